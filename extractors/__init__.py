@@ -1,0 +1,1 @@
+"""Text in, records out. Extractors touch no workspace and never import Prefect."""

@@ -1,0 +1,1 @@
+"""Prefect flows, and the stages they put in order."""

@@ -1,0 +1,1 @@
+"""Typed records. Nothing here imports the rest of Avatar."""

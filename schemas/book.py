@@ -1,0 +1,20 @@
+"""A clean text and its chapters."""
+
+from avatar.schemas.record import Record, Span
+
+
+class Chapter(Span):
+    """`start` and `end` enclose the body; the printed heading is in `title`."""
+
+    title: str
+
+
+class Book(Record):
+    """`text` is NFC with LF line ends. A blank line parts paragraphs, and prose is not wrapped."""
+
+    title: str
+    author: str | None = None
+    text: str
+    chapters: list[Chapter]
+    dropped: dict[str, int] = {}  # characters left out of the chapters, by reason
+    warnings: list[str] = []

@@ -1,0 +1,1 @@
+"""Turn a novel into characters you can talk to."""

@@ -1,0 +1,88 @@
+"""What all back ends share: validated output with retries, choices by asking, and counting."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+from pydantic import ValidationError, create_model
+
+from avatar.schemas.errors import UnusableAnswerError
+from avatar.schemas.model import Form, Message, Question, Usage
+from avatar.templates import render
+
+ATTEMPTS = 3
+
+
+class Backend(ABC):
+    """A `LanguageModel`. Making one is cheap: it loads and connects on the first call."""
+
+    name: str
+    budget: int
+
+    def __init__(self) -> None:
+        self.usage = Usage()
+
+    @abstractmethod
+    def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]: ...
+
+    @abstractmethod
+    def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
+        """One attempt at JSON that fits the schema."""
+
+    def check(self) -> None:  # noqa: B027
+        """Raise now for what would fail the first call, such as a missing key. Sends nothing."""
+
+    def prepare(self, messages: Sequence[Message]) -> None:  # noqa: B027
+        """Get ready for a prompt that begins with these messages, where that saves time."""
+
+    def count_tokens(self, text: str) -> int:
+        # English runs to four characters a token; other scripts can cost a token a byte.
+        plain = len(text.encode("ascii", "ignore"))
+        return int(plain / 3.6) + len(text.encode("utf-8", "replace")) - plain + 1
+
+    def record(self, prompt_tokens: int, output_tokens: int) -> None:
+        self.usage.calls += 1
+        self.usage.prompt_tokens += prompt_tokens
+        self.usage.output_tokens += output_tokens
+
+    def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
+        request = list(messages)
+        for attempt in range(1, ATTEMPTS + 1):
+            # An answer cut short is the usual fault, so each attempt has more room.
+            answer = self.write_json(request, form.model_json_schema(), max_tokens * attempt)
+            try:
+                return form.model_validate_json(_outermost_object(answer))
+            except ValidationError as error:
+                fault = _first_fault(error)
+            retry = render(__file__, "retry", request=messages[-1].content, fault=fault)
+            request = [*messages[:-1], Message("user", retry)]
+        raise UnusableAnswerError(
+            f"{self.name} gave no valid JSON in {ATTEMPTS} attempts ({fault}). "
+            "Run the command again, or pick another model with --llm."
+        )
+
+    def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
+        fields: dict[str, Any] = {
+            f"answer_{number}": (Literal[question.options], ...)
+            for number, question in enumerate(questions, 1)
+        }
+        prompt = render(__file__, "ask", context=context, questions=questions)
+        room = 30 + sum(10 + self.count_tokens(json.dumps(max(q.options, key=len))) for q in questions)
+        answers = self.fill([Message("user", prompt)], create_model("Answers", **fields), max_tokens=room)
+        return [
+            [float(option == answer) for option in question.options]
+            for question, answer in zip(questions, answers.model_dump().values(), strict=True)
+        ]
+
+
+def _outermost_object(answer: str) -> str:
+    """Servers that do not enforce the schema often wrap the JSON in a code fence."""
+    start, end = answer.find("{"), answer.rfind("}")
+    return answer[start : end + 1] if 0 <= start < end else answer
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    place = ".".join(str(part) for part in fault["loc"])
+    return f"{place}: {fault['msg']}"[:200] if place else fault["msg"][:200]

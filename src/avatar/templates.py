@@ -1,0 +1,19 @@
+"""Renders the Jinja templates kept in a `prompts` folder beside the code that uses them."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+
+@cache
+def _environment(folder: Path) -> Environment:
+    return Environment(
+        loader=FileSystemLoader(folder), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+
+
+def render(beside: str, template: str, /, **values: object) -> str:
+    """Fill `prompts/<template>.jinja`; `beside` is the caller's `__file__`."""
+    folder = Path(beside).parent / "prompts"
+    return _environment(folder).get_template(f"{template}.jinja").render(values).strip()
