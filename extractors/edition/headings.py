@@ -1,0 +1,120 @@
+"""What one paragraph looks like, taken alone. The rest of the book decides what it is."""
+
+import re
+from typing import NamedTuple
+
+from avatar.extractors.edition.numerals import NUMERAL, is_ordinal, read_numeral
+
+CHAPTER = "chapter"
+CHAPTER_WORDS = {CHAPTER, "chap", "chapitre", "kapitel", "capítulo", "capitulo", "capitolo", "hoofdstuk"}
+PART_WORDS = {"book", "part", "volume", "vol", "act", "period", "phase", "epoch", "livre", "partie", "tome"}
+# These take a number without heading anything.
+OTHER_WORDS = {
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september", "october"),
+    *("november", "december", "jan", "feb", "mar", "apr", "aug", "sept", "oct", "nov", "dec"),
+    *("page", "fig", "figure", "plate", "note", "footnote", "appendix", "the"),
+}
+QUOTES = "\"“”‘’'`«»„"
+ORNAMENTS = " _*#=~§[]()-—–"
+LONGEST_HEADING = 700
+LONGEST_TITLE = 150
+
+_REST = r"(?P<rest>.*)"
+LABEL_FIRST = re.compile(rf"(?P<label>[^\W\d_]+)\.? (?:the |no\. )?(?P<numeral>{NUMERAL}){_REST}", re.I)
+ORDINAL_FIRST = re.compile(rf"(?:the )?(?P<numeral>{NUMERAL}) (?P<label>[^\W\d_]+){_REST}", re.I)
+BARE = re.compile(rf"(?P<label>)(?P<numeral>{NUMERAL}){_REST}", re.I)
+INNER_CHAPTER = re.compile(rf"\bchapter {NUMERAL}", re.I)
+SEPARATOR = re.compile(r"[ _\])]{0,3}[.:—–-]")
+
+
+class Heading(NamedTuple):
+    label: str  # "chapter", "book", "stave", or "" for a bare number
+    number: int
+    system: str
+    name: str  # the label and number as printed
+    title: str  # what follows them
+
+    @property
+    def is_part(self) -> bool:
+        return self.label in PART_WORDS
+
+    @property
+    def family(self) -> tuple[str, bool]:
+        """Headings of one rank share a label, or else a system of numerals and a shape."""
+        return (self.label, False) if self.label else (self.system, bool(self.title))
+
+
+def parse_heading(text: str) -> Heading | None:
+    """Read a paragraph as a numbered heading, if it could be one."""
+    if len(text) > LONGEST_HEADING:
+        return None
+    line = text.replace("\n", " ").lstrip(ORNAMENTS)
+    matches = (pattern.match(line) for pattern in (LABEL_FIRST, ORDINAL_FIRST, BARE))
+    heading = next(filter(None, (_read(match) for match in matches if match)), None)
+    if heading is None or _lists_the_next(heading):
+        return None
+    if heading.is_part and (inner := INNER_CHAPTER.search(heading.title)):
+        chapter = parse_heading(heading.title[inner.start() :])
+        return chapter if chapter and (not chapter.title or is_title(chapter.title)) else None
+    return heading
+
+
+def is_title(text: str) -> bool:
+    """Whether a paragraph is set like a title: short, and in capitals or without a full stop."""
+    if len(text) > LONGEST_TITLE * 3 or text.startswith(("—", "--")):
+        return False
+    core = text.strip(ORNAMENTS + QUOTES)
+    if not core or core[0].islower() or core[-1] in ",:;" or not any(map(str.isalpha, core)):
+        return False
+    if core.isupper():
+        return True
+    is_speech = text.lstrip("_")[:1] in QUOTES or text[-1] in "—-"
+    if is_speech or len(text) > LONGEST_TITLE or text.count("\n") > 1:
+        return False
+    return core[-1] not in ".!?…。" or _is_title_case(core)
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def _is_title_case(text: str) -> bool:
+    words = text.split()
+    return not words[-1].islower() and not any(word.islower() and len(word) > 4 for word in words)
+
+
+def _read(match: re.Match[str]) -> Heading | None:
+    label, numeral, rest = match["label"].lower(), match["numeral"], match["rest"]
+    label = CHAPTER if label in CHAPTER_WORDS else label
+    is_known = label == CHAPTER or label in PART_WORDS
+    title = rest.strip(ORNAMENTS + ".:")
+    number, system = read_numeral(numeral)
+    if label in OTHER_WORDS or (match.re is ORDINAL_FIRST and not is_ordinal(numeral)):
+        return None
+    if not is_known and (match[0][0].islower() or number < 0 or re.fullmatch(NUMERAL, label, re.I)):
+        return None
+    if title and not _may_follow_number(rest, is_known, needs_separator=system == "words" or bool(label)):
+        return None
+    name = match[0][: len(match[0]) - len(rest)]
+    return Heading(label, number, system, name, title)
+
+
+def _may_follow_number(rest: str, is_known: bool, needs_separator: bool) -> bool:
+    """Whether these words title a heading, or carry on a sentence that began with a number."""
+    title = rest.strip(ORNAMENTS + ".:")
+    is_separated = bool(SEPARATOR.match(rest))
+    if is_known:
+        return title.lstrip(QUOTES + ", ")[:1].isupper() or (is_separated and len(title) < LONGEST_TITLE)
+    if is_separated:
+        return is_title(title) or (len(title) < 2 * LONGEST_TITLE and not title[0].islower())
+    return rest[0] == " " and (title.isupper() if needs_separator else is_title(rest.strip()))
+
+
+def _lists_the_next(heading: Heading) -> bool:
+    """Whether the paragraph goes on to the next number, as a contents list does."""
+    label = rf"{heading.name.split()[0]} " if heading.label else ""
+    for match in re.finditer(rf"(?<!\S){NUMERAL}", heading.title, re.I):
+        follows = read_numeral(match[0]) == (heading.number + 1, heading.system)
+        if follows and heading.title.endswith(label, 0, match.start()) and heading.title[match.end() :]:
+            return True
+    return False

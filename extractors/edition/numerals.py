@@ -1,0 +1,47 @@
+"""Numbers as headings print them: 21, XXI, twenty-one, twenty-first."""
+
+import re
+
+CARDINALS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred"
+)
+ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth "
+    "fiftieth sixtieth seventieth eightieth ninetieth hundredth"
+)
+VALUES = [*range(1, 20), *range(20, 101, 10)]
+WORDS = dict(zip(f"{CARDINALS} {ORDINALS}".split(), VALUES * 2, strict=True))
+ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
+LAST = -1  # "the last" follows any number
+
+_ANY = "|".join(sorted(WORDS, key=len, reverse=True))
+_DIGIT = "|".join(word for word, value in WORDS.items() if value < 10)
+_TENS = "|".join(word for word in WORDS if word.endswith("ty"))
+_BELOW_100 = rf"(?:(?:{_TENS})[- ](?:{_DIGIT})\b|(?:{_ANY})\b)"
+_SPELLED = rf"(?:(?:{_DIGIT})[- ])?hundred(?:th)?(?:[- ](?:and[- ])?{_BELOW_100})?|{_BELOW_100}"
+_ROMAN = r"(?=[ivxlcdm])m{0,3}(?:c[md]|d?c{0,3})(?:x[cl]|l?x{0,4})(?:i[xv]|v?i{0,4})(?<=[ivxlcdm])"
+NUMERAL = rf"(?:\d{{1,5}}(?:st|nd|rd|th)?|{_SPELLED}|last|{_ROMAN})(?![^\W_]|['’]\w)"
+
+
+def read_numeral(numeral: str) -> tuple[int, str]:
+    """The value of a match of NUMERAL, and its system: arabic, roman or words."""
+    numeral = numeral.casefold()
+    if digits := re.match(r"\d+", numeral):
+        return int(digits[0]), "arabic"
+    if set(numeral) <= set(ROMAN):
+        values = [ROMAN[letter] for letter in numeral]
+        following = [*values[1:], 0]
+        return sum(
+            -one if one < other else one for one, other in zip(values, following, strict=True)
+        ), "roman"
+    total = 0
+    for word in re.split("[- ]", numeral):
+        value = WORDS.get(word, 0)
+        total = max(total, 1) * 100 if value == 100 else total + value
+    return total or LAST, "words"
+
+
+def is_ordinal(numeral: str) -> bool:
+    return numeral.lower().endswith(("st", "nd", "rd", "th"))

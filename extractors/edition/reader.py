@@ -1,0 +1,70 @@
+"""The steps of reading a book, in order."""
+
+from collections import Counter
+from itertools import accumulate
+
+from avatar.extractors.edition.apparatus import remove_apparatus
+from avatar.extractors.edition.chapters import find_chapters
+from avatar.extractors.edition.formats import open_source
+from avatar.extractors.edition.gutenberg import remove_credits, remove_frame
+from avatar.extractors.edition.identity import identify
+from avatar.extractors.edition.language import language_warning
+from avatar.extractors.edition.layout import Layout, Unit
+from avatar.extractors.edition.paragraphs import split_paragraphs
+from avatar.schemas.book import Book, Chapter
+from avatar.schemas.errors import AvatarError
+
+LARGE_SHARE = 0.05  # of the text; leaving out more than this deserves a warning
+LARGE_SIZE = 3000  # characters; a title page is smaller, however short the book
+
+
+def read_book(data: bytes, filename: str, heading: str | None = None) -> Book:
+    """Read plain text, HTML or EPUB. `heading` is a regular expression for the chapter headings."""
+    dropped: Counter[str] = Counter()
+    source = remove_frame(open_source(data, filename), dropped)
+    paragraphs = remove_credits(split_paragraphs(source.text), dropped)
+    paragraphs = remove_apparatus(paragraphs, dropped)
+    if not any(char.isalpha() for paragraph in paragraphs for char in paragraph.text):
+        raise AvatarError(f"{filename} holds no story text. Check that it is the right file, and complete.")
+    title, author = identify(source, paragraphs, filename)
+    layout = Layout(paragraphs, title)
+    units, notes = find_chapters(layout, heading)
+    text = "\n\n".join(paragraph.text for paragraph in paragraphs) + "\n"
+    dropped.update(_left_out(layout, units))
+    warnings = [*source.warnings, *notes, *_size_warnings(dropped, len(text)), language_warning(text)]
+    return Book(
+        title=title,
+        author=author,
+        text=text,
+        chapters=_chapters(layout, units),
+        dropped=dict(+dropped),
+        warnings=[warning for warning in warnings if warning],
+    )
+
+
+def _chapters(layout: Layout, units: list[Unit]) -> list[Chapter]:
+    starts = [0, *accumulate(len(text) + 2 for text in layout.texts)]
+    return [
+        Chapter(chapter=number, title=unit.title, start=starts[unit.body], end=starts[unit.end] - 2)
+        for number, unit in enumerate(units, 1)
+    ]
+
+
+def _left_out(layout: Layout, units: list[Unit]) -> dict[str, int]:
+    """Characters that stay in the text but belong to no chapter."""
+    between = zip(units, units[1:], strict=False)
+    return {
+        "front matter": layout.size(0, units[0].start),
+        "headings": sum(layout.size(unit.start, unit.body) for unit in units),
+        "matter between chapters": sum(layout.size(one.end, other.start) for one, other in between),
+        "back matter": layout.size(units[-1].end, len(layout)),
+    }
+
+
+def _size_warnings(dropped: Counter[str], size: int) -> list[str]:
+    return [
+        f"{dropped[reason]:,} characters were taken for {reason} and are in no chapter. "
+        "If they are part of the story, give --heading a pattern that matches every chapter's heading."
+        for reason in ("front matter", "matter between chapters", "back matter")
+        if dropped[reason] > max(LARGE_SIZE, LARGE_SHARE * size)
+    ]

@@ -1,0 +1,116 @@
+"""Find headings that carry no number, by their spacing, the contents list or their style."""
+
+from collections import Counter
+from statistics import median_low
+
+from avatar.extractors.edition.contents import Contents
+from avatar.extractors.edition.headings import QUOTES, words_of
+from avatar.extractors.edition.layout import Layout
+from avatar.extractors.edition.matter import BACK, FRONT, THE_END, is_named
+
+LEAST_SPREAD = 1.5
+SAME_RANK = 0.7  # typists are not exact: three blank lines rank with four
+
+
+def find_titles(layout: Layout, contents: Contents) -> list[int]:
+    candidates = [
+        index
+        for index in range(contents.span.stop, len(layout) - 1)
+        if (layout.is_title[index] or _is_listed_sentence(layout, contents, index))
+        and _heads_prose(layout, index)
+        and not is_named(layout, index, THE_END)
+    ]
+    listed = _listed(layout, contents, candidates)
+    spaced = _by_spacing(layout, candidates)
+    if len(listed) > 1:
+        rank = median_low(layout.gaps[index] for index in listed)
+        titles = sorted(
+            {*listed, *(index for index in spaced if layout.gaps[index] >= rank > layout.usual_gap)}
+        )
+    else:
+        titles = spaced or _by_style(layout, candidates)
+    return _one_per_text(layout, titles)
+
+
+def _is_listed_sentence(layout: Layout, contents: Contents, index: int) -> bool:
+    text = layout.texts[index]
+    return len(text) < 100 and layout.stands_out(index) and contents.lists(text)
+
+
+def _heads_prose(layout: Layout, index: int) -> bool:
+    return layout.prose(index + 1, min(index + 7, len(layout))) > 0
+
+
+def _listed(layout: Layout, contents: Contents, candidates: list[int]) -> list[int]:
+    """The most prominent place of each title in the contents; a signature may repeat the words."""
+    places: dict[tuple[str, ...], int] = {}
+    for index in candidates:
+        if contents.lists(layout.texts[index]) and not _is_spoken(layout, index):
+            key = tuple(words_of(layout.texts[index]))
+            earlier = places.get(key)
+            if (
+                earlier is None
+                or layout.gaps[index] > layout.gaps[earlier]
+                or not layout.prose(earlier, index)
+            ):
+                places[key] = index
+    if not places:
+        return []
+    is_spaced = median_low(layout.gaps[index] for index in places.values()) > layout.usual_gap
+    return sorted(
+        i for i in places.values() if not is_spaced or layout.stands_out(i) or i == contents.span.stop
+    )
+
+
+def _by_spacing(layout: Layout, candidates: list[int]) -> list[int]:
+    """The highest rank of titles that divides the book."""
+    spaced = [index for index in candidates if layout.stands_out(index)]
+    gaps = sorted({layout.gaps[index] for index in spaced if layout.gaps[index] > layout.usual_gap})
+    for gap in reversed(gaps[:20]):
+        rank = [index for index in spaced if index == 0 or layout.gaps[index] >= SAME_RANK * gap]
+        if _divides(layout, rank):
+            return rank
+    return []
+
+
+def _by_style(layout: Layout, candidates: list[int]) -> list[int]:
+    """With even spacing and no contents: titles set alike, the first of which opens the book."""
+    counts = Counter(layout.texts[index] for index in candidates)
+    styles: dict[tuple[bool, bool], list[int]] = {}
+    for index in candidates:
+        text = layout.texts[index]
+        style = (text.isupper(), text.endswith("."))
+        is_fit = counts[text] == 1 and not _is_spoken(layout, index) and layout.is_prose[index + 1]
+        if is_fit and style != (False, True) and not (index and layout.texts[index - 1][-1] in ",:"):
+            styles.setdefault(style, []).append(index)
+    total = layout.prose(0, len(layout))
+    fit = [
+        rank for rank in styles.values() if _divides(layout, rank) and layout.prose(0, rank[0]) <= total / 10
+    ]
+    return max(fit, key=layout.spread, default=[])
+
+
+def _is_spoken(layout: Layout, index: int) -> bool:
+    text = layout.texts[index]
+    return (text[0] in QUOTES or text[-1] in QUOTES) and not layout.stands_out(index)
+
+
+def _divides(layout: Layout, titles: list[int]) -> bool:
+    titles = _one_per_text(layout, titles)
+    stories = [i for i in titles if not is_named(layout, i, FRONT) and not is_named(layout, i, BACK)]
+    return len(stories) > 1 and layout.spread(stories) >= LEAST_SPREAD
+
+
+def _one_per_text(layout: Layout, titles: list[int]) -> list[int]:
+    """Of titles with no prose between them, keep the last, unless it is a mere subtitle."""
+    kept: list[int] = []
+    for index in titles:
+        if not kept or layout.prose(kept[-1] + 1, index):
+            kept.append(index)
+        elif (
+            index > kept[-1] + 1
+            or layout.gaps[index] >= layout.gaps[kept[-1]]
+            or layout.is_book_title(kept[-1])
+        ):
+            kept[-1] = index
+    return kept
