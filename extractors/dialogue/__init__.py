@@ -1,0 +1,23 @@
+"""Quotations, cast and speakers. docs/speakers.md describes the steps."""
+
+from collections.abc import Sequence
+
+from avatar.extractors.dialogue.attribution import attribute
+from avatar.extractors.dialogue.correcting import apply_corrections
+from avatar.extractors.dialogue.records import build_dialogue
+from avatar.extractors.dialogue.story import read_story
+from avatar.schemas.book import Book
+from avatar.schemas.corrections import Corrections
+from avatar.schemas.dialogue import Character, Dialogue
+
+__all__ = ["read_dialogue"]
+
+
+def read_dialogue(
+    book: Book, corrections: Corrections | None = None, previous: Sequence[Character] = ()
+) -> Dialogue:
+    """Who is in the book and who says each line. Those in `previous`, the last cast, keep their ids."""
+    story = read_story(book)
+    if corrections:
+        apply_corrections(story, corrections)
+    return build_dialogue(story, attribute(story), previous)

@@ -1,0 +1,138 @@
+"""Builds the cast, and points every name and description at its person."""
+
+from collections import Counter, defaultdict
+
+from avatar.extractors.dialogue import lexicon as lex
+from avatar.extractors.dialogue.clustering import Clusters
+from avatar.extractors.dialogue.names import Name
+from avatar.extractors.dialogue.people import Person, gather_forms
+from avatar.extractors.dialogue.references import NOBODY, Reference
+from avatar.extractors.dialogue.tokens import NARRATION, Tokens
+from avatar.extractors.dialogue.turns import Turn
+
+Rivals = dict[Reference, list[Person]]
+
+
+def find_people(
+    tokens: Tokens, references: list[Reference], turns: list[Turn]
+) -> tuple[list[Person], Rivals]:
+    """Everyone with a name or a line, and the others whom each ambiguous name could mean."""
+    collection = _is_collection(tokens, references)
+    people: list[Person] = []
+    rivals: Rivals = {}
+    for forms in gather_forms(tokens, references, turns, by_chapter=collection):
+        clusters = Clusters(forms)
+        people += clusters.people
+        rivals |= _settle_by_chapter(tokens, clusters)
+    if collection:
+        people = _join_stories(tokens, people)
+    people += _unnamed_speakers(tokens, references, turns, collection)
+    return [person for person in people if person.mentions], rivals
+
+
+def number_people(people: list[Person], rivals: Rivals, references: list[Reference]) -> None:
+    """Write each person's index and gender into their mentions."""
+    numbers = {person: number for number, person in enumerate(people)}
+    for reference in references:
+        reference.person, reference.options = NOBODY, ()
+    for person, number in numbers.items():
+        person.gender = person.likely_gender()
+        for mention in person.mentions:
+            others = [numbers[rival] for rival in rivals.get(mention, []) if rival in numbers]
+            mention.person, mention.options = number, tuple(dict.fromkeys([number, *others]))
+            if mention.kind == "name":
+                mention.gender = person.gender
+
+
+def _is_collection(tokens: Tokens, references: list[Reference]) -> bool:
+    """In a book of stories, most of the people who matter stay within one chapter."""
+    chapters: dict[Name, Counter[int]] = defaultdict(Counter)
+    for reference in references:
+        if reference.kind == "name" and tokens.lower[reference.first - 1] != "the":
+            chapters[reference.name][tokens.chapter(reference.first)] += 1
+    frequent = [counts for counts in chapters.values() if counts.total() >= 6]
+    local = sum(max(counts.values()) >= 0.9 * counts.total() for counts in frequent)
+    homes = {counts.most_common(1)[0][0] for counts in frequent}
+    return len(homes) >= 2 and local >= 0.7 * len(frequent)
+
+
+def _settle_by_chapter(tokens: Tokens, clusters: Clusters) -> Rivals:
+    """Give a shared name to whichever bearer the chapter is about."""
+    seen: dict[Person, Counter[int]] = defaultdict(Counter)
+    for person in clusters.people:
+        seen[person].update(
+            tokens.chapter(m.first) for m in person.mentions if not clusters.rivals.get(m.name)
+        )
+    rivals: Rivals = {}
+    for person, mentions in [(person, list(person.mentions)) for person in clusters.people]:
+        moved = set()
+        for mention in mentions:
+            if not (others := clusters.rivals.get(mention.name)):
+                continue
+            chapter = tokens.chapter(mention.first)
+            rivals[mention] = [person, *others]
+            best = max(others, key=lambda other: seen[other][chapter])  # noqa: B023
+            comparable = len(best.mentions) * 20 > len(mentions) or not seen[person].keys() & range(
+                chapter + 2
+            )
+            if not seen[person][chapter] and seen[best][chapter] >= 2 and comparable:
+                moved.add(mention)
+                best.mentions.append(mention)
+        person.mentions = [mention for mention in person.mentions if mention not in moved]
+    return rivals
+
+
+def _join_stories(tokens: Tokens, people: list[Person]) -> list[Person]:
+    """Join those who return from story to story, and keep namesakes apart."""
+    stories = Counter(name for person in people for name in person.forms)
+    often = max(3, len({paragraph.chapter for paragraph in tokens.paragraphs}) / 2)
+    joined: list[Person] = []
+    bearers: dict[Name, list[Person]] = defaultdict(list)
+    for person in sorted(people, key=lambda person: -len(person.mentions)):
+        matches = (
+            earlier
+            for name in person.forms
+            for earlier in bearers[name][:3]
+            if _returns(person, earlier, name, stories[name] >= often)
+        )
+        match = next(matches, None)
+        if match:
+            match.absorb(person)
+        else:
+            joined.append(person)
+        for name in person.forms:
+            bearers[name].append(match or person)
+    return joined
+
+
+def _returns(person: Person, earlier: Person, name: Name, often: bool) -> bool:
+    if lex.clash(person.gender, earlier.gender):
+        return False
+    if len(name.words) > 1:
+        return True
+    ours, theirs = ({n.words[0] for n in one.forms if len(n.words) > 1} for one in (person, earlier))
+    if often:
+        return not ours or not theirs or bool(ours & theirs)
+    return not ours and not theirs and bool(name.words) and name.words[0] not in lex.GIVEN_GENDER
+
+
+def _unnamed_speakers(
+    tokens: Tokens, references: list[Reference], turns: list[Turn], collection: bool
+) -> list[Person]:
+    """A person for each description that a tag gives a line to. The ranker may find that they have a name."""
+
+    def key(reference: Reference) -> tuple[int, str]:
+        return (tokens.chapter(reference.first) if collection else 0, reference.name.words[-1])
+
+    tagged = [turn.tag.subject for turn in turns if turn.tag and turn.tag.subject.kind == "description"]
+    people = {
+        key(subject): Person(gender=subject.gender, named=False)
+        for subject in tagged
+        if subject.name.words[-1] not in lex.VAGUE_NOUNS
+    }
+    for reference in references:
+        narrated = reference.kind == "description" and tokens.quote[reference.first] == NARRATION
+        if narrated and (person := people.get(key(reference))):
+            person.mentions.append(reference)
+            person.forms[reference.name] += 1
+    return list(people.values())

@@ -1,0 +1,104 @@
+"""Finds quoted speech, in whatever marks the book uses."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from avatar.extractors.dialogue.lexicon import SPEECH_VERBS
+from avatar.extractors.dialogue.marks import Quoted, Style, find_quoted, style_of
+from avatar.schemas.book import Book
+
+PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
+LAST_WORD = re.compile(r"(\w+)[\s_]*$")
+LONGEST_INSERT = 12  # unmarked paragraphs, such as a song, that one speech may hold
+LONGEST_PHRASE = 7  # words
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    chapter: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    start: int
+    end: int
+    paragraph: int
+    runs_on: bool  # left open, so the same speech goes on in the next paragraph
+
+
+def split_paragraphs(book: Book) -> list[Paragraph]:
+    return [
+        Paragraph(chapter.chapter, *match.span())
+        for chapter in book.chapters
+        for match in PARAGRAPH.finditer(book.text, chapter.start, chapter.end)
+    ]
+
+
+def find_quotes(text: str, paragraphs: list[Paragraph]) -> tuple[list[Quote], Counter[str]]:
+    """The spans of speech, and a count of the quotations that are not speech."""
+    bodies = [text[paragraph.start : paragraph.end] for paragraph in paragraphs]
+    styles = _chapter_styles(bodies, paragraphs)
+    found = [find_quoted(body, styles[p.chapter]) for body, p in zip(bodies, paragraphs, strict=True)]
+    _fill_inserts(found, bodies, paragraphs)
+    quotes = []
+    dropped: Counter[str] = Counter()
+    for index, (paragraph, body, spans) in enumerate(zip(paragraphs, bodies, found, strict=True)):
+        for span in spans:
+            inside = body[span.start : span.end]
+            if not any(map(str.isalnum, inside)):
+                dropped["quotation without words"] += 1
+            elif _is_phrase(body, span):
+                dropped["quoted title or phrase"] += 1
+            else:
+                start = paragraph.start + span.end - len(inside.lstrip())
+                quotes.append(Quote(start, start + len(inside.strip()), index, not span.closed))
+    return quotes, dropped
+
+
+def _chapter_styles(bodies: list[str], paragraphs: list[Paragraph]) -> dict[int, Style]:
+    """The book's usual marks, unless a chapter clearly has its own, as in an anthology."""
+    votes: dict[int, Counter[Style]] = {}
+    for body, paragraph in zip(bodies, paragraphs, strict=True):
+        votes.setdefault(paragraph.chapter, Counter()).update(style_of(body))
+    total: Counter[Style] = Counter()
+    for counts in votes.values():
+        total.update(counts)
+    usual: Style = max(total, key=total.__getitem__, default="double")
+    return {
+        chapter: counts.most_common(1)[0][0] if not counts[usual] and counts.total() >= 10 else usual
+        for chapter, counts in votes.items()
+    }
+
+
+def _fill_inserts(found: list[list[Quoted]], bodies: list[str], paragraphs: list[Paragraph]) -> None:
+    """Unmarked paragraphs between an unclosed mark and an unopened one belong to the speech."""
+    last = -1
+    for index, spans in enumerate(found):
+        if not spans:
+            continue
+        hanging = last >= 0 and not found[last][-1].closed
+        hanging = hanging and paragraphs[last].chapter == paragraphs[index].chapter
+        if hanging and not spans[0].opened and index - last <= LONGEST_INSERT:
+            spans[0] = replace(spans[0], opened=True)
+            for between in range(last + 1, index):
+                found[between] = [Quoted(0, len(bodies[between]), opened=True, closed=False)]
+        last = index
+
+
+def _is_phrase(body: str, span: Quoted) -> bool:
+    """Whether the quotation is part of the narrator's own sentence: the so-called "Long Walk"."""
+    inside = body[span.start : span.end].strip("_ \n")
+    before = LAST_WORD.search(body[max(0, span.start - 30) : max(0, span.start - 1)])
+    after = re.findall(r"\w+", body[span.end : span.end + 40].lower())[:3]
+    short = len(inside.split()) <= LONGEST_PHRASE
+    if before is None:
+        bare = inside[-1].isalnum() and span.closed and bool(after)
+        return bare and short and not SPEECH_VERBS.intersection(after) and len(inside.split()) <= 3
+    if before[1].lower() in SPEECH_VERBS - {"called", "calling"}:
+        return False
+    if not inside[0].isupper():
+        return short or inside[-1].isalnum()
+    return short and inside[-1] not in "?!"

@@ -1,0 +1,105 @@
+"""Turns a story and its attributions into the records that the rest of Avatar reads."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from avatar.extractors.dialogue.attribution import Attribution
+from avatar.extractors.dialogue.identity import assign_ids, slug
+from avatar.extractors.dialogue.naming import aliases_of, extent, unique_names
+from avatar.extractors.dialogue.people import Person
+from avatar.extractors.dialogue.story import Story
+from avatar.extractors.dialogue.tokens import NARRATION
+from avatar.schemas.dialogue import Character, Dialogue, Line, Mention
+
+
+def build_dialogue(story: Story, attributions: list[Attribution], previous: Sequence[Character]) -> Dialogue:
+    cast = _cast(story, attributions, previous)
+    lines = [
+        line
+        for turn, attribution in enumerate(attributions)
+        for line in _lines(story, turn, attribution, cast)
+    ]
+    warnings = []
+    if not lines:
+        warnings.append("No speech was found. Avatar reads speech in quotation marks or after a dash.")
+    if any(person.label == "Narrator" for person in cast):
+        warnings.append(
+            'The book does not name its narrator, who is listed as "Narrator". Corrections can name them.'
+        )
+    return Dialogue(
+        characters=list(cast.values()),
+        lines=lines,
+        mentions=_mentions(story, cast),
+        dropped=dict(story.tokens.dropped),
+        warnings=warnings,
+    )
+
+
+def _cast(
+    story: Story, attributions: list[Attribution], previous: Sequence[Character]
+) -> dict[Person, Character]:
+    tokens = story.tokens
+    lines: Counter[Person] = Counter()
+    chapters = {
+        person: {tokens.chapter(mention.first) for mention in person.mentions} for person in story.people
+    }
+    narrates: dict[Person, set[int]] = defaultdict(set)
+    for turn, attribution in zip(story.turns, attributions, strict=True):
+        if attribution.speaker:
+            lines[attribution.speaker] += len(turn.quotes)
+            chapters[attribution.speaker].add(tokens.chapter(turn.first))
+    for paragraph, narrator in zip(tokens.paragraphs, story.narrators, strict=True):
+        if narrator:
+            narrates[narrator].add(paragraph.chapter)
+    people = [p for p in story.people if lines[p] or narrates[p] or (p.mentions and (p.named or p.kept))]
+    people.sort(key=lambda person: (-lines[person], -len(person.mentions)))
+    cast = [
+        Character(
+            character_id=slug(person.found_as or name),
+            name=name,
+            aliases=aliases_of(story.text, tokens, person),
+            gender=person.gender,
+            first_chapter=min(chapters[person] | narrates[person]),
+            lines=lines[person],
+            is_narrator=bool(narrates[person]),
+            narrates=sorted(narrates[person]),
+            former_ids=[slug(former) for former in person.former_names],
+        )
+        for person, name in zip(people, unique_names(story.text, tokens, people), strict=True)
+    ]
+    return dict(zip(people, assign_ids(cast, previous), strict=True))
+
+
+def _lines(story: Story, turn: int, attribution: Attribution, cast: dict[Person, Character]) -> list[Line]:
+    speaker = cast[attribution.speaker] if attribution.speaker else None
+    return [
+        Line(
+            chapter=story.tokens.paragraphs[quote.paragraph].chapter,
+            start=quote.start,
+            end=quote.end,
+            turn=turn,
+            text=story.text[quote.start : quote.end],
+            speaker=speaker.name if speaker else None,
+            speaker_id=speaker.character_id if speaker else None,
+            addressees=[cast[person].name for person in attribution.addressees if person in cast],
+            confidence=round(attribution.confidence, 3),
+            method=attribution.method,
+        )
+        for quote in (story.tokens.quotes[index] for index in story.turns[turn].quotes)
+    ]
+
+
+def _mentions(story: Story, cast: dict[Person, Character]) -> list[Mention]:
+    tokens = story.tokens
+    mentions = [
+        Mention(
+            chapter=tokens.chapter(mention.first),
+            start=extent(tokens, mention)[0],
+            end=extent(tokens, mention)[1],
+            character_id=character.character_id,
+            in_speech=tokens.quote[mention.first] != NARRATION,
+        )
+        for person, character in cast.items()
+        for mention in person.mentions
+    ]
+    return sorted(mentions, key=lambda mention: mention.start)

@@ -1,0 +1,158 @@
+"""Everything in the text that points at a person: names, descriptions and pronouns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from avatar.extractors.dialogue import lexicon as lex
+from avatar.extractors.dialogue.lexicon import Gender
+from avatar.extractors.dialogue.names import Name, NameSpan
+from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens
+
+Kind = Literal["name", "description", "pronoun", "narrator"]
+Role = Literal["subject", "object", "owner", "address"]
+
+NOBODY = -1
+LONGEST_DESCRIPTION = 4  # words after the determiner
+PRONOUN_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("he", "she", "i"), "subject"),
+    **dict.fromkeys(("him", "me"), "object"),
+    **dict.fromkeys(("his", "her", "my"), "owner"),
+}
+BEFORE_ADDRESS = frozenset(
+    ["my", "dear", "dearest", "poor", "good", "old", "little", "own", "sweet", "young"]
+)
+CALLS = frozenset(
+    ["oh", "o", "ah", "well", "yes", "no", "why", "now", "you", "hello", "hullo", "morning", "night"]
+)
+
+
+@dataclass(slots=True, eq=False)
+class Reference:
+    first: int
+    stop: int
+    kind: Kind
+    name: Name  # for a description, the determiner and the words after it
+    gender: Gender = "unknown"
+    role: Role = "object"
+    person: int = NOBODY
+    options: tuple[int, ...] = ()  # everyone whom the words could mean
+
+
+def find_references(tokens: Tokens, names: list[NameSpan]) -> list[Reference]:
+    """In text order. Within speech, only names and forms of address."""
+    name_at = {span.first: span for span in names}
+    nouns = lex.PERSON_NOUNS | _speaking_nouns(tokens, name_at)
+    references = []
+    taken = 0
+    for at, word in enumerate(tokens.lower):
+        if at < taken:
+            continue
+        found = None
+        if span := name_at.get(at):
+            found = Reference(at, span.stop, "name", span.name)
+        elif tokens.quote[at] != NARRATION:
+            if word in lex.PERSON_NOUNS and _is_address(tokens, at, at + 1):
+                found = Reference(at, at + 1, "description", Name("", (word,)), _gender(word))
+        elif word in lex.DETERMINERS or word == "s":
+            found = _description_at(tokens, at, nouns, name_at)
+        if not found and word in PRONOUN_ROLES and tokens.quote[at] == NARRATION:
+            gender = lex.PRONOUN_GENDER.get(word, "unknown")
+            kind: Kind = "narrator" if gender == "unknown" else "pronoun"
+            found = Reference(at, at + 1, kind, Name("", (word,)), gender, PRONOUN_ROLES[word])
+        if found:
+            if found.kind in ("name", "description"):
+                found.role = _role(tokens, found)
+            references.append(found)
+            taken = found.stop
+    return references
+
+
+def _gender(noun: str) -> Gender:
+    by_ending: Gender = "female" if noun.endswith("woman") else "male" if noun.endswith("man") else "unknown"
+    return lex.NOUN_GENDER.get(noun.rpartition("-")[2], by_ending)
+
+
+def _in_phrase(tokens: Tokens, at: int) -> bool:
+    word = tokens.lower[at]
+    if word in lex.PERSON_NOUNS or word in lex.VAGUE_NOUNS:
+        return True
+    closed = word in tokens.stop_words or word in lex.PREPOSITIONS
+    return tokens.is_word(at) and not closed and word not in lex.SPEECH_VERBS and word != "s"
+
+
+def _speaking_nouns(tokens: Tokens, name_at: dict[int, NameSpan]) -> set[str]:
+    """Nouns that this book lets speak: "said the tinker"."""
+    lower = tokens.lower
+    nouns = set()
+    for quoted in tokens.quote_ranges:
+        at = quoted.stop + 1
+        inverted = lower[at] in lex.SPEECH_VERBS and lower[at] not in ("told", "addressed", "called")
+        at += inverted
+        if tokens.quote[at] != NARRATION or tokens.words[at] not in lex.DETERMINERS:
+            continue
+        stop = at + 1
+        while (
+            stop - at <= LONGEST_DESCRIPTION and _in_phrase(tokens, stop) and not lex.is_adverb(lower[stop])
+        ):
+            stop += 1
+        phrase = range(at + 1, stop)
+        known = any(word in name_at or lower[word] in lex.PERSON_NOUNS for word in phrase)
+        if phrase and not known and lower[stop] != "s" and (inverted or lower[stop] in lex.SPEECH_VERBS):
+            nouns.add(lower[stop - 1])
+    return {noun for noun in nouns if not noun.endswith("ing")}
+
+
+def _description_at(
+    tokens: Tokens, first: int, nouns: frozenset[str], name_at: dict[int, NameSpan]
+) -> Reference | None:
+    lower = tokens.lower
+    stop = 0
+    for at in range(first + 1, first + 1 + LONGEST_DESCRIPTION):
+        if at in name_at:
+            return None  # "his sister Ada" is a name
+        if not _in_phrase(tokens, at) or (stop and lower[at] not in nouns):
+            break
+        if lower[at] in nouns:
+            stop = at + 1
+        elif lower[at] in lex.IRREGULAR_VERBS:
+            break
+    if not stop:
+        return None
+    name = Name(lower[first], tuple(lower[first + 1 : stop]))
+    return Reference(first, stop, "description", name, _gender(lower[stop - 1]))
+
+
+def _is_address(tokens: Tokens, first: int, stop: int) -> bool:
+    """Whether the words stand apart in a speech, as in "Come here, Ada.\""""
+    lower = tokens.lower
+    if tokens.is_word(stop) or first in tokens.nested:
+        return False
+    at = first - 1
+    while lower[at] in BEFORE_ADDRESS and first - at < 4:
+        at -= 1
+    if lower[stop] == "," and lower[stop + 1] in ("who", "whom", "whose"):
+        return False
+    return not tokens.is_word(at) or lower[at] in CALLS
+
+
+def _role(tokens: Tokens, reference: Reference) -> Role:
+    lower = tokens.lower
+    if lower[reference.stop] == "s":
+        return "owner"
+    if tokens.quote[reference.first] != NARRATION:
+        return "address" if _is_address(tokens, reference.first, reference.stop) else "object"
+    at = reference.first - 1
+    while (lower[at] in lex.EPITHETS or lower[at] == "the") and reference.first - at < 4:
+        at -= 1
+    before, after = lower[at], lower[reference.stop]
+    if before in lex.SPEECH_VERBS and lower[at - 1] == EDGE:
+        return "subject"
+    if before in lex.PREPOSITIONS and before not in ("for", "before", "after"):
+        return "object"
+    if tokens.opens_sentence(at + 1) or before == ";":
+        return "subject"
+    acts = lex.is_verb(after) or lex.is_adverb(after) or after in ("then", "now", "still", "never")
+    opens_clause = before in lex.CLAUSE_OPENERS or before == ","
+    if acts or (opens_clause and after == "," and lower[reference.stop + 1].endswith(("ing", "who"))):
+        return "subject"
+    return "object"
