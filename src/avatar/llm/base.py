@@ -52,7 +52,7 @@ class Backend(ABC):
             # An answer cut short is the usual fault, so each attempt has more room.
             answer = self.write_json(request, form.model_json_schema(), max_tokens * attempt)
             try:
-                return form.model_validate_json(_outermost_object(answer))
+                return form.model_validate_json(outermost_object(answer))
             except ValidationError as error:
                 fault = _first_fault(error)
             retry = render(__file__, "retry", request=messages[-1].content, fault=fault)
@@ -63,6 +63,8 @@ class Backend(ABC):
         )
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
+        if not questions:
+            return []
         fields: dict[str, Any] = {
             f"answer_{number}": (Literal[question.options], ...)
             for number, question in enumerate(questions, 1)
@@ -76,7 +78,7 @@ class Backend(ABC):
         ]
 
 
-def _outermost_object(answer: str) -> str:
+def outermost_object(answer: str) -> str:
     """Servers that do not enforce the schema often wrap the JSON in a code fence."""
     start, end = answer.find("{"), answer.rfind("}")
     return answer[start : end + 1] if 0 <= start < end else answer

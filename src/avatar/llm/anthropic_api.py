@@ -1,0 +1,101 @@
+"""The `anthropic:MODEL` back end, on the Anthropic SDK."""
+
+from collections.abc import Generator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from avatar.llm.failures import Advice, broke_off, explain, unreachable
+from avatar.llm.json_forms import closed
+from avatar.llm.remote import LARGE_BUDGET, THINKING_ROOM, Call, Ending, RemoteBackend, read_key, read_url
+from avatar.schemas.errors import ModelError
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic
+
+OFFICIAL_URL = "https://api.anthropic.com"
+ENDINGS: dict[str, Ending] = {
+    "end_turn": "complete",
+    "stop_sequence": "complete",
+    "refusal": "refusal",
+    "model_context_window_exceeded": "overflow",
+}
+
+
+class AnthropicModel(RemoteBackend):
+    advice = Advice(
+        key="Set ANTHROPIC_API_KEY to a valid key from platform.claude.com.",
+        model="Name a model that your key can use, as in --llm anthropic:claude-sonnet-5-6.",
+        connection="Check your connection, and ANTHROPIC_BASE_URL if you set it, then try again.",
+    )
+
+    def __init__(self, model: str) -> None:
+        super().__init__(f"anthropic:{model}", LARGE_BUDGET)
+        self.model = model
+
+    def check(self) -> None:
+        read_url("ANTHROPIC_BASE_URL", OFFICIAL_URL)
+        if not read_key("ANTHROPIC_API_KEY") and not read_key("ANTHROPIC_AUTH_TOKEN"):
+            raise ModelError(f"{self.name} needs a key. {self.advice.key}")
+
+    @cached_property
+    def _client(self) -> "Anthropic":
+        import anthropic
+
+        key = read_key("ANTHROPIC_API_KEY")
+        return anthropic.Anthropic(
+            api_key=key or None,
+            auth_token=None if key else read_key("ANTHROPIC_AUTH_TOKEN"),
+            base_url=read_url("ANTHROPIC_BASE_URL", OFFICIAL_URL),
+            timeout=anthropic.Timeout(180, connect=5),
+            open_telemetry=False,
+        )
+
+    def exchange(self, call: Call) -> Generator[str, None, None]:
+        import anthropic
+
+        # Errors are not chained, because the SDK's own text may quote the key.
+        try:
+            with self._client.messages.create(stream=True, **self._request(call)) as events:
+                call.accepted = True
+                for event in events:
+                    if piece := read_event(event.to_dict(warnings=False), call):
+                        yield piece
+        except anthropic.APIStatusError as error:
+            raise explain(self.name, self.advice, error.status_code, error.body) from None
+        except (anthropic.APIError, ValueError):
+            raise (broke_off if call.accepted else unreachable)(self.name, self.advice) from None
+
+    def _request(self, call: Call) -> dict[str, Any]:
+        """No temperature and no opening words for the reply: recent models reject both."""
+        from anthropic import transform_schema
+
+        messages = [message for message in call.messages if message.content.strip()]  # blank ones are errors
+        request: dict[str, Any] = {
+            "model": self.model,
+            "max_tokens": call.max_tokens + THINKING_ROOM,
+            "messages": [{"role": m.role, "content": m.content} for m in messages if m.role != "system"],
+        }
+        if messages and messages[0].role == "system":
+            cached = {"type": "ephemeral"}
+            request["system"] = [{"type": "text", "text": messages[0].content, "cache_control": cached}]
+        if call.schema is not None:
+            schema = transform_schema(closed(call.schema))
+            request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        return request
+
+
+def read_event(event: dict[str, Any], call: Call) -> str:
+    """The visible text in one event of a Messages stream; its counts and ending go on the call."""
+    delta = event.get("delta") or {}
+    if event.get("type") == "message_start":
+        call.prompt_tokens = prompt_tokens(event["message"].get("usage") or {})
+    elif event.get("type") == "message_delta":
+        call.output_tokens = (event.get("usage") or {}).get("output_tokens") or 0
+        call.ending = ENDINGS.get(delta.get("stop_reason") or "", "incomplete")
+    return str(delta.get("text") or "")
+
+
+def prompt_tokens(usage: dict[str, Any]) -> int:
+    """`input_tokens` leaves out whatever went through the cache."""
+    parts = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    return sum(usage.get(part) or 0 for part in parts)

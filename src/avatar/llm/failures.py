@@ -1,0 +1,90 @@
+"""Turns what a model service says into one error with a cause and a fix, and never a key."""
+
+import os
+import re
+from dataclasses import dataclass
+
+from avatar.schemas.errors import ModelError, UnusableAnswerError
+
+KEY_SETTINGS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
+
+_OVERFLOW = re.compile(
+    r"(prompt|input) is too long|context[ _](length|size|window)|request_too_large", re.IGNORECASE
+)
+_SPEND_CAP = re.compile(
+    r"insufficient_quota|credit balance|spend(ing)?[ _](cap|limit)|usage limit|hit your .*limit|max_budget",
+    re.IGNORECASE,
+)
+_REFUSAL = re.compile(r"usage polic|content_(filter|policy)", re.IGNORECASE)
+_BAD_KEY = re.compile(r"/login|not logged in|invalid api key", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """One service's fixes."""
+
+    key: str
+    model: str
+    connection: str
+    overflow: str = "Set AVATAR_CONTEXT_TOKENS lower, or send a shorter message."
+
+
+class RejectedError(ModelError):
+    """The service would not take the request as it was written."""
+
+
+def explain(name: str, advice: Advice, status: int | None, body: object) -> ModelError:
+    """`body` is the service's own account of the error, as JSON or as text."""
+    said = quote(body)
+    if status == 413 or _OVERFLOW.search(str(body)):
+        return overflowed(name, advice, said)
+    if status == 402 or _SPEND_CAP.search(str(body)):
+        return ModelError(
+            f"{name} has reached a spending or usage cap{said}. Raise the cap or wait for it to reset."
+        )
+    if _REFUSAL.search(str(body)):
+        return refused(name, said)
+    if status == 401 or _BAD_KEY.search(str(body)):
+        return ModelError(f"{name} did not accept the key or login{said}. {advice.key}")
+    if status == 403:
+        return RejectedError(f"{name} denied access{said}. {advice.key}")
+    if status == 404:
+        return ModelError(f"{name} was not found{said}. {advice.model}")
+    if status == 429:
+        return ModelError(
+            f"{name} is rate limited{said}. Wait a minute and try again; if it lasts, check the spending cap."
+        )
+    if status is not None and 400 <= status < 500:
+        return RejectedError(f"{name} rejected the request{said}. Pick another model with --llm.")
+    return ModelError(f"{name} failed while answering{said}. Try again, or pick another model with --llm.")
+
+
+def unreachable(name: str, advice: Advice) -> ModelError:
+    return ModelError(f"{name} could not be reached, or stopped answering. {advice.connection}")
+
+
+def broke_off(name: str, advice: Advice) -> ModelError:
+    return ModelError(f"{name} broke off before the end of its answer. {advice.connection}")
+
+
+def overflowed(name: str, advice: Advice, said: str = "") -> ModelError:
+    return ModelError(f"The prompt does not fit the context of {name}{said}. {advice.overflow}")
+
+
+def refused(name: str, said: str = "") -> UnusableAnswerError:
+    return UnusableAnswerError(
+        f"{name} refused to answer{said}. Reword the request, or pick another model with --llm."
+    )
+
+
+def quote(body: object) -> str:
+    """The service's own words, in brackets, on one short line."""
+    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        body = inner
+    text = str(body or "")
+    for setting in KEY_SETTINGS:
+        if key := os.environ.get(setting, "").strip():
+            text = re.sub(rf"(?<![A-Za-z]){re.escape(key)}(?![A-Za-z])", "[key]", text)
+    text = re.sub(r"\bsk-[\w*.-]+", "[key]", text)  # services also quote a key in part
+    text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    return f" ({text[:240].rstrip('.')})" if text else ""

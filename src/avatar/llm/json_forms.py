@@ -1,0 +1,101 @@
+"""Adapts a form's JSON schema to what services can enforce, and mends near misses in answers.
+
+Whatever is left out of a schema here is still checked when the answer is validated.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from avatar.llm.base import outermost_object
+
+Schema = dict[str, Any]
+
+# Ollama's grammar compiler crashes on \w or a long repetition, and fails on an unanchored pattern.
+# A class that admits a quotation mark lets the model run on past the end of the string.
+MOST_REPEATS = 999
+_PLAIN_PATTERN = re.compile(
+    r"""\^(
+        [\w\ ,'|)*+?-] | \((?!\?) | \\[.?]        # letters, groups, an escaped stop
+        | \{\d{1,3}(,\d{0,3})?\}                  # a short repetition
+        | \[[\w\ ,.;:!?'’-]+\]                    # a class of letters and punctuation
+        | \[\^(?=[^]]*")([^]\\]|\\[\\nrt])+\]     # a class that shuts out the quotation mark
+    )*\$""",
+    re.VERBOSE,
+)
+
+
+def inline_references(schema: Schema) -> Schema:
+    """The schema without `$defs`, which draft 7 lacks. Forms are not recursive."""
+
+    def resolve(node: Schema) -> Schema:
+        name = node.pop("$ref", "").rpartition("/")[2]
+        return {**schema["$defs"][name], **node} if name else node
+
+    return _rewrite({key: value for key, value in schema.items() if key != "$defs"}, resolve)
+
+
+def closed(schema: Schema) -> Schema:
+    """Every field required and no others allowed, as strict modes demand."""
+
+    def close(node: Schema) -> Schema:
+        if "properties" in node:
+            node.update(required=list(node["properties"]), additionalProperties=False)
+        if "const" in node:
+            node["enum"] = [node.pop("const")]
+        return _without(node, "title", "default")
+
+    return _rewrite(inline_references(schema), close)
+
+
+def without_string_limits(schema: Schema) -> Schema:
+    return _rewrite(schema, lambda node: _without(node, "pattern", "minLength", "maxLength"))
+
+
+def grammar_safe(schema: Schema) -> Schema:
+    """Only the limits that the grammar of a local server can hold."""
+
+    def simplify(node: Schema) -> Schema:
+        unsafe = [key for key in ("maxLength", "maxItems") if node.get(key, 0) > MOST_REPEATS]
+        if not _PLAIN_PATTERN.fullmatch(node.get("pattern", "")):
+            unsafe.append("pattern")
+        return _without(node, *unsafe)
+
+    return _rewrite(schema, simplify)
+
+
+def mend_choices(answer: str, schema: Schema) -> str:
+    """Turn "Calm" into the option "calm", and "3" into 3. Anything else is left to validation."""
+    try:
+        return json.dumps(_mend(json.loads(outermost_object(answer)), schema))
+    except ValueError:
+        return answer
+
+
+def _mend(value: Any, schema: Schema) -> Any:
+    for variant in schema.get("anyOf", []):
+        value = _mend(value, variant)
+    if isinstance(value, dict):
+        return {key: _mend(item, schema.get("properties", {}).get(key, {})) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_mend(item, schema.get("items", {})) for item in value]
+    options = [schema["const"]] if "const" in schema else schema.get("enum", [])
+    alike = [option for option in options if str(option).casefold() == str(value).strip().casefold()]
+    return alike[0] if len(alike) == 1 and value is not None else value
+
+
+def _rewrite(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    """Apply `change` to a copy of every schema in the tree, but not to the names of fields."""
+    node = change(dict(schema))
+    if "properties" in node:
+        node["properties"] = {name: _rewrite(field, change) for name, field in node["properties"].items()}
+    if "items" in node:
+        node["items"] = _rewrite(node["items"], change)
+    if "anyOf" in node:
+        node["anyOf"] = [_rewrite(variant, change) for variant in node["anyOf"]]
+    return node
+
+
+def _without(node: Schema, *keys: str) -> Schema:
+    return {key: value for key, value in node.items() if key not in keys}

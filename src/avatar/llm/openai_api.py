@@ -1,0 +1,176 @@
+"""The `openai:MODEL` back end: chat completions at OpenAI, Ollama, llama.cpp or vLLM."""
+
+import json
+import logging
+import math
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
+from avatar.llm.json_forms import closed, grammar_safe, without_string_limits
+from avatar.llm.openai_stream import Reader, was_truncated
+from avatar.llm.remote import LARGE_BUDGET, THINKING_ROOM, Call, RemoteBackend, read_key, read_url
+from avatar.schemas.errors import ModelError
+from avatar.schemas.model import Message, Question
+from avatar.templates import render
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+OFFICIAL_HOST = "api.openai.com"
+SMALL_BUDGET = 2_800  # leaves room for a schema and an answer in Ollama's default of 4,096
+LETTERS = ascii_uppercase[:20]  # servers list twenty likely tokens at most
+
+OFFICIAL_ADVICE = Advice(
+    key="Set OPENAI_API_KEY to a valid key, or OPENAI_BASE_URL to a server of your own.",
+    model="Name a model that your key can use, as in --llm openai:MODEL.",
+    connection="Check your connection, then try again.",
+)
+SERVER_ADVICE = Advice(
+    key="Set OPENAI_API_KEY to the key that the server at OPENAI_BASE_URL expects.",
+    model="Name a model that the server has (see `ollama list`), and check that OPENAI_BASE_URL ends in /v1.",
+    connection="Check that the server is running and that OPENAI_BASE_URL points to its /v1.",
+    overflow="Set AVATAR_CONTEXT_TOKENS lower, or give the server more (for Ollama, OLLAMA_CONTEXT_LENGTH).",
+)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class LetterCall(Call):
+    """A call for one token, made to see which tokens were likely."""
+
+    candidates: dict[str, float] = field(default_factory=dict)
+
+
+class OpenAIModel(RemoteBackend):
+    def __init__(self, model: str) -> None:
+        self.model = model
+        self._url = read_url("OPENAI_BASE_URL", f"https://{OFFICIAL_HOST}/v1")
+        self._official = f".{urlsplit(self._url).hostname}".endswith(f".{OFFICIAL_HOST}")
+        super().__init__(f"openai:{model}", LARGE_BUDGET if self._official else SMALL_BUDGET)
+        self.advice = OFFICIAL_ADVICE if self._official else SERVER_ADVICE
+        # These three are corrected by what the server does.
+        self.has_logprobs = True
+        self._thinks = self._official
+        self._limit_field = "max_completion_tokens" if self._official else "max_tokens"
+
+    def check(self) -> None:
+        if not read_key("OPENAI_API_KEY") and self._official:
+            raise ModelError(f"{self.name} needs a key. {self.advice.key}")
+
+    @cached_property
+    def _client(self) -> "OpenAI":
+        import openai
+
+        key = read_key("OPENAI_API_KEY") or "none"  # the SDK insists on one; local servers ignore it
+        # A server on a CPU can take minutes to read a prompt.
+        return openai.OpenAI(api_key=key, base_url=self._url, timeout=openai.Timeout(600, connect=5))
+
+    def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
+        weighed = [self._weigh(context, question) for question in questions]
+        left = [question for question, weights in zip(questions, weighed, strict=True) if not weights]
+        asked = iter(super().choose(context, left))
+        return [weights or next(asked) for weights in weighed]
+
+    def _weigh(self, context: str, question: Question) -> list[float]:
+        """The probability of each option's letter; empty where the server cannot say."""
+        if not self.has_logprobs or len(question.options) > len(LETTERS):
+            return []
+        options = dict(zip(LETTERS, question.options, strict=False))
+        prompt = render(__file__, "letter", context=context, question=question, options=options)
+        call = LetterCall([Message("user", prompt)], max_tokens=1)
+        with suppress(RejectedError):  # asking will meet any fault other than the log-probabilities
+            list(self.run(call))
+        weights = dict.fromkeys(options, 0.0)
+        for token, logprob in call.candidates.items():
+            if (letter := token.strip(" \n(*.")) in weights:
+                weights[letter] += math.exp(logprob)
+        total = sum(weights.values())
+        if not total:
+            self.has_logprobs = False
+            log.warning("%s gives no usable token probabilities, so it is asked to choose.", self.name)
+            return []
+        return [weight / total for weight in weights.values()]
+
+    def exchange(self, call: Call) -> Generator[str, None, None]:
+        reader = Reader(call)
+        may_restart = not self._thinks and not isinstance(call, LetterCall)
+        with closing(self._chunks(call)) as chunks:
+            for chunk in chunks:
+                if piece := reader.read(chunk):
+                    yield piece
+                if may_restart and reader.thought and not call.text:
+                    break
+        if may_restart and not call.text and (reader.thought or call.ending == "incomplete"):
+            yield from self._restart_with_room(call)
+        elif not self._official and was_truncated(_prompt_text(call), call.prompt_tokens):
+            cut = f" (the server cut it to {call.prompt_tokens:,} tokens)"
+            raise overflowed(self.name, self.advice, cut)
+        elif isinstance(call, LetterCall) and call.text and not reader.thought:
+            call.candidates = reader.first_token
+
+    def _restart_with_room(self, call: Call) -> Generator[str, None, None]:
+        """The model has shown that it thinks first, which would use up the room for its answer."""
+        self._thinks = True
+        self.count(call)
+        call.accepted, call.ending, call.prompt_tokens, call.output_tokens = False, None, 0, 0
+        yield from self.exchange(call)
+
+    def _chunks(self, call: Call) -> Generator[dict[str, Any], None, None]:
+        import openai
+
+        # Errors are not chained, because the SDK's own text may quote the key.
+        try:
+            with self._client.chat.completions.create(stream=True, **self._request(call)) as chunks:
+                call.accepted = True
+                yield from (chunk.to_dict(warnings=False) for chunk in chunks)
+        except (openai.APIConnectionError, ValueError):
+            raise (broke_off if call.accepted else unreachable)(self.name, self.advice) from None
+        except openai.APIError as error:
+            if self._limit_field != "max_tokens" or not _wants_new_limit_field(str(error)):
+                raise explain(
+                    self.name, self.advice, getattr(error, "status_code", None), error.body
+                ) from None
+            self._limit_field, self._thinks = "max_completion_tokens", True
+            yield from self._chunks(call)
+
+    def _request(self, call: Call) -> dict[str, Any]:
+        request: dict[str, Any] = {
+            "model": self.model,
+            "messages": [{"role": message.role, "content": message.content} for message in _messages(call)],
+            "stream_options": {"include_usage": True},
+            self._limit_field: call.max_tokens,
+        }
+        if isinstance(call, LetterCall):
+            request.update(logprobs=True, top_logprobs=len(LETTERS))
+        elif self._thinks:
+            request[self._limit_field] += THINKING_ROOM if self._official else THINKING_ROOM // 2
+        if call.schema is not None:
+            adapt = without_string_limits if self._official else grammar_safe
+            form = {"name": "answer", "strict": True, "schema": adapt(closed(call.schema))}
+            request["response_format"] = {"type": "json_schema", "json_schema": form}
+        return request
+
+
+def _messages(call: Call) -> list[Message]:
+    """The schema is repeated in the prompt, because some servers hide it from the model."""
+    *earlier, last = call.messages
+    if call.schema is not None:
+        schema = json.dumps(closed(call.schema), ensure_ascii=False, separators=(",", ":"))
+        last = replace(last, content=render(__file__, "schema", request=last.content, schema=schema))
+    return [*earlier, last]
+
+
+def _prompt_text(call: Call) -> str:
+    return "\n".join(message.content for message in _messages(call))
+
+
+def _wants_new_limit_field(error: str) -> bool:
+    """OpenAI's thinking models reject `max_tokens`, also from behind a gateway."""
+    return "max_completion_tokens" in error and "unsupported" in error.lower()

@@ -1,0 +1,124 @@
+"""What the back ends outside this process share: one call's life, from request to verdict."""
+
+import os
+import re
+from abc import abstractmethod
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from avatar.llm.base import Backend
+from avatar.llm.failures import Advice, broke_off, overflowed, refused
+from avatar.llm.json_forms import inline_references, mend_choices
+from avatar.schemas.errors import ModelError, UnusableAnswerError
+from avatar.schemas.model import Message
+
+LARGE_BUDGET = 24_000
+THINKING_ROOM = 8_000  # services count hidden thinking against the output limit
+LONGEST_TOKEN = 5  # characters, as a generous average
+
+Ending = Literal["complete", "incomplete", "refusal", "overflow"]
+
+
+@dataclass
+class Call:
+    """One request, and what has come back so far."""
+
+    messages: Sequence[Message]
+    max_tokens: int
+    schema: dict[str, Any] | None = None
+
+    accepted: bool = False  # the service began to answer, so the call is counted
+    text: str = ""
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    ending: Ending | None = None
+
+
+class RemoteBackend(Backend):
+    advice: Advice
+
+    def __init__(self, name: str, default_budget: int) -> None:
+        super().__init__()
+        self.name = name
+        self.budget = _budget_setting() or default_budget
+
+    @abstractmethod
+    def exchange(self, call: Call) -> Generator[str, None, None]:
+        """Send the call, yield its visible text, and note its counts and its ending on it."""
+
+    def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
+        call = Call(messages, max_tokens)
+        with closing(self.run(call)) as pieces:
+            for piece in pieces:
+                yield piece
+                # The room left for thinking is not for a longer reply.
+                if len(call.text) > max_tokens * LONGEST_TOKEN:
+                    return
+        if not call.text.strip():
+            raise UnusableAnswerError(
+                f"{self.name} gave an empty reply. Try again, or pick another model with --llm."
+            )
+
+    def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
+        call = Call(messages, max_tokens, schema)
+        answer = "".join(self.run(call))
+        return mend_choices(answer, inline_references(schema)) if call.ending == "complete" else ""
+
+    def run(self, call: Call) -> Generator[str, None, None]:
+        self.check()
+        call.messages = [Message(message.role, _well_formed(message.content)) for message in call.messages]
+        try:
+            with closing(self.exchange(call)) as pieces:
+                for piece in pieces:
+                    call.text += piece
+                    yield piece
+        finally:
+            self.count(call)
+        if call.ending is None:
+            raise broke_off(self.name, self.advice)
+        if call.ending == "refusal":
+            raise refused(self.name)
+        if call.ending == "overflow":
+            raise overflowed(self.name, self.advice)
+
+    def count(self, call: Call) -> None:
+        """Services report their counts last, so a call that was stopped early is estimated."""
+        if call.accepted:
+            prompt = "\n".join(message.content for message in call.messages)
+            self.record(
+                call.prompt_tokens or self.count_tokens(prompt),
+                call.output_tokens or self.count_tokens(call.text),
+            )
+
+
+def read_key(setting: str) -> str:
+    key = os.environ.get(setting, "").strip()
+    if not re.fullmatch(r"[!-~]*", key):
+        raise ModelError(f"{setting} holds characters that no key has. Copy the key again.")
+    return key
+
+
+def read_url(setting: str, default: str) -> str:
+    url = os.environ.get(setting, "").strip() or default
+    if not re.fullmatch(r"https?://([^\s/]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/\S*)?", url):
+        raise ModelError(f"{setting} is not a web address. Write it as http://HOST:PORT/PATH, or unset it.")
+    return url
+
+
+def _budget_setting() -> int | None:
+    setting = os.environ.get("AVATAR_CONTEXT_TOKENS", "").strip()
+    if not setting:
+        return None
+    if not setting.isdecimal() or int(setting) == 0:
+        raise ModelError(f"AVATAR_CONTEXT_TOKENS is {setting!r}. Set it to a number of tokens, such as 8000.")
+    return int(setting)
+
+
+def _well_formed(text: str) -> str:
+    """Outside a UTF-8 locale, typed Korean arrives as escaped bytes, which cannot be sent."""
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "replace").decode("utf-8")

@@ -1,0 +1,184 @@
+import json
+import math
+import traceback
+
+import pytest
+from standins.forms import CHAT, QUESTIONS, Sketch, sketch
+from standins.loopback import Response
+from standins.openai_server import OpenAIServer
+from standins.replies import CHAT_TEXT, Reply, event, failure
+
+from avatar.llm.openai_api import OpenAIModel
+from avatar.schemas.errors import ModelError, UnusableAnswerError
+from avatar.schemas.model import Message, Question, Usage
+
+KEY = "made-up-key-for-tests"
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch):
+    with OpenAIServer() as standin:
+        monkeypatch.setenv("OPENAI_BASE_URL", standin.base_url)
+        yield standin
+
+
+@pytest.fixture
+def model(server):
+    return OpenAIModel("small")
+
+
+def say(model, messages=CHAT):
+    return "".join(model.stream(messages, max_tokens=50))
+
+
+def test_streams_from_a_local_server_with_no_key(server, model):
+    server.queue(Reply("이유가 있지요.", prompt_tokens=12))
+    assert list(model.stream(CHAT, max_tokens=50)) == ["이유가", " 있지요."]
+    assert server.prompts == ["You are Miss Wren.\n시계가 왜 멈췄나요?"]
+    assert server.bodies[0]["max_tokens"] == 50
+    assert model.usage == Usage(1, 12, 2)
+    assert model.name == "openai:small" and model.budget < 3500
+
+
+def test_korean_typed_in_an_ascii_locale(server, model):
+    say(model, [Message("user", "시계".encode().decode("ascii", "surrogateescape"))])
+    assert server.prompts == ["시계"]
+
+
+def test_openai_itself(server, monkeypatch):
+    monkeypatch.setattr("avatar.llm.openai_api.OFFICIAL_HOST", "127.0.0.1")
+    model = OpenAIModel("large")
+    with pytest.raises(ModelError, match="needs a key.*OPENAI_API_KEY"):
+        model.check()
+    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
+    model.fill(CHAT, Sketch, max_tokens=99)
+    [request] = server.requests
+    assert request.headers["Authorization"] == f"Bearer {KEY}"
+    assert request.body["max_completion_tokens"] > 1000 and "max_tokens" not in request.body
+    assert "maxLength" not in json.dumps(request.body["response_format"])
+
+
+def test_learns_that_a_gateway_rejects_max_tokens(server, model):
+    server.queue(failure(400, "Unsupported parameter: max_tokens. Use max_completion_tokens."))
+    assert say(model) == say(model) == CHAT_TEXT
+    assert ["max_tokens" in body for body in server.bodies] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (Reply("Cut", thinking="Hm.", stop="length"), Reply("Whole.", thinking="Hm.")),
+        (Reply(stop="length"), Reply("Whole.")),
+        (Reply("<think> Hm", stop="length"), Reply("<think> Hm. </think> Whole.")),
+    ],
+    ids=["set apart", "hidden", "in tags"],
+)
+def test_a_thinking_model_gets_more_room(server, model, first, second):
+    server.queue(first, second, second)
+    assert say(model) == say(model) == "Whole."
+    assert [body["max_tokens"] > 1000 for body in server.bodies] == [False, True, True]
+    assert model.usage.calls == 3
+
+
+def test_closing_the_stream_hangs_up_and_counts(server, model):
+    server.queue(Reply("Tick", endless=True))
+    stream = model.stream(CHAT, max_tokens=100_000)
+    next(stream)
+    stream.close()
+    assert server.hung_up.wait(30)
+    assert model.usage.calls == 1 and model.usage.prompt_tokens > 5 and model.usage.output_tokens > 0
+
+
+def test_fills_a_form_where_the_schema_is_not_enforced(server, model):
+    server.queue(sketch(pattern="count"), f"```json\n{json.dumps(sketch(mood='CALM'))}\n```")
+    assert model.fill(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
+    sent = json.dumps(server.bodies[0]["response_format"]["json_schema"]["schema"])
+    assert "tense" in sent and "ing$" not in sent
+    assert "ing$" in server.prompts[0]
+
+
+def test_chooses_by_token_probabilities(server, model):
+    likely = {"B": math.log(0.4), " B": math.log(0.2), "A": math.log(0.2), "C": math.log(0.1)}
+    server.queue(Reply("B", logprobs=likely, stop="length"), {"answer_1": "29"})
+    many = Question("How old is she?", tuple(map(str, range(30))))
+    ages, tempers = model.choose("A passage.", [many, QUESTIONS[0]])
+    assert tempers == pytest.approx([0.25, 0.75])
+    assert ages == [0] * 29 + [1]
+    assert "B. She is tense" in server.prompts[0]
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [Reply("A"), failure(400, "logprobs are not supported"), Reply(thinking="A", logprobs={"A": -0.1})],
+)
+def test_finds_out_once_that_it_must_ask(server, model, probe, caplog):
+    server.queue(probe, {"answer_1": "tense", "answer_2": "law"})
+    assert model.choose("A passage.", QUESTIONS) == [[0, 1], [0, 0, 1]]
+    assert model.choose("A passage.", QUESTIONS) == [[1, 0], [1, 0, 0]]
+    assert ["logprobs" in body for body in server.bodies] == [True, False, False]
+    assert caplog.text.count("no usable token probabilities") == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "tokens_read", "truncated"),
+    [(4200, 4096, True), (3000, 900, True), (6000, 40, True), (3000, 3100, False), (1000, 10, False)],
+)
+def test_notices_silent_truncation(server, model, words, tokens_read, truncated):
+    server.queue(Reply("Yes.", prompt_tokens=tokens_read))
+    prompt = [Message("user", "tick " * words)]
+    if truncated:
+        with pytest.raises(ModelError, match="does not fit.*OLLAMA_CONTEXT_LENGTH"):
+            say(model, prompt)
+    else:
+        assert say(model, prompt) == "Yes."
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (failure(401, f"Incorrect key {KEY}, or sk-ab***yz"), r"key \[key\], or \[key\]\).*OPENAI_API_KEY"),
+        (failure(404, "model 'small' not found"), "openai:small was not found.*ollama list"),
+        (failure(429, "Too many requests"), "rate limited.*Wait"),
+        (failure(429, "No more", code="insufficient_quota"), "cap.*Raise"),
+        (failure(400, "Too big", type="exceed_context_size_error"), "does not fit.*AVATAR_CONTEXT_TOKENS"),
+        (failure(400, "max_completion_tokens exceeds the maximum context length"), "does not fit"),
+        (failure(500, "The runner\n\x1bstopped."), r"failed while answering \(The runner stopped\)"),
+        (Reply("So", error={"message": "Out of memory"}), "failed while answering.*Out of memory"),
+        (Reply("So", cut=True), "broke off"),
+        (Response(200, b"<html>Welcome</html>"), "broke off.*OPENAI_BASE_URL"),
+        (Response(200, b"data: {oops\n\n"), "broke off"),
+    ],
+)
+def test_failures_give_cause_and_fix(server, model, monkeypatch, reply, message):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server.queue(*[reply] * 10)
+    with pytest.raises(ModelError, match=message) as caught:
+        say(model)
+    assert not isinstance(caught.value, UnusableAnswerError)
+    assert KEY not in "".join(traceback.format_exception(caught.value))
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (Reply("So", stop="content_filter"), "refused"),
+        (
+            Response(200, event({"choices": [{"delta": {"refusal": "No."}, "finish_reason": "stop"}]})),
+            "refused",
+        ),
+        (Reply(), "empty reply"),
+    ],
+)
+def test_unusable_answers(server, model, reply, message):
+    server.queue(reply)
+    with pytest.raises(UnusableAnswerError, match=message):
+        say(model)
+
+
+def test_an_unreachable_or_misspelt_server(dead_mirror, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", dead_mirror)
+    with pytest.raises(ModelError, match="could not be reached.*server is running"):
+        say(OpenAIModel("small"))
+    monkeypatch.setenv("OPENAI_BASE_URL", dead_mirror.removeprefix("http://"))
+    with pytest.raises(ModelError, match="OPENAI_BASE_URL is not a web address"):
+        OpenAIModel("small")

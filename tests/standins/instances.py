@@ -1,0 +1,45 @@
+"""Makes a value that fits a JSON schema."""
+
+import re
+
+from hypothesis import Phase, find, settings, strategies
+
+SENTENCE = "Weighs the evidence before speaking."
+
+
+def instance_of(schema: dict):
+    """The first option of every choice, one item in every list, and a short sentence for text."""
+    if "const" in schema:
+        return schema["const"]
+    if "enum" in schema:
+        return schema["enum"][0]
+    if "anyOf" in schema:
+        return instance_of(schema["anyOf"][0])
+    match schema["type"]:
+        case "object":
+            return {name: instance_of(field) for name, field in schema.get("properties", {}).items()}
+        case "array":
+            count = min(schema.get("minItems") or 1, schema.get("maxItems", 100))
+            return [instance_of(schema["items"]) for _ in range(count)]
+        case "string":
+            return _text(schema)
+        case "integer" | "number":
+            return schema.get("minimum", min(1, schema.get("maximum", 1)))
+        case "boolean":
+            return True
+    return None
+
+
+def _text(schema):
+    shortest, longest = schema.get("minLength", 0), schema.get("maxLength", 10_000)
+    pattern = schema.get("pattern", "")
+
+    def fits(text):
+        return shortest <= len(text) <= longest and re.search(pattern, text)
+
+    sentence = " ".join([SENTENCE] * (shortest // len(SENTENCE) + 1))[:longest]
+    for text in (sentence, sentence.lower(), sentence.rstrip("."), sentence.lower().rstrip(".")):
+        if fits(text):
+            return text
+    texts = strategies.from_regex(pattern, fullmatch=True, alphabet=strategies.characters(codec="ascii"))
+    return find(texts, fits, settings=settings(phases=[Phase.generate], derandomize=True, database=None))

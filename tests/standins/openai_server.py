@@ -1,0 +1,67 @@
+"""An OpenAI-compatible server on loopback.
+
+    with OpenAIServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        server.queue("A chat reply.", {"field": "JSON"}, failure(429, "Slow down"))
+
+With nothing queued, it answers a schema with a valid instance and a chat with `CHAT_TEXT`.
+"""
+
+import json
+import math
+
+from standins.replies import ModelServer, event, failure
+
+FAVOURS_FIRST = {"A": math.log(0.6), "B": math.log(0.2), "The": math.log(0.1)}
+
+
+class OpenAIServer(ModelServer):
+    def __init__(self, logprobs: bool = False):
+        """With `logprobs`, a request for token probabilities gets `FAVOURS_FIRST`."""
+        super().__init__()
+        self._logprobs = FAVOURS_FIRST if logprobs else None
+
+    @property
+    def base_url(self) -> str:
+        return f"{self.url}/v1"
+
+    @property
+    def prompts(self) -> list[str]:
+        return [_prompt(body) for body in self.bodies]
+
+    def answer(self, request):
+        if request.path != "/v1/chat/completions":
+            return failure(404, "page not found")
+        # The prompt's last line has the whole schema; `response_format` may lack some limits.
+        wants_json = "response_format" in request.body
+        schema = json.loads(_prompt(request.body).rpartition("\n")[2]) if wants_json else None
+        return self.respond(request.body, schema)
+
+    def events(self, body, reply):
+        yield event({"choices": []})
+        if reply.thinking:
+            yield _chunk({"reasoning": reply.thinking})
+        candidates = (reply.logprobs or self._logprobs) if body.get("logprobs") else None
+        pieces = 0
+        for pieces, piece in enumerate(self.pieces(reply), 1):
+            yield _chunk({"content": piece}, logprobs=_listed(candidates) if pieces == 1 else None)
+        if reply.error:
+            yield event({"error": reply.error})
+        elif not reply.cut:
+            yield _chunk({}, finish_reason=reply.stop or "stop")
+            read = reply.prompt_tokens or len(_prompt(body)) // 4
+            yield event({"choices": [], "usage": {"prompt_tokens": read, "completion_tokens": pieces}})
+            yield b"data: [DONE]\n\n"
+
+
+def _prompt(body):
+    return "\n".join(message["content"] for message in body["messages"])
+
+
+def _chunk(delta, **more):
+    return event({"object": "chat.completion.chunk", "choices": [{"index": 0, "delta": delta, **more}]})
+
+
+def _listed(candidates):
+    top = [{"token": token, "logprob": logprob} for token, logprob in (candidates or {}).items()]
+    return {"content": [{**top[0], "top_logprobs": top}]} if top else None

@@ -1,0 +1,63 @@
+"""What the two model API stand-ins share: a queue of replies, sent as server-sent events."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from standins.instances import instance_of
+from standins.loopback import Loopback, Response
+
+CHAT_TEXT = "Let us take it one step at a time."
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    thinking: str = ""
+    stop: str | None = None  # the service's own word for the reason; by default a normal end
+    prompt_tokens: int | None = None  # by default a quarter of the prompt's characters
+    logprobs: dict[str, float] | None = None  # candidates for the first token
+    error: dict | None = None  # sent after the text, in place of an ending
+    cut: bool = False  # the connection closes after the text
+    endless: bool = False  # the text repeats until the client hangs up
+
+
+def failure(status: int, message: str, **details: str) -> Response:
+    """An HTTP error, which the SDKs retry with next to no pause."""
+    return Response(status, {"error": {"message": message, **details}}, {"retry-after-ms": "1"})
+
+
+def event(data: dict, name: str | None = None) -> bytes:
+    head = f"event: {name}\n" if name else ""
+    return f"{head}data: {json.dumps(data, ensure_ascii=False)}\n\n".encode()
+
+
+class ModelServer(Loopback):
+    def __init__(self):
+        super().__init__()
+        self._queue = []
+
+    def queue(self, *replies: str | dict | Reply | Response):
+        """Replies for the next requests: text, an object to send as JSON, or something finer."""
+        self._queue += replies
+
+    @property
+    def bodies(self) -> list[dict]:
+        return [request.body for request in self.requests]
+
+    def respond(self, body: dict, schema: dict | None) -> Response:
+        reply = self._queue.pop(0) if self._queue else instance_of(schema) if schema else CHAT_TEXT
+        if isinstance(reply, Response):
+            return reply
+        if not isinstance(reply, Reply):
+            reply = Reply(reply if isinstance(reply, str) else json.dumps(reply))
+        return Response(200, self.events(body, reply), {"Content-Type": "text/event-stream"})
+
+    def events(self, body: dict, reply: Reply) -> Iterator[bytes]:
+        raise NotImplementedError
+
+    def pieces(self, reply: Reply) -> Iterator[str]:
+        yield from re.findall(r"\s*\S+", reply.text)
+        while reply.endless and not self.closing.wait(0.01):
+            yield f" {reply.text}"
