@@ -109,7 +109,9 @@ def test_an_unreachable_service(dead_mirror, model, monkeypatch):
     assert model.usage == Usage()
 
 
-@pytest.mark.parametrize(("key", "message"), [("", "needs a key"), ("열쇠", "characters that no key has")])
+@pytest.mark.parametrize(
+    ("key", "message"), [("", "needs a key"), ("two words", "characters that no key has")]
+)
 def test_a_missing_or_mangled_key_sends_nothing(server, model, monkeypatch, key, message):
     monkeypatch.setenv("ANTHROPIC_API_KEY", key)
     for action in (model.check, lambda: model.fill(CHAT, Sketch, max_tokens=99)):

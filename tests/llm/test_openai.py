@@ -99,12 +99,13 @@ def test_fills_a_form_where_the_schema_is_not_enforced(server, model):
 
 def test_chooses_by_token_probabilities(server, model):
     likely = {"B": math.log(0.4), " B": math.log(0.2), "A": math.log(0.2), "C": math.log(0.1)}
-    server.queue(Reply("B", logprobs=likely, stop="length"), {"answer_1": "29"})
+    reverse = Reply("A", logprobs={"A": math.log(0.55), "B": math.log(0.45)})
+    server.queue(Reply("B", logprobs=likely, stop="length"), reverse, {"answer_1": "29"})
     many = Question("How old is she?", tuple(map(str, range(30))))
     ages, tempers = model.choose("A passage.", [many, QUESTIONS[0]])
-    assert tempers == pytest.approx([0.25, 0.75])
+    assert tempers == pytest.approx([(0.25 + 0.45) / 2, (0.75 + 0.55) / 2])
     assert ages == [0] * 29 + [1]
-    assert "B. She is tense" in server.prompts[0]
+    assert "B. She is tense" in server.prompts[0] and "A. She is tense" in server.prompts[1]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +122,7 @@ def test_finds_out_once_that_it_must_ask(server, model, probe, caplog):
 
 @pytest.mark.parametrize(
     ("words", "tokens_read", "truncated"),
-    [(4200, 4096, True), (3000, 900, True), (6000, 40, True), (3000, 3100, False), (1000, 10, False)],
+    [(4200, 4096, True), (3000, 900, True), (3500, 40, True), (3000, 3100, False), (1000, 10, False)],
 )
 def test_notices_silent_truncation(server, model, words, tokens_read, truncated):
     server.queue(Reply("Yes.", prompt_tokens=tokens_read))
@@ -182,3 +183,9 @@ def test_an_unreachable_or_misspelt_server(dead_mirror, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", dead_mirror.removeprefix("http://"))
     with pytest.raises(ModelError, match="OPENAI_BASE_URL is not a web address"):
         OpenAIModel("small")
+
+
+def test_long_tokens_do_not_hide_truncation(server, model):
+    server.queue(Reply("Extraordinarily interesting", prompt_tokens=4096, stop="length"))
+    with pytest.raises(ModelError, match="does not fit"):
+        list(model.stream([Message("user", "tick " * 5000)], max_tokens=2))

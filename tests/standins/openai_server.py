@@ -4,23 +4,16 @@
         monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
         server.queue("A chat reply.", {"field": "JSON"}, failure(429, "Slow down"))
 
-With nothing queued, it answers a schema with a valid instance and a chat with `CHAT_TEXT`.
+With nothing queued, it answers a schema with a valid instance and a chat with `CHAT_TEXT`,
+and gives no token probabilities.
 """
 
 import json
-import math
 
 from standins.replies import ModelServer, event, failure
 
-FAVOURS_FIRST = {"A": math.log(0.6), "B": math.log(0.2), "The": math.log(0.1)}
-
 
 class OpenAIServer(ModelServer):
-    def __init__(self, logprobs: bool = False):
-        """With `logprobs`, a request for token probabilities gets `FAVOURS_FIRST`."""
-        super().__init__()
-        self._logprobs = FAVOURS_FIRST if logprobs else None
-
     @property
     def base_url(self) -> str:
         return f"{self.url}/v1"
@@ -41,7 +34,7 @@ class OpenAIServer(ModelServer):
         yield event({"choices": []})
         if reply.thinking:
             yield _chunk({"reasoning": reply.thinking})
-        candidates = (reply.logprobs or self._logprobs) if body.get("logprobs") else None
+        candidates = reply.logprobs if body.get("logprobs") else None
         pieces = 0
         for pieces, piece in enumerate(self.pieces(reply), 1):
             yield _chunk({"content": piece}, logprobs=_listed(candidates) if pieces == 1 else None)

@@ -57,7 +57,7 @@ class OpenAIModel(RemoteBackend):
         self.advice = OFFICIAL_ADVICE if self._official else SERVER_ADVICE
         # These three are corrected by what the server does.
         self.has_logprobs = True
-        self._thinks = self._official
+        self.has_thinking_room = self._official
         self._limit_field = "max_completion_tokens" if self._official else "max_tokens"
 
     def check(self) -> None:
@@ -79,6 +79,14 @@ class OpenAIModel(RemoteBackend):
         return [weights or next(asked) for weights in weighed]
 
     def _weigh(self, context: str, question: Question) -> list[float]:
+        """Small models favour a letter whatever it stands for, so they see both orders."""
+        forward = self._weigh_letters(context, question)
+        if self._official or not forward:
+            return forward
+        backward = self._weigh_letters(context, replace(question, options=question.options[::-1]))
+        return [(first + second) / 2 for first, second in zip(forward, reversed(backward), strict=False)]
+
+    def _weigh_letters(self, context: str, question: Question) -> list[float]:
         """The probability of each option's letter; empty where the server cannot say."""
         if not self.has_logprobs or len(question.options) > len(LETTERS):
             return []
@@ -100,7 +108,7 @@ class OpenAIModel(RemoteBackend):
 
     def exchange(self, call: Call) -> Generator[str, None, None]:
         reader = Reader(call)
-        may_restart = not self._thinks and not isinstance(call, LetterCall)
+        may_restart = not self.has_thinking_room and not isinstance(call, LetterCall)
         with closing(self._chunks(call)) as chunks:
             for chunk in chunks:
                 if piece := reader.read(chunk):
@@ -117,7 +125,7 @@ class OpenAIModel(RemoteBackend):
 
     def _restart_with_room(self, call: Call) -> Generator[str, None, None]:
         """The model has shown that it thinks first, which would use up the room for its answer."""
-        self._thinks = True
+        self.has_thinking_room = True
         self.count(call)
         call.accepted, call.ending, call.prompt_tokens, call.output_tokens = False, None, 0, 0
         yield from self.exchange(call)
@@ -137,7 +145,7 @@ class OpenAIModel(RemoteBackend):
                 raise explain(
                     self.name, self.advice, getattr(error, "status_code", None), error.body
                 ) from None
-            self._limit_field, self._thinks = "max_completion_tokens", True
+            self._limit_field, self.has_thinking_room = "max_completion_tokens", True
             yield from self._chunks(call)
 
     def _request(self, call: Call) -> dict[str, Any]:
@@ -149,7 +157,7 @@ class OpenAIModel(RemoteBackend):
         }
         if isinstance(call, LetterCall):
             request.update(logprobs=True, top_logprobs=len(LETTERS))
-        elif self._thinks:
+        elif self.has_thinking_room:
             request[self._limit_field] += THINKING_ROOM if self._official else THINKING_ROOM // 2
         if call.schema is not None:
             adapt = without_string_limits if self._official else grammar_safe

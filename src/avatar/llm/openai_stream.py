@@ -55,5 +55,5 @@ def was_truncated(prompt: str, tokens_read: int) -> bool:
     fewest = 0.9 * len(_AT_LEAST_ONE_TOKEN.findall(prompt))
     filled_a_context = tokens_read >= OLLAMA_CONTEXT and tokens_read.bit_count() == 1
     # Some gateways report a tiny dummy count, which proves nothing about a prompt that would fit.
-    believable = tokens_read >= 256 or (tokens_read > 0 and fewest > OLLAMA_CONTEXT)
+    believable = tokens_read >= 256 or (tokens_read > 0 and fewest > 0.7 * OLLAMA_CONTEXT)
     return filled_a_context or (believable and tokens_read < fewest)

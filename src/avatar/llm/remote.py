@@ -38,6 +38,7 @@ class Call:
 
 class RemoteBackend(Backend):
     advice: Advice
+    has_thinking_room = True  # the service may write more than the caller asked for
 
     def __init__(self, name: str, default_budget: int) -> None:
         super().__init__()
@@ -54,7 +55,7 @@ class RemoteBackend(Backend):
             for piece in pieces:
                 yield piece
                 # The room left for thinking is not for a longer reply.
-                if len(call.text) > max_tokens * LONGEST_TOKEN:
+                if self.has_thinking_room and len(call.text) > max_tokens * LONGEST_TOKEN:
                     return
         if not call.text.strip():
             raise UnusableAnswerError(
