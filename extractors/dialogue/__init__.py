@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from avatar.extractors.dialogue.attribution import attribute
 from avatar.extractors.dialogue.correcting import apply_corrections
+from avatar.extractors.dialogue.ranker import load_ranker
 from avatar.extractors.dialogue.records import build_dialogue
 from avatar.extractors.dialogue.story import read_story
 from avatar.schemas.book import Book
@@ -20,4 +21,4 @@ def read_dialogue(
     story = read_story(book)
     if corrections:
         apply_corrections(story, corrections)
-    return build_dialogue(story, attribute(story), previous)
+    return build_dialogue(story, attribute(story, load_ranker()), previous)

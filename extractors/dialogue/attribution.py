@@ -1,13 +1,22 @@
-"""Gives each turn a speaker and addressees."""
+"""Gives each turn a speaker, addressees and a confidence."""
 
 from dataclasses import dataclass
 
-from avatar.extractors.dialogue import lexicon as lex
+from avatar.extractors.dialogue.candidates import Table
+from avatar.extractors.dialogue.features import describe_turns
+from avatar.extractors.dialogue.habits import Habits
 from avatar.extractors.dialogue.people import Person
-from avatar.extractors.dialogue.references import NOBODY
+from avatar.extractors.dialogue.ranker import Belief, Ranker
 from avatar.extractors.dialogue.story import Story
-from avatar.extractors.dialogue.tokens import NARRATION
-from avatar.extractors.dialogue.turns import Finder
+from avatar.extractors.dialogue.turns import Turn
+
+LEAST_CHANCE = 0.15  # below this, no speaker is named
+METHODS = {
+    "name": "named tag",
+    "narrator": "named tag",
+    "pronoun": "pronoun tag",
+    "description": "described tag",
+}
 
 
 @dataclass(frozen=True)
@@ -18,31 +27,29 @@ class Attribution:
     method: str
 
 
-def attribute(story: Story) -> list[Attribution]:
-    finder = Finder([r for r in story.references if story.tokens.quote[r.first] == NARRATION])
-    said: list[int] = []
-    results = []
-    for turn in story.turns:
-        tag = turn.tag
-        called = [call.person for call in turn.calls if call.person != NOBODY]
-        near = [r.person for r in reversed(finder.within(turn.first - 600, turn.first)) if r.person != NOBODY]
-        if tag and tag.subject.person != NOBODY and tag.subject.kind != "description":
-            speaker, confidence, method = tag.subject.person, 0.95, "named tag"
-        else:
-            order = [*said[-2:-1], *reversed(said[-8:-2]), *near, *said[-1:]]
-            gender = tag.subject.gender if tag else "unknown"
-            fitting = [
-                p
-                for p in order
-                if p != NOBODY and p not in called and story.people[p].named
-                if not lex.clash(gender, story.people[p].gender)
-                and not (tag and story.people[p] in story.narrators[:99])
-            ]
-            fitting.sort(key=lambda p: said[-1:] == [p])
-            speaker, confidence = (fitting[0], 0.7) if fitting else (NOBODY, 0.0)
-            method = "pronoun tag" if tag else "context"
-        others = called or [p for p in reversed(said[-3:]) if p not in (speaker, NOBODY)]
-        said.append(speaker)
-        person = story.people[speaker] if speaker != NOBODY else None
-        results.append(Attribution(person, [story.people[p] for p in others[:1]], confidence, method))
-    return results
+def attribute(story: Story, ranker: Ranker) -> list[Attribution]:
+    if not story.turns:
+        return []
+    table = describe_turns(story)
+    belief = ranker.believe(table, Habits(story, table), passes=3)
+    return [_decide(story, table, belief, at) for at in range(len(story.turns))]
+
+
+def _decide(story: Story, table: Table, belief: Belief, at: int) -> Attribution:
+    turn = story.turns[at]
+    speaks = {person: float(belief.speaks[at, slot]) for person, slot in table.slots[at].items()}
+    best = max(speaks, key=speaks.__getitem__, default=None)
+    if best is None or speaks[best] < LEAST_CHANCE:
+        return Attribution(None, [], 0.0, "unknown")
+    hears = {
+        person: float(belief.hears[at, slot]) for person, slot in table.slots[at].items() if person != best
+    }
+    likeliest = sorted(hears, key=lambda person: -hears[person])
+    addressees = [p for rank, p in enumerate(likeliest) if hears[p] > (0.5 if rank else 0.2)]
+    people = story.people
+    return Attribution(people[best], [people[p] for p in addressees], speaks[best], _method(turn))
+
+
+def _method(turn: Turn) -> str:
+    tag = turn.tag
+    return METHODS[tag.subject.kind] if tag and tag.place != "loose" else "context"

@@ -46,7 +46,13 @@ PLAIN_ADDRESS = _words("words", "plain_address")
 
 NOUN_GENDER = _by_gender("nouns")
 PERSON_NOUNS = frozenset(NOUN_GENDER) | _words("nouns", "neutral")
+GENERAL_NOUNS = _words("nouns", "general")
+KIN_NOUNS = _words("nouns", "kin")
+TITLES_OF = {noun: _words("titles_of", noun) for noun in _LISTS["titles_of"]}
 VAGUE_NOUNS = _words("nouns", "vague")
+
+CUES = {word: cue for cue in _LISTS["cues"] for word in _words("cues", cue)}
+OPENERS = {word: opener for opener in _LISTS["openers"] for word in _words("openers", opener)}
 
 SHORT_FORMS = {name: _words("short_forms", name) for name in _LISTS["short_forms"]}
 GIVEN_GENDER = _by_gender("given_names")

@@ -1,0 +1,64 @@
+"""The fitted networks: their file, and their joint belief about a book."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from avatar.extractors.dialogue.candidates import SLOTS, Floats, Table
+from avatar.extractors.dialogue.habits import Habits, from_tags
+from avatar.extractors.dialogue.network import Inputs, forward, gather_inputs
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+
+class Belief(NamedTuple):
+    """For each turn's candidates. What `speaks` leaves short of 1 is the chance of somebody else."""
+
+    speaks: Floats
+    hears: Floats
+
+
+@dataclass(frozen=True)
+class Ranker:
+    turn_features: list[str]
+    candidate_features: list[str]
+    networks: list[dict[str, Floats]]
+
+    def inputs(self, table: Table) -> Inputs:
+        return gather_inputs(table, self.turn_features, self.candidate_features)
+
+    def believe(self, table: Table, habits: Habits, passes: int = 2) -> Belief:
+        """Each pass learns the speakers' habits from the one before. Only the last needs every network."""
+        belief = Belief(*from_tags(table))
+        for left in reversed(range(passes)):
+            habits.note(*belief)
+            inputs = self.inputs(table)
+            networks = [self.networks[left % len(self.networks)]] if left else self.networks
+            scores = [forward(np, network, inputs)[-1] for network in networks]
+            speaks = np.mean([np.exp(score.speaks[:, :SLOTS]) for score in scores], 0)
+            hears = np.mean([0.5 + np.tanh(score.hears / 2) / 2 for score in scores], 0)
+            belief = Belief(speaks, hears)
+        return belief
+
+    def save(self, path: Path) -> None:
+        arrays = {name: np.stack([one[name] for one in self.networks]) for name in self.networks[0]}
+        np.savez_compressed(
+            path,
+            allow_pickle=False,
+            turn_features=self.turn_features,
+            candidate_features=self.candidate_features,
+            **{name: array.astype(np.float16) for name, array in arrays.items()},
+        )
+
+
+@cache
+def load_ranker(path: Path = WEIGHTS) -> Ranker:
+    with np.load(path, allow_pickle=False) as file:
+        arrays = dict(file)
+    features = [arrays.pop(name).tolist() for name in ("turn_features", "candidate_features")]
+    count = len(arrays["out"])
+    networks = [{name: array[n].astype(np.float32) for name, array in arrays.items()} for n in range(count)]
+    return Ranker(features[0], features[1], networks)
