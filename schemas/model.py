@@ -2,11 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 Form = TypeVar("Form", bound=BaseModel)
+
+OPENING = "One sentence, which begins: "
+
+
+def sentence(opening: str) -> Any:
+    """A form's field for one sentence. Back ends that can force the opening words do so."""
+    return Field(description=OPENING + opening)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,41 @@
+"""The record of how a book's files were made."""
+
+from typing import Literal, get_args
+
+from avatar.schemas.record import Record
+
+FORMAT_VERSION = 1
+
+Stage = Literal["download", "chapters", "dialogues", "index", "profile", "arc"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+
+class Settings(Record):
+    """Options that stay with the book until they are given again."""
+
+    heading: str | None = None
+    review_llm: str | None = None
+    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class Step(Record):
+    """A finished piece of work. It is done again when its recipe, inputs or outputs change."""
+
+    recipe: str  # a hash of the code, prompts and settings
+    inputs: dict[str, str]  # file name to content hash
+    outputs: dict[str, str]
+    model: str | None = None
+    counts: dict[str, int] = {}
+    dropped: dict[str, int] = {}
+    warnings: list[str] = []
+
+
+class Manifest(Record):
+    format_version: int = FORMAT_VERSION
+    book: str
+    title: str
+    author: str | None
+    source: str
+    source_hash: str
+    settings: Settings
+    steps: dict[str, Step] = {}

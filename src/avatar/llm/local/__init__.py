@@ -1,0 +1,1 @@
+"""The embedded model: in-process, with no key and no server."""

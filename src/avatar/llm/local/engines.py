@@ -1,0 +1,100 @@
+"""Engines turn tokens into next-token logits, and reuse the work on a prefix already seen."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Logits = NDArray[np.float32]
+
+STEP = 128  # tokens a pass: small enough that Ctrl-C is felt at once
+
+
+class Engine(ABC):
+    def __init__(self) -> None:
+        self.seen: list[int] = []
+        self.tokens_read = 0
+
+    @abstractmethod
+    def forward(self, tokens: Sequence[int], past: int) -> Logits:
+        """Forget all but the first `past` tokens, then read these."""
+
+    def logits(self, tokens: Sequence[int]) -> Logits:
+        """The scores of the token that follows `tokens`."""
+        shared, limit = 0, min(len(self.seen), len(tokens) - 1)
+        while shared < limit and self.seen[shared] == tokens[shared]:
+            shared += 1
+        del self.seen[shared:]
+        for start in range(shared, len(tokens), STEP):
+            piece = tokens[start : start + STEP]
+            logits = self.forward(piece, start)
+            self.seen += piece
+            self.tokens_read += len(piece)
+        return logits
+
+
+class OnnxEngine(Engine):
+    """Runs a graph made by `convert` on the CPU."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        options.intra_op_num_threads = int(os.environ.get("AVATAR_THREADS") or 0)
+        # Threads that spin while waiting are far slower when anything else wants the core.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self.binding = self.session.io_binding()
+        logits, *presents = self.session.get_outputs()
+        self.output = np.zeros(logits.shape, np.float32)
+        self.binding.bind_ortvalue_output(logits.name, onnxruntime.OrtValue.ortvalue_from_numpy(self.output))
+        # Past and present share one buffer, so attention is cached in place and never copied.
+        pasts = self.session.get_inputs()[3:]
+        self.caches = [np.zeros(past.shape, np.float32) for past in pasts]
+        for past, present, cache in zip(pasts, presents, self.caches, strict=True):
+            buffer = onnxruntime.OrtValue.ortvalue_from_numpy(cache)
+            self.binding.bind_ortvalue_input(past.name, buffer)
+            self.binding.bind_ortvalue_output(present.name, buffer)
+
+    def forward(self, tokens: Sequence[int], past: int) -> Logits:
+        total = past + len(tokens)
+        inputs = {
+            "tokens": np.array([tokens], np.int64),
+            "last": np.array([total - 1], np.int32),
+            "total": np.array(total, np.int32),
+        }
+        for name, value in inputs.items():
+            self.binding.bind_cpu_input(name, value)
+        self.session.run_with_iobinding(self.binding)
+        return np.array(self.output[0, 0])
+
+
+class TorchEngine(Engine):
+    """Runs any causal model through transformers: on a GPU, or where `convert` cannot help."""
+
+    def __init__(self, checkpoint: Path, device: str) -> None:
+        super().__init__()
+        from transformers import AutoModelForCausalLM, DynamicCache
+
+        precision = "float32" if device == "cpu" else "auto"
+        network: Any = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=precision, use_safetensors=True)
+        self.network = network.to(device).eval()
+        self.cache = DynamicCache()
+
+    def forward(self, tokens: Sequence[int], past: int) -> Logits:
+        import torch
+
+        with torch.inference_mode():
+            # A pass that was interrupted leaves the layers at different lengths.
+            for layer in self.cache.layers:
+                if (extra := layer.get_seq_length() - past) > 0:
+                    layer.crop(-extra)
+            ids = torch.tensor([tokens], device=self.network.device)
+            output = self.network(ids, cache=self.cache, use_cache=True, logits_to_keep=1)
+            return np.asarray(output.logits[0, -1].float().cpu())

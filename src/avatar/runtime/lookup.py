@@ -1,0 +1,63 @@
+"""Finds a profiled character among all the books of a workspace."""
+
+import shlex
+
+from avatar.schemas.dialogue import Character
+from avatar.schemas.errors import AvatarError
+from avatar.store.book import TEXT, BookFiles
+from avatar.store.cast import find_character, matching, unknown_character
+from avatar.store.workspace import Workspace
+
+
+def casts(workspace: Workspace, book: str | None = None) -> dict[BookFiles, list[Character]]:
+    books = [workspace.find_book(book)] if book else workspace.readable_books()
+    if not books:
+        raise workspace.empty()
+    found = {each: each.read(Character) for each in books if "dialogues" in each.manifest.steps}
+    if not found:
+        raise AvatarError(f"No cast has been read yet. Run `avatar ingest {books[0].id}`.")
+    return found
+
+
+def profiled(workspace: Workspace, book: str | None = None) -> list[tuple[BookFiles, Character]]:
+    """Everyone who can be talked to."""
+    return [
+        (files, character)
+        for files, cast in casts(workspace, book).items()
+        for made in [files.profiled()]
+        for character in cast
+        if character.character_id in made
+    ]
+
+
+def find_profiled(workspace: Workspace, name: str, book: str | None = None) -> tuple[BookFiles, Character]:
+    by_book = casts(workspace, book)
+    fitting = {files: found for files, cast in by_book.items() if (found := matching(name, cast))}
+    if not fitting:
+        raise unknown_character(name, [character for cast in by_book.values() for character in cast])
+    ready = [
+        (files, each)
+        for files, found in fitting.items()
+        for each in found
+        if each.character_id in files.profiled()
+    ]
+    if not ready:
+        files = max(fitting, key=lambda files: max(each.lines for each in fitting[files]))
+        character = find_character(name, by_book[files])
+        raise AvatarError(f"{character.name} has no profile yet. Run `{ingest_command(files, character)}`.")
+    if len({files for files, _ in ready}) > 1:
+        choices = ", ".join(f"{character.name} in {files.id}" for files, character in ready)
+        raise AvatarError(f"{name!r} could be any of: {choices}. Add --book ID.")
+    files = ready[0][0]
+    character = find_character(name, [character for _, character in ready])
+    made_from = files.manifest.steps[f"profile:{character.character_id}"].inputs
+    if any(made_from[file] != now for file, now in files.hashes(TEXT).items()):
+        raise AvatarError(
+            f"The text of {files.id} has changed since {character.name} was profiled. "
+            f"Run `{ingest_command(files, character)}`."
+        )
+    return files, character
+
+
+def ingest_command(files: BookFiles, character: Character) -> str:
+    return f"avatar ingest {files.id} --character {shlex.quote(character.name)}"

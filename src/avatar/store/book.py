@@ -1,0 +1,154 @@
+"""The files of one book: its manifest, text, tables and profiles."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from avatar.files import replace_file
+from avatar.schemas.book import Book, Chapter
+from avatar.schemas.dialogue import Character, Dialogue, Line, Mention
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.manifest import FORMAT_VERSION, Manifest, Step
+from avatar.schemas.profile import PROFILE_VERSION, Profile
+from avatar.schemas.tables import TABLES, arrow_type
+
+Row = TypeVar("Row", bound=BaseModel)
+
+TEXT = ("text.txt", "chapters.parquet")
+DIALOGUE = ("dialogues.parquet", "characters.parquet", "mentions.parquet", "scenes.parquet")
+ARC = ("facts.parquet", "snapshots.parquet", "rules.parquet")
+
+
+def digest(content: bytes | str) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class BookFiles:
+    root: Path
+    id: str
+
+    @property
+    def folder(self) -> Path:
+        return self.root / "data" / "processed" / self.id
+
+    @property
+    def corrections(self) -> Path:
+        return self.root / "data" / "corrections" / f"{self.id}.toml"
+
+    @property
+    def answers(self) -> Path:
+        return self.root / "data" / "answers" / self.id
+
+    @property
+    def vectordb(self) -> Path:
+        return self.root / "data" / "vectordb"
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / "manifest.json").is_file()
+
+    @property
+    def manifest(self) -> Manifest:
+        fix = "Delete it and ingest the book again; no model call is repeated."
+        return _read_versioned(self.folder / "manifest.json", Manifest, FORMAT_VERSION, fix)
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        replace_file(self.folder / "manifest.json", manifest.model_dump_json(indent=2) + "\n")
+
+    def record(self, name: str, step: Step) -> None:
+        manifest = self.manifest
+        self.save_manifest(manifest.model_copy(update={"steps": {**manifest.steps, name: step}}))
+
+    def forget(self, *names: str) -> None:
+        manifest = self.manifest
+        steps = {name: step for name, step in manifest.steps.items() if name not in names}
+        self.save_manifest(manifest.model_copy(update={"steps": steps}))
+
+    def hashes(self, names: Sequence[str]) -> dict[str, str]:
+        paths = {name: self.folder / name for name in names}
+        return {name: digest(path.read_bytes()) if path.is_file() else "" for name, path in paths.items()}
+
+    def holds(self, name: str) -> bool:
+        """Whether a step is done, and the files it read and wrote are still as they were."""
+        step = self.manifest.steps.get(name) if self.exists else None
+        if step is None:
+            return False
+        files = step.inputs | step.outputs
+        return self.hashes(list(files)) == files
+
+    def require(self, *steps: str) -> None:
+        for step in steps:
+            if not self.holds(step):
+                state = "is out of date or damaged" if step in self.manifest.steps else "has not been run"
+                raise AvatarError(
+                    f"The {step} stage of {self.id} {state}. Run `avatar ingest {self.id} --until {step}`."
+                )
+
+    def text(self) -> str:
+        return (self.folder / "text.txt").read_bytes().decode("utf-8")
+
+    def table_path(self, record: type[BaseModel]) -> Path:
+        return self.folder / f"{TABLES[record]}.parquet"
+
+    def read(self, record: type[Row]) -> list[Row]:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        path = self.table_path(record)
+        try:
+            return [record.model_validate(row) for row in pq.ParquetFile(path).read().to_pylist()]
+        except (OSError, ValueError, pa.ArrowException) as error:
+            raise AvatarError(f"{path} is missing or damaged. Run `avatar ingest {self.id}`.") from error
+
+    def write(self, record: type[Row], rows: Sequence[Row]) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        schema = pa.schema(arrow_type(record), metadata={"avatar_format_version": str(FORMAT_VERSION)})
+        buffer = pa.BufferOutputStream()
+        pq.write_table(pa.Table.from_pylist([row.model_dump() for row in rows], schema), buffer)
+        replace_file(self.table_path(record), buffer.getvalue().to_pybytes())
+
+    def book(self) -> Book:
+        manifest = self.manifest
+        return Book(
+            title=manifest.title, author=manifest.author, text=self.text(), chapters=self.read(Chapter)
+        )
+
+    def dialogue(self) -> Dialogue:
+        return Dialogue(characters=self.read(Character), lines=self.read(Line), mentions=self.read(Mention))
+
+    def profile_path(self, character_id: str) -> Path:
+        return self.root / "profiles" / self.id / f"{character_id}.json"
+
+    def profiled(self) -> list[str]:
+        """The ids of the characters that have a profile."""
+        made = [name.removeprefix("profile:") for name in self.manifest.steps if name.startswith("profile:")]
+        return [character_id for character_id in made if self.profile_path(character_id).is_file()]
+
+    def profile(self, character_id: str) -> Profile:
+        fix = f"Run `avatar ingest {self.id} --character {character_id}` to write it again."
+        return _read_versioned(self.profile_path(character_id), Profile, PROFILE_VERSION, fix)
+
+    def save_profile(self, profile: Profile) -> None:
+        replace_file(self.profile_path(profile.character_id), profile.model_dump_json(indent=2) + "\n")
+
+
+class NewerFormatError(AvatarError):
+    """The file comes from a later Avatar, and must not be written over."""
+
+
+def _read_versioned(path: Path, record: type[Row], version: int, fix: str) -> Row:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format_version"] > version:
+            raise NewerFormatError(f"{path} was written by a newer Avatar. Upgrade Avatar to open it.")
+        return record.model_validate(content)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise AvatarError(f"{path} is missing or damaged. {fix}") from error

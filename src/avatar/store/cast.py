@@ -1,0 +1,48 @@
+"""Finds a character by what the user typed."""
+
+import difflib
+from collections.abc import Sequence
+
+from avatar.text.prose import fold
+from avatar.schemas.dialogue import Character
+from avatar.schemas.errors import AvatarError
+
+CLEAR_LEAD = 3  # times the lines of any namesake
+
+
+def matching(name: str, cast: Sequence[Character]) -> list[Character]:
+    """Those who fit best: by id, else by name, else by alias, else by some words of one."""
+    wanted = fold(name)
+    by_id = [each for each in cast if name in (each.character_id, *each.former_ids)]
+    by_name = [each for each in cast if fold(each.name) == wanted]
+    by_alias = [each for each in cast if wanted in _names(each)]
+    by_words = [each for each in cast if any({*wanted.split()} <= {*known.split()} for known in _names(each))]
+    return (by_id or by_name or by_alias or by_words) if wanted or by_id else []
+
+
+def find_character(name: str, cast: Sequence[Character]) -> Character:
+    found = sorted(matching(name, cast), key=lambda each: -each.lines)
+    if not found:
+        raise unknown_character(name, cast)
+    # A book uses a bare name for its lead, whatever walk-on part shares it.
+    is_alias = fold(name) in _names(found[0])
+    if len(found) == 1 or (is_alias and found[0].lines > CLEAR_LEAD * found[1].lines):
+        return found[0]
+    choices = ", ".join(each.name for each in found[:8])
+    raise AvatarError(f"{name!r} could be any of: {choices}. Give one of these names.")
+
+
+def unknown_character(name: str, cast: Sequence[Character]) -> AvatarError:
+    ranked = sorted(cast, key=lambda each: -each.lines)
+    owners = {known: each.name for each in reversed(ranked) for known in _names(each)}
+    near = [owners[known] for known in difflib.get_close_matches(fold(name), owners, n=6, cutoff=0.7)]
+    if near:
+        return AvatarError(
+            f"No character is called {name!r}. Did you mean {' or '.join(list(dict.fromkeys(near))[:3])}?"
+        )
+    leads = ", ".join(each.name for each in ranked[:6]) or "nobody, as no dialogue was found"
+    return AvatarError(f"No character is called {name!r}. Those who speak most: {leads}.")
+
+
+def _names(character: Character) -> set[str]:
+    return {fold(character.name), *(fold(alias.text) for alias in character.aliases)}

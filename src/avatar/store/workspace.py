@@ -1,0 +1,83 @@
+"""Where everything lives, and finding a book by what the user typed."""
+
+import difflib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from avatar.text.prose import fold, listed
+from avatar.console import warn
+from avatar.schemas.errors import AvatarError
+from avatar.store.book import BookFiles
+
+BOOK_ID = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,78}[A-Za-z0-9_-])?")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def at(cls, home: str | os.PathLike[str] | None = None) -> "Workspace":
+        root = Path(home or os.environ.get("AVATAR_HOME") or ".").expanduser().resolve()
+        if root.is_file():
+            raise AvatarError(f"The workspace {root} is a file. Set AVATAR_HOME to a folder.")
+        return cls(root)
+
+    @property
+    def raw(self) -> Path:
+        return self.root / "data" / "raw"
+
+    @property
+    def users(self) -> Path:
+        return self.root / "data" / "users"
+
+    def book(self, book_id: str) -> BookFiles:
+        """The files of this id, whether or not they exist yet."""
+        if not BOOK_ID.fullmatch(book_id):
+            raise AvatarError(
+                f"{book_id!r} cannot be a book id. Use up to 80 letters, digits and hyphens, such as my-book."
+            )
+        return BookFiles(self.root, book_id)
+
+    def books(self) -> list[BookFiles]:
+        manifests = sorted(self.root.glob("data/processed/*/manifest.json"))
+        return [BookFiles(self.root, path.parent.name) for path in manifests]
+
+    def readable_books(self) -> list[BookFiles]:
+        """One book with a damaged manifest does not shut the others away."""
+        readable = []
+        for book in self.books():
+            try:
+                book.manifest  # noqa: B018
+                readable.append(book)
+            except AvatarError as error:
+                warn(str(error))
+        return readable
+
+    def find_book(self, name: str) -> BookFiles:
+        """The book with this id or Gutenberg number, or the only one with these words in its title."""
+        books = self.books()
+        if exact := [book for book in books if book.id == name]:
+            return exact[0]
+        matches = [
+            book
+            for book in self.readable_books()
+            if name == book.manifest.source or f" {fold(name)} " in f" {fold(book.manifest.title)} "
+        ]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise AvatarError(
+                f"{name!r} fits {listed([book.id for book in matches])}. Give one of these ids."
+            )
+        if not books:
+            raise self.empty()
+        near = difflib.get_close_matches(name, [book.id for book in books], n=5, cutoff=0)
+        raise AvatarError(f"There is no book {name!r}. The nearest ids: {', '.join(near)}.")
+
+    def empty(self) -> AvatarError:
+        return AvatarError(
+            f"There are no books in {self.root}. Add one with `avatar ingest 1661`, or set AVATAR_HOME."
+        )

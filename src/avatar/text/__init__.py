@@ -1,0 +1,1 @@
+"""Plain-text tools that both the pipeline and the conversation need."""

@@ -1,0 +1,90 @@
+"""Knows the chapter in which each name enters a book, and so which names would give it away."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from avatar.text.prose import fold
+from avatar.schemas.book import Chapter
+from avatar.schemas.dialogue import Character
+
+NEVER = 1_000_000
+EVERYDAY = frozenset(fold((Path(__file__).parent / "everyday_names.txt").read_text("utf-8")).split())
+
+_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+")
+_INSIDE_SENTENCE = re.compile(r"(?:[a-z,;]|\b(?:Mr|Mrs|Dr|St|M)\.)[*_]{0,2} [*_]{0,2}$")
+
+
+class Names:
+    def __init__(self, text: str, chapters: Sequence[Chapter], cast: Sequence[Character]) -> None:
+        self.first: dict[str, int] = {}  # for every word that is ever capitalised
+        self.proper: set[str] = set()  # those that are capitalised inside a sentence
+        self.common: set[str] = set()  # words found in lower case
+        for chapter in chapters:
+            body = text[chapter.start : chapter.end]
+            self.common.update(word for word in set(_WORD.findall(body)) if word.islower())
+            for word, inside in _capitalised(body):
+                self.first.setdefault(_key(word), chapter.chapter)
+                if inside:
+                    self.proper.add(_key(word))
+        # "Mrs." before a known surname gives away a wedding, though each word is known.
+        self.phrases: dict[str, int] = {}
+        for alias in (alias for character in cast for alias in character.aliases):
+            if alias.text[:1].isupper():
+                key = fold(alias.text)
+                self.proper.update(word for word in key.split() if word not in self.common)
+                if " " in key:
+                    self.phrases[key] = min(alias.first_chapter, self.phrases.get(key, NEVER))
+
+    def unmet(self, text: str, position: int, known: str = "", *, strangers: bool = True) -> list[str]:
+        """The names in `text` that neither the book has given by `position` nor `known` holds.
+
+        `strangers` counts names that are nowhere in the book too.
+        """
+        allowed = {_key(word) for word in _WORD.findall(known)} | EVERYDAY
+        found = [
+            word
+            for word, inside in _capitalised(text)
+            if (key := _key(word)) not in allowed
+            and self.first.get(key, NEVER) > position
+            and self._is_name(key, inside, strangers)
+        ]
+        said, given = (f" {fold(each)} ".replace("'s ", " ") for each in (text, known))
+        for phrase, chapter in self.phrases.items():
+            if chapter > position and f" {phrase} " in said and f" {phrase} " not in given:
+                found.append(phrase.title())
+        return list(dict.fromkeys(found))
+
+    def _is_name(self, word: str, inside: bool, strangers: bool) -> bool:
+        if word in self.proper:
+            return inside or word not in self.common
+        return strangers and inside and word not in self.common
+
+    def is_name(self, word: str) -> bool:
+        key = _key(word)
+        return key in self.proper and key not in self.common and key not in EVERYDAY
+
+    def masked(self, text: str, mask: str) -> str:
+        return _WORD.sub(lambda found: mask if self.is_name(found[0]) else found[0], text)
+
+    def of(self, character: Character, position: int) -> str:
+        """What a reader at `position` calls the character."""
+        position = max(position, character.first_chapter)
+        aliases = [alias.text for alias in character.aliases if alias.first_chapter <= position]
+        later = {alias.text for alias in character.aliases} - set(aliases)
+        if character.name not in later and not self.unmet(character.name, position, strangers=False):
+            return character.name
+        return max(aliases, key=lambda alias: (alias[0].isupper(), len(alias)), default="the narrator")
+
+
+def _key(word: str) -> str:
+    return word.lower() if word.isascii() else fold(word)
+
+
+def _capitalised(text: str) -> Iterator[tuple[str, bool]]:
+    """Each capitalised word, and whether it stands where only a name would be capitalised."""
+    for found in _WORD.finditer(text):
+        word = found[0]
+        if word[0].isupper() and len(word) > 1:
+            before = text[max(0, found.start() - 10) : found.start()]
+            yield word, not word.isupper() and bool(_INSIDE_SENTENCE.search(before))

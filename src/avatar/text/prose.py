@@ -1,0 +1,90 @@
+"""Words and sentences, for the parts that cannot afford to import spaCy."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_BREAK = re.compile(r"""[.!?…]["'”’_)\]]{0,4}[ \t]+(?=["'“‘_(\[—]{0,4}[^\W_a-z])|[。！？]|\n\n""")
+_ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Messrs|Mme|Mlle|Col|Capt|Rev|Prof|No|[A-HJ-Z])$")
+
+STOP_WORDS = frozenset(
+    """a about above after again against all am an and any are as at be because been before being
+    below between both but by can could did do does doing down during each few for from further had
+    has have having he her here hers herself him himself his how i if in into is it its itself just
+    may me might more most much must my myself no nor not now of off on once one only or other our
+    ours out over own said same shall she should so some such than that the their theirs them
+    themselves then there these they this those through to too under until up upon very was we were
+    what when where which while who whom why will with would you your yours yourself mr mrs miss
+    """.split()  # noqa: SIM905
+)
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words, with apostrophes made straight."""
+    return WORD.findall(text.lower().replace("’", "'"))
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in (each.removesuffix("'s") for each in words(text)) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    return str(Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared between threads
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word in content_words(text)]
+
+
+def any_of(phrases: str) -> re.Pattern[str]:
+    """Matches any of these comma-separated words or phrases; `*` stands for any ending."""
+    choices = (re.escape(" ".join(phrase.split())) for phrase in phrases.split(",") if phrase.strip())
+    pattern = "|".join(choices).replace(r"\*", r"\w*").replace("'", "['’]")
+    return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", re.IGNORECASE)
+
+
+def sentence_ends(text: str, start: int = 0, end: int | None = None) -> list[int]:
+    """The offset after each sentence that is followed by another."""
+    breaks = _BREAK.finditer(text, start, len(text) if end is None else end)
+    return [
+        found.end()
+        for found in breaks
+        if found[0][0] != "." or not _ABBREVIATION.search(text[max(0, found.start() - 8) : found.start()])
+    ]
+
+
+def sentences(text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+    """The start and end of each sentence, without the space around it."""
+    end = len(text) if end is None else end
+    cuts = sentence_ends(text, start, end)
+    spans = (trimmed(text, a, b) for a, b in zip([start, *cuts], [*cuts, end], strict=True))
+    return [(a, b) for a, b in spans if WORD.search(text, a, b)]
+
+
+def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    piece = text[start:end]
+    return start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
+
+
+def plain(text: str) -> str:
+    """On one line, without the underscores that mark italics."""
+    return " ".join(text.replace("_", "").split())
+
+
+def fold(text: str) -> str:
+    """For comparing names: no case, accents or punctuation."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return " ".join(words(unicodedata.normalize("NFC", letters)))
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", fold(text).replace("'", ""))[:60].strip("-")
+
+
+def listed(items: list[str]) -> str:
+    """ "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
