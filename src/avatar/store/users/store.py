@@ -1,0 +1,109 @@
+"""A user's reading progress, conversations and turns."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.user import Clock, Conversation, Turn, Who, system_clock
+from avatar.store.users.database import Database
+from avatar.store.users.folders import folder_name, normal_name
+from avatar.store.users.places import Places
+
+# Rows keep the id they were written under, so they follow a merge, and its undoing too.
+OF_CHARACTER = "book = ? AND character IN (SELECT value FROM json_each(?))"
+
+_CONVERSATIONS = """
+SELECT id, (SELECT place FROM places WHERE id = place_id) AS place, started, parent, summary, soul,
+    user_notes, coalesce((SELECT at FROM turns WHERE conversation = conversations.id
+    ORDER BY id DESC LIMIT 1), started) AS last_active
+FROM conversations
+"""
+
+
+def keys(who: Who) -> tuple[str, list[str]]:
+    """The values for `OF_CHARACTER`."""
+    return who.book, [who.character_id, *who.former_ids]
+
+
+class UserStore:
+    def __init__(self, users: Path, user: str, clock: Clock = system_clock) -> None:
+        self.user = normal_name(user)
+        if not self.user:
+            raise AvatarError("The user name is empty. Give --user a name, or leave it out.")
+        self.clock = clock
+        self.folder = users / folder_name(user)
+        self.db = Database(self.folder / "user.sqlite")
+
+    def now(self) -> float:
+        return self.clock().timestamp()
+
+    def progress(self, book: str, places: Places) -> int | None:
+        rows = self.db.read("SELECT place FROM progress WHERE book = ?", book)
+        return places.finished(rows[0]["place"]) if rows else None
+
+    def save_progress(self, book: str, places: Places, position: int) -> None:
+        self.db.write("REPLACE INTO progress VALUES (?, ?)", book, places.place(position))
+
+    def place_id(self, book: str, place: str) -> int:
+        self.db.write("INSERT OR IGNORE INTO places (book, place) VALUES (?, ?)", book, place)
+        return int(self.db.read("SELECT id FROM places WHERE book = ? AND place = ?", book, place)[0]["id"])
+
+    def start_conversation(
+        self,
+        who: Who,
+        places: Places,
+        position: int,
+        *,
+        soul: str = "",
+        user_notes: str = "",
+        parent: int | None = None,
+        summary: str = "",
+    ) -> Conversation:
+        """Closes any that is open at this position, so that there is one to go back to."""
+        with self.db.transaction():
+            while earlier := self.open_conversation(who, places, position):
+                self.close_conversation(earlier.id)
+            started = self.db.write(
+                "INSERT INTO conversations (book, character, place_id, started, parent, summary, soul,"
+                " user_notes) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                *(who.book, who.character_id, self.place_id(who.book, places.place(position))),
+                *(self.now(), parent, summary, soul, user_notes),
+            )
+            return self.conversation(started)
+
+    def open_conversation(self, who: Who, places: Places, position: int) -> Conversation | None:
+        """The latest that is open at exactly this position."""
+        sql = f"{_CONVERSATIONS} WHERE {OF_CHARACTER} AND closed IS NULL ORDER BY id DESC"
+        for row in self.db.read(sql, *keys(who)):
+            if places.finished(row["place"]) == places.reached(row["place"]) == position:
+                return Conversation(**row)
+        return None
+
+    def conversation(self, conversation: int) -> Conversation:
+        return Conversation(**self.db.read(f"{_CONVERSATIONS} WHERE id = ?", conversation)[0])
+
+    def close_conversation(self, conversation: int) -> None:
+        self.db.write("UPDATE conversations SET closed = ? WHERE id = ?", self.now(), conversation)
+
+    def append_turn(
+        self, conversation: int, user_text: str, reply: str, details: Mapping[str, Any] | None = None
+    ) -> Turn:
+        """The turn is on disk when this returns."""
+        with self.db.transaction():
+            turn = self.db.write(
+                "INSERT INTO turns (conversation, at, user_text, reply, details) VALUES (?, ?, ?, ?, ?)",
+                *(conversation, self.now(), user_text, reply, dict(details or {})),
+            )
+            return as_turn(self.db.read("SELECT * FROM turns WHERE id = ?", turn)[0])
+
+    def turns(self, conversation: int, last: int | None = None) -> list[Turn]:
+        """Oldest first: all of them, or the `last` few."""
+        sql = "SELECT * FROM turns WHERE conversation = ? ORDER BY id DESC LIMIT ?"
+        return [as_turn(row) for row in self.db.read(sql, conversation, -1 if last is None else last)][::-1]
+
+
+def as_turn(row: sqlite3.Row) -> Turn:
+    return Turn(**{**row, "details": json.loads(row["details"])})
