@@ -16,14 +16,9 @@ NOTE_START = re.compile(
 LONGEST_NOTE = 30  # paragraphs; a bracket that stays open longer was never closed
 TRANSCRIBERS_NOTE = re.compile(r"\W{0,80}(?:original )?transcriber['’]?s?['’]? (?:note|comment)s?\b", re.I)
 # A word ahead of the mark tells a reference from a numbered heading or a note's own number.
-MARKS = {
-    "footnotes": re.compile(r"(?<=\S) ?\[(?:\d{1,3}|\*)\]"),
-    "page markers": re.compile(r"(?:(?<=\S) ?|^)\{(?:p(?:g|age)?\.? ?)?\d{1,4}\}"),
-}
-WHOLE_PARAGRAPHS = {
-    "illustrations": re.compile(r"\d{4,5}m(?: Original)?|\{[^{}]{0,600}\.(?:jpe?g|png|gif)\}"),
-    "footnotes": re.compile(r"(?:\[\d{1,3}\]|\{\d{1,3}\}|\[\*\]) .{0,1500}[a-z] [a-z].{0,1500}", re.DOTALL),
-}
+REFERENCE = re.compile(r"(?<=[^\s_^]) ?(\[(?:\d{1,3}|\*)\]|\{\d{1,4}\})|(?<=\S)(\[(?:\d{1,3}|[A-Z])\])(?!\w)")
+NOTE_BELOW = re.compile(r"(\[\w{1,3}\]|\[\*\]|\{\d{1,4}\}) \S")
+PICTURE = re.compile(r"\d{4,5}m(?: Original)?|\{[^{}]{0,600}\.(?:jpe?g|png|gif)\}")
 LONGEST_RUNNING_HEAD = 70
 
 
@@ -94,13 +89,18 @@ def _blank_transcribers_notes(paragraphs: list[Paragraph], dropped: Counter[str]
 
 
 def _blank_marks(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:
-    for index in range(len(paragraphs)):
-        for reason, pattern in WHOLE_PARAGRAPHS.items():
-            if pattern.fullmatch(paragraphs[index].text):
-                dropped[reason] += _rewrite(paragraphs, index, "")
-        if "[" in paragraphs[index].text or "{" in paragraphs[index].text:
-            for reason, pattern in MARKS.items():
-                dropped[reason] += _rewrite(paragraphs, index, pattern.sub("", paragraphs[index].text))
+    """Stubs of pictures, references, and the notes that open with a reference seen above."""
+    references: Counter[str] = Counter()
+    for index, (text, _) in enumerate(paragraphs):
+        note = NOTE_BELOW.match(text)
+        if PICTURE.fullmatch(text):
+            dropped["illustrations"] += _rewrite(paragraphs, index, "")
+        elif note and references[note[1]]:
+            references[note[1]] -= 1
+            dropped["footnotes"] += _rewrite(paragraphs, index, "")
+        elif "[" in text or "{" in text:
+            references.update(match[1] or match[2] for match in REFERENCE.finditer(text))
+            dropped["footnotes"] += _rewrite(paragraphs, index, REFERENCE.sub("", text))
 
 
 def _blank_running_heads(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:

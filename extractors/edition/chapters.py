@@ -1,74 +1,90 @@
 """Choose how the book is divided, and cut it into chapters."""
 
+import math
 import re
 from itertools import pairwise
 
 from avatar.extractors.edition.contents import Contents
+from avatar.extractors.edition.dividers import is_collection
+from avatar.extractors.edition.ending import chapter_end, story_close
+from avatar.extractors.edition.front import whole_story_start
+from avatar.extractors.edition.headings import LONGEST_TITLE, words_of
 from avatar.extractors.edition.layout import Layout, Unit
-from avatar.extractors.edition.matter import story_end
 from avatar.extractors.edition.numbering import find_numbered
-from avatar.extractors.edition.outline import is_collection, numbered_units, titled_units
+from avatar.extractors.edition.outline import numbered_units, titled_units
 from avatar.extractors.edition.titles import find_titles
 from avatar.schemas.errors import AvatarError
 
 NO_HEADINGS = "No chapter headings were found, so the book is one chapter. Name them with --heading REGEX."
-LONGEST_MATCHED = 500  # characters of a paragraph that --heading may take for a heading
 
 
-def find_chapters(layout: Layout, pattern: str | None) -> tuple[list[Unit], list[str]]:
+def find_chapters(layout: Layout) -> tuple[list[Unit], list[str]]:
     """The chapters, and any warnings about them."""
-    if pattern is not None:
-        return _by_pattern(layout, pattern), []
     contents = Contents(layout)
-    numbered, titles = find_numbered(layout), find_titles(layout, contents)
-    if numbered and not is_collection(layout, numbered, titles):
+    numbered, titles = find_numbered(layout, contents), find_titles(layout, contents)
+    if numbered and not is_collection(layout, contents, numbered, titles):
         units = numbered_units(layout, contents, numbered)
     else:
         units = titled_units(layout, contents, titles) if titles else []
-    if not units:
-        return [_whole(layout)], [NO_HEADINGS]
-    return units, _missing_numbers(layout, units)
+    return (units, _skipped_numbers(layout, units)) if units else ([_whole(layout)], [NO_HEADINGS])
 
 
-def _whole(layout: Layout) -> Unit:
-    has_title_page = layout.is_book_title(0) and len(layout) > 1
-    body = 1 if has_title_page else 0
-    if has_title_page and len(layout) > 2 and layout.is_title[2 - 1] | layout.texts[1].startswith("by "):
-        body += layout.texts[1].lower().startswith("by ")
-    return Unit(layout.title, body, body, story_end(layout, body, len(layout), is_last=True))
-
-
-def _by_pattern(layout: Layout, pattern: str) -> list[Unit]:
+def compile_heading(pattern: str) -> re.Pattern[str]:
     try:
-        regex = re.compile(pattern, re.MULTILINE)
+        return re.compile(pattern, re.MULTILINE)
     except (re.error, OverflowError, RecursionError) as error:
         raise AvatarError(
             f"--heading {pattern} is not a regular expression ({error}). Try one like '^Chapter [0-9]+'."
         ) from error
-    starts = [i for i, text in enumerate(layout.texts) if len(text) <= LONGEST_MATCHED and regex.match(text)]
-    units = [
-        Unit(layout.line(start), start, start + 1, story_end(layout, start + 1, end, end == len(layout)))
-        for start, end in pairwise([*starts, len(layout)])
-        if end > start + 1
-    ]
+
+
+def match_chapters(layout: Layout, heading: re.Pattern[str]) -> list[Unit]:
+    """A chapter for each paragraph that starts with the user's pattern, the contents aside."""
+    matches = {index: match for index, text in enumerate(layout.texts) if (match := heading.match(text))}
+    starts = _without_contents(layout, [index for index, match in matches.items() if match[0]], heading)
+    close = story_close(layout, starts[-1], []) if starts else 0
+    units = []
+    for start, end in pairwise([*starts, close]):
+        runs_into_text = len(layout.texts[start]) > LONGEST_TITLE and not layout.is_title[start]
+        title = " ".join(matches[start][0].split())[:LONGEST_TITLE] if runs_into_text else layout.line(start)
+        body = start if runs_into_text else start + 1
+        if body < end:
+            units.append(Unit(title, start, body, chapter_end(layout, body, end, is_last=end == close)))
     if not units:
         raise AvatarError(
-            f"--heading {pattern} matches no heading with text under it. It must match the start of a "
-            "heading as printed, and case matters; begin it with (?i) to ignore case."
+            f"--heading {heading.pattern} matches no heading with text under it. It must match the start of "
+            "a heading as printed, and case matters; begin it with (?i) to ignore case."
         )
     return units
 
 
-def _missing_numbers(layout: Layout, units: list[Unit]) -> list[str]:
-    skips = [
-        one.title
-        for one, other in pairwise(units)
-        if one.start in layout.headings and other.start in layout.headings
-        if layout.headings[other.start].number > layout.headings[one.start].number + 1 > 0
-    ]
-    if not skips:
-        return []
+def _without_contents(layout: Layout, starts: list[int], heading: re.Pattern[str]) -> list[int]:
+    """Drop a paragraph of several entries, and the last of a row of entries that all come again."""
+    last_place = {tuple(words_of(layout.texts[start])): start for start in starts}
     return [
-        f'The numbers skip after "{skips[0]}". If a heading is missing there, two chapters are read as one; '
-        "add it to the file to part them."
+        start
+        for above, start in pairwise([None, *starts])
+        if not any(heading.match(line) for line in layout.texts[start].split("\n")[1:])
+        if above != start - 1 or last_place[tuple(words_of(layout.texts[start]))] == start
     ]
+
+
+def _whole(layout: Layout) -> Unit:
+    body = whole_story_start(layout)
+    return Unit(
+        layout.title, body, body, chapter_end(layout, body, story_close(layout, body, []), is_last=True)
+    )
+
+
+def _skipped_numbers(layout: Layout, units: list[Unit]) -> list[str]:
+    """Warn of the first number that jumps, unless an unnumbered chapter stands in for the one before."""
+    expected: float = 1
+    for unit in units:
+        heading = layout.headings.get(unit.start)
+        if heading and heading.number > expected:
+            return [
+                f'The numbers skip before "{unit.title}". If a heading is missing there, its chapter has run '
+                "into the text above; add the heading to the file."
+            ]
+        expected = heading.number + 1 if heading and heading.number > 0 else math.inf
+    return []

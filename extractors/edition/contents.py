@@ -1,8 +1,9 @@
 """The book's own list of contents, as evidence for titles that carry no number."""
 
+import re
 from itertools import pairwise
 
-from avatar.extractors.edition.headings import words_of
+from avatar.extractors.edition.headings import LONGEST_TITLE, words_of
 from avatar.extractors.edition.layout import Layout
 from avatar.extractors.edition.matter import CONTENTS, is_named
 
@@ -11,46 +12,51 @@ class Contents:
     """Entries are kept as pairs of words, so their wrapping and page numbers do not matter."""
 
     def __init__(self, layout: Layout) -> None:
-        start = next((index for index in range(len(layout)) if is_named(layout, index, CONTENTS)), None)
-        is_in_front = start is not None and layout.prose(0, start) <= layout.prose(start, len(layout))
-        self.span = range(start, _list_end(layout, start)) if start is not None and is_in_front else range(0)
-        words = [word for index in self.span[1:] for word in words_of(layout.texts[index])]
+        self.span = _find_list(layout)
+        text = "\n".join(layout.texts[index] for index in self.span[1:])
+        self.numerals = len(re.findall(r"(?m)^\W*(?:[IVXL]+|\d+)\b", text))
+        words = words_of(text)
         self._words = set(words)
         self._pairs = set(pairwise(words))
 
     def lists(self, title: str) -> bool:
         words = words_of(title)
-        if len(words) == 1:
-            return words[0] in self._words
+        if len(words) < 2:
+            return bool(self._words.intersection(words))
         return sum(pair in self._pairs for pair in pairwise(words)) > 0.7 * (len(words) - 1)
 
 
+def _find_list(layout: Layout) -> range:
+    total = layout.prose(0, len(layout))
+    for index in range(len(layout)):
+        if layout.prose(0, index) > total / 2:
+            break
+        if is_named(layout, index, CONTENTS):
+            return range(index, _list_end(layout, index))
+    return range(0)
+
+
 def _list_end(layout: Layout, start: int) -> int:
-    """The list ends where an entry comes again, where a wide gap opens, or at the heading above prose."""
+    """The list ends where an entry comes again, where a wide gap opens, or at the heading above a story."""
     seen: set[tuple[str, ...]] = set()
     for index in range(start + 1, len(layout)):
         text = layout.texts[index]
-        if index > start + 1 and layout.gaps[index] > layout.usual_gap + 1:
+        is_wide = layout.gaps[index] > layout.usual_gap + 1 and index > start + 2
+        if is_wide or (words_of(text) and tuple(words_of(text)) in seen):
             return index
-        if tuple(words_of(text)) in seen:
-            return index
-        if layout.is_prose[index] and is_narrative(text):
-            return max(start + 1, index - 1 if layout.is_title[index - 1] else index)
-        seen.update(_entry(line) for line in text.split("\n"))
+        if layout.narrative(index, index + 1) and (len(text) > LONGEST_TITLE or layout.is_prose[index - 1]):
+            return _heading_above(layout, start, index)
+        seen.update(tuple(words_of(line.rstrip("0123456789. "))) for line in text.split("\n"))
     return start + 1
 
 
-def _entry(line: str) -> tuple[str, ...]:
-    return tuple(words_of(line.rstrip("0123456789. ")))
-
-
-def is_narrative(text: str) -> bool:
-    """Whether a paragraph is written in sentences, unlike a list, a poem or an imprint."""
-    words = text.split()
-    is_plain = sum(map(str.islower, words)) > len(words) / 2
-    return (
-        is_plain
-        and "\n" not in text
-        and not text[-1].isalnum()
-        and text.count("--") + text.count("—") < 2 + len(words) / 12
-    )
+def _heading_above(layout: Layout, start: int, story: int) -> int:
+    while story > start + 2 and layout.narrative(story - 1, story):
+        story -= 1
+    above = range(max(start + 2, story - 4), story)
+    firsts = [index for index in above if index in layout.headings and layout.headings[index].number == 1]
+    if firsts and all(
+        layout.headings[index].number == 1 for index in range(firsts[0], story) if index in layout.headings
+    ):
+        return firsts[0]
+    return story - 1 if story > start + 1 and layout.is_title[story - 1] else story

@@ -48,7 +48,7 @@ class _Epub:
         self.check(names)
         documents = [decode(self.unpack(name), f"{name} in {self.filename}") for name in names]
         return Source(
-            text="\n\n".join(render(parse_html(document.text, self.filename)) for document in documents),
+            text="".join(render(parse_html(document.text, self.filename)) for document in documents),
             title=package.findtext(".//{*}title"),
             author=package.findtext(".//{*}creator"),
             warnings=tuple(warning for document in documents for warning in document.warnings),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from avatar.extractors.edition.headings import QUOTES
 from avatar.extractors.edition.paragraphs import Paragraph, without
 from avatar.extractors.edition.source import Source
 
@@ -16,15 +17,19 @@ START = re.compile(
 SMALL_PRINT_END = re.compile(r"\*END[* ]THE\s+SMALL\s+PRINT!.*(?:\n.*\*END\*)?", FLAGS)
 SMALL_PRINT_START = re.compile(r"^[ \t]*\*+ ?START\*+ ?THE\s+SMALL\s+PRINT", FLAGS)
 END = re.compile(
-    r"^[ \t]*(?:\*{1,3} ?)?(?:(?:THE )?END\s+OF\s+(?:TH(?:E|IS)\s+)?(?:COPYRIGHTED\s+)?PROJECT\s+GUTENBERG"
+    r"(?:^[ \t]*\*{1,3} ?|(?<=\n\n)[ \t]*|^[ \t]*(?-i:(?=E)))(?:(?:THE )?END\s+OF\s+(?:TH(?:E|IS)\s+)?(?:COPYRIGHTED\s+)?PROJECT\s+GUTENBERG"
     r"|START:\s+FULL\s+LICENSE|THE\s+FULL\s+PROJECT\s+GUTENBERG\S*\s+LICENSE)",
     FLAGS,
 )
+TITLE_LINES = 500  # characters in which a file with no header may still give its title
 LONGEST_HEADER = 30_000  # characters
 BANNER = re.compile(
     r"Project\s+Gutenberg(?:['’]s)?\s+(?:E-?(?:text|book)|Edition)(?:\s+of|,)?\s+([^*\n]{1,300})", re.I
 )
 MENTION = re.compile(r"project\s+gutenberg|gutenberg\.(?:org|net)|pgdp\.net|distributed\s+proofread", re.I)
+JARGON = re.compile(
+    r"e-?text|e-?book|html|http|www|edit(?:or|ion)|transcri|volunteer|produced|licen[cs]e", re.I
+)
 CREDIT = re.compile(
     r"(?:This )?(?:[Ee]-?(?:text|[Bb]ook) (?:was )?)?(?i:produced|prepared|scanned|transcribed|digitized)"
     r"(?: and \w+)? (?:by:? (?:[A-Z]|an anonymous)|from the \d{4})"
@@ -47,7 +52,7 @@ def remove_frame(source: Source, dropped: Counter[str]) -> Source:
     if closing and START.search(text, end):
         warnings += ("The file holds more than one book, and only the first was read. Split the file.",)
     dropped["header and licence"] += len(text) - (end - start)
-    title, author = _credentials(text[:start])
+    title, author = _credentials(text[: start or TITLE_LINES])
     return Source(text[start:end], title or source.title, author or source.author, warnings)
 
 
@@ -57,10 +62,18 @@ def remove_credits(paragraphs: list[Paragraph], dropped: Counter[str]) -> list[P
         index
         for index, paragraph in enumerate(paragraphs)
         if len(paragraph.text) < LONGEST_CREDIT
-        and (MENTION.search(paragraph.text) or (index == 0 and CREDIT.match(paragraph.text)))
+        and (_is_volunteers_note(paragraph.text) or (index == 0 and CREDIT.match(paragraph.text)))
     }
     dropped["credits"] += sum(len(paragraphs[index].text) for index in credits)
     return without(paragraphs, credits)
+
+
+def _is_volunteers_note(text: str) -> bool:
+    """A character may speak of the project too, so its name alone is not enough."""
+    lower = text.lower()
+    if "gutenberg" not in lower and "proofread" not in lower:
+        return False
+    return bool(MENTION.search(text) and JARGON.search(text)) and text[0] not in QUOTES
 
 
 def split_banner(line: str) -> tuple[str | None, str | None]:

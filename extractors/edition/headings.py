@@ -8,11 +8,15 @@ from avatar.extractors.edition.numerals import NUMERAL, is_ordinal, read_numeral
 CHAPTER = "chapter"
 CHAPTER_WORDS = {CHAPTER, "chap", "chapitre", "kapitel", "capítulo", "capitulo", "capitolo", "hoofdstuk"}
 PART_WORDS = {"book", "part", "volume", "vol", "act", "period", "phase", "epoch", "livre", "partie", "tome"}
-# These take a number without heading anything.
-OTHER_WORDS = {
+MONTHS = {
     *("january", "february", "march", "april", "may", "june", "july", "august", "september", "october"),
     *("november", "december", "jan", "feb", "mar", "apr", "aug", "sept", "oct", "nov", "dec"),
-    *("page", "fig", "figure", "plate", "note", "footnote", "appendix", "the"),
+}
+# These take a number without heading anything.
+OTHER_WORDS = {*MONTHS, "page", "fig", "figure", "plate", "note", "footnote", "appendix", "the"}
+SMALL_WORDS = {
+    *("a", "an", "and", "as", "at", "by", "de", "for", "from", "in", "into", "of", "on", "or", "the"),
+    *("to", "upon", "with"),
 }
 QUOTES = "\"“”‘’'`«»„"
 ORNAMENTS = " _*#=~§[]()-—–"
@@ -24,6 +28,8 @@ LABEL_FIRST = re.compile(rf"(?P<label>[^\W\d_]+)\.? (?:the |no\. )?(?P<numeral>{
 ORDINAL_FIRST = re.compile(rf"(?:the )?(?P<numeral>{NUMERAL}) (?P<label>[^\W\d_]+){_REST}", re.I)
 BARE = re.compile(rf"(?P<label>)(?P<numeral>{NUMERAL}){_REST}", re.I)
 INNER_CHAPTER = re.compile(rf"\bchapter {NUMERAL}", re.I)
+MISSPACED = re.compile(r"C H A P(?: T E R)?\.? *|CHAPTER(?=[IVXL\d])")
+BYLINE = re.compile(r"_?(?i:by)_?(?:$|\s+_?[A-Z].{0,80}$)")
 SEPARATOR = re.compile(r"[ _\])]{0,3}[.:—–-]")
 
 
@@ -46,17 +52,26 @@ class Heading(NamedTuple):
 
 def parse_heading(text: str) -> Heading | None:
     """Read a paragraph as a numbered heading, if it could be one."""
-    if len(text) > LONGEST_HEADING:
-        return None
-    line = text.replace("\n", " ").lstrip(ORNAMENTS)
+    line = text[:LONGEST_HEADING].replace("\n", " ").lstrip(ORNAMENTS)
+    if misspaced := MISSPACED.match(line):
+        line = "CHAPTER " + line[misspaced.end() :]
     matches = (pattern.match(line) for pattern in (LABEL_FIRST, ORDINAL_FIRST, BARE))
     heading = next(filter(None, (_read(match) for match in matches if match)), None)
-    if heading is None or _lists_the_next(heading):
+    if heading is None or (len(text) > LONGEST_HEADING and heading.label != CHAPTER):
         return None
-    if heading.is_part and (inner := INNER_CHAPTER.search(heading.title)):
-        chapter = parse_heading(heading.title[inner.start() :])
-        return chapter if chapter and (not chapter.title or is_title(chapter.title)) else None
-    return heading
+    is_mixed = heading.is_part and INNER_CHAPTER.search(heading.title)
+    return None if is_mixed or _lists_the_next(heading) else heading
+
+
+def part_from_chapter(text: str) -> list[str]:
+    """Make two headings of "BOOK II. CHAPTER I."; leave anything else whole."""
+    inner = INNER_CHAPTER.search(text) if len(text) < LONGEST_TITLE else None
+    if not inner:
+        return [text]
+    pieces = [text[: inner.start()].rstrip(" \n,—-"), text[inner.start() :]]
+    part, chapter = map(parse_heading, pieces)
+    is_pair = part and part.is_part and chapter and (not chapter.title or is_title(chapter.title))
+    return pieces if is_pair else [text]
 
 
 def is_title(text: str) -> bool:
@@ -71,16 +86,24 @@ def is_title(text: str) -> bool:
     is_speech = text.lstrip("_")[:1] in QUOTES or text[-1] in "—-"
     if is_speech or len(text) > LONGEST_TITLE or text.count("\n") > 1:
         return False
-    return core[-1] not in ".!?…。" or _is_title_case(core)
+    return core[-1] not in ".!?…。" or is_title_case(core)
 
 
 def words_of(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.casefold())
 
 
-def _is_title_case(text: str) -> bool:
-    words = text.split()
-    return not words[-1].islower() and not any(word.islower() and len(word) > 4 for word in words)
+def is_title_case(text: str) -> bool:
+    lower = [word for word in re.findall(r"[^\W\d_][\w'’-]*", text) if word.islower()]
+    return SMALL_WORDS.issuperset(lower)
+
+
+def is_narrative(text: str) -> bool:
+    """Whether a paragraph is written in sentences, unlike a list, a poem or an imprint."""
+    if not text or text[-1].isalnum() or "\n" in text:
+        return False
+    words = text[:400].split()
+    return text[0] in QUOTES or sum(map(str.islower, words)) > len(words) / 2
 
 
 def _read(match: re.Match[str]) -> Heading | None:
@@ -104,17 +127,24 @@ def _may_follow_number(rest: str, is_known: bool, needs_separator: bool) -> bool
     title = rest.strip(ORNAMENTS + ".:")
     is_separated = bool(SEPARATOR.match(rest))
     if is_known:
-        return title.lstrip(QUOTES + ", ")[:1].isupper() or (is_separated and len(title) < LONGEST_TITLE)
+        if is_separated or is_title(title):
+            return not title[0].islower() or len(title) < LONGEST_TITLE
+        return rest[0] == " " and bool(re.match(r"\W*[A-Z]", title)) and len(title) < 2 * LONGEST_TITLE
     if is_separated:
         return is_title(title) or (len(title) < 2 * LONGEST_TITLE and not title[0].islower())
+    if title.split()[0].strip(".,").lower() in MONTHS:
+        return False
     return rest[0] == " " and (title.isupper() if needs_separator else is_title(rest.strip()))
 
 
 def _lists_the_next(heading: Heading) -> bool:
     """Whether the paragraph goes on to the next number, as a contents list does."""
-    label = rf"{heading.name.split()[0]} " if heading.label else ""
+    label = f"{heading.name.split()[0]} " if heading.label else None
+    wanted = heading.number + 1
     for match in re.finditer(rf"(?<!\S){NUMERAL}", heading.title, re.I):
-        follows = read_numeral(match[0]) == (heading.number + 1, heading.system)
-        if follows and heading.title.endswith(label, 0, match.start()) and heading.title[match.end() :]:
-            return True
+        if read_numeral(match[0]) == (wanted, heading.system):
+            is_labelled = label and heading.title.endswith(label, 0, match.start())
+            if is_labelled or wanted > heading.number + 1:  # one bare number may be a king's
+                return True
+            wanted += 1
     return False

@@ -1,19 +1,17 @@
 """The book's title and author: from its metadata, else its title page, else the file's name."""
 
 import re
-import string
 from pathlib import PurePath
 
 from avatar.extractors.edition.decoding import normalise
 from avatar.extractors.edition.gutenberg import BANNER, split_banner
-from avatar.extractors.edition.headings import CHAPTER, is_title, parse_heading
+from avatar.extractors.edition.headings import CHAPTER, SMALL_WORDS, is_title, is_title_case, parse_heading
 from avatar.extractors.edition.paragraphs import Paragraph
 from avatar.extractors.edition.source import Source
 
 TITLE_PAGE = 8  # paragraphs
 BYLINE = re.compile(r"(?:^|,? )(?i:by)(?: (?=[A-Z])|$)")
 NOT_A_TITLE = re.compile(r"(table of )?contents|preface|prologue|introduction", re.IGNORECASE)
-SMALL_WORDS = re.compile(r"(?<=\w )(?:A|An|And|At|For|In|Of|On|Or|The|To|With)\b")
 LONGEST_TITLE = 200
 
 
@@ -40,11 +38,16 @@ def _title_page(paragraphs: list[Paragraph]) -> tuple[str | None, str | None]:
         if (byline := BYLINE.search(line)) and (byline.start() == 0 or line == lines[0]):
             author = line[byline.end() :] or following
             return title, author if is_title(author) else None
-    return title, None
+    return title if is_title_case(title) else None, None
 
 
 def _tidy(name: str | None) -> str | None:
     name = " ".join(normalise(name or "").split())[:LONGEST_TITLE].strip(" #*;,")
     if name.isupper():
-        name = SMALL_WORDS.sub(lambda word: word[0].lower(), string.capwords(name.rstrip(".")))
+        name = re.sub(r"[\w'’]+", _capitalise, name.rstrip(".").lower())
     return name or None
+
+
+def _capitalise(word: re.Match[str]) -> str:
+    is_inside = word.string[: word.start()].rstrip(" -")[-1:].isalpha()
+    return word[0] if word[0] in SMALL_WORDS and is_inside else word[0].capitalize()

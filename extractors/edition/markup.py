@@ -8,6 +8,7 @@ from avatar.extractors.edition.source import MAX_NESTING, Source
 from avatar.schemas.errors import AvatarError
 
 SPACE_ABOVE = {"h1": 12, "h2": 8, "h3": 5, "h4": 3, "h5": 2, "h6": 2}
+SPACE_ABOVE_DOCUMENT = 3  # an EPUB often starts a document for each chapter
 BLOCKS = {
     *SPACE_ABOVE,
     *("p", "div", "pre", "blockquote", "section", "article", "header", "footer", "aside", "nav", "center"),
@@ -76,7 +77,7 @@ class _Page:
     def __init__(self) -> None:
         self.output: list[str] = []
         self.pending: list[str] = []
-        self.space = 1
+        self.space = SPACE_ABOVE_DOCUMENT
         self.italic = False
 
     def add(self, element: etree._Element, preformatted: bool) -> None:

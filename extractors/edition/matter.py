@@ -3,54 +3,62 @@
 import re
 
 from avatar.extractors.edition.layout import Layout
+from avatar.extractors.edition.numerals import NUMERAL
 
 
 def _named(names: str) -> re.Pattern[str]:
     return re.compile(rf"(?:(?:the|an?) )?(?:{names})", re.IGNORECASE)
 
 
-_WHOSE = r"(?:(?:author|editor|translator|publisher|transcriber)['’]?s?['’]? |original |biographical ){0,2}"
-_OWN_END = r"(?:$|[.:—–-]| (?:to|of|by|on|from|for)\b)"
-CONTENTS = _named(
-    r"(?:table of |list of )?(?:contents?|chapters|stories)(?:\W*(?:page|chap.*|of vol.*))?\W*$"
-)
+_MAKER = r"(?:original )?(?:author|editor|translator|publisher|transcriber)['’]?s?['’]?"
+_KIND = r"(?:original|general|biographical|bibliographical|prefatory|introductory|explanatory)"
+CONTENTS = _named(r"(?:table of |list of )?(?:contents|chapters)(?:\W*(?:page|chap\w*|of vol.*))*\W*$")
 FRONT = _named(
-    rf"{_WHOSE}(?:preface|foreword|introduction|dedication|advertisement|acknowledge?ments?|notice|epigraph"
-    rf"|(?:(?:prefatory|introductory|bibliographical) )?notes?|explanatory|extracts){_OWN_END}"
-    r"|(?:list of )?(?:illustrations|plates|characters)\W*(?:page)?$|dramatis person|to the reader"
-    r"|by the same author|about the author|copyright\b"
+    rf"(?:{_MAKER} |{_KIND} )?(?:preface|foreword|introduction|dedication|advertisement|notice|notes?|extracts)"
+    r"(?:$|\W*[.:—–-]| (?:to|of|by|on|for)\b)"
+    r"|(?:(?:list of )?(?:illustrations|plates|characters)|epigraph|explanatory|imprint)\W*$"
+    r"|dramatis person|(?:\w+ )?to the reader|dedicatory|acknowledge?ments?\b|about the author|copyright\b"
 )
+NOTES = _named(rf"(?:{_KIND} )?(?:(?:foot|end)-?notes?|notes)\W*$|notes? (?:to|on) (?:chap|the text)")
+CERTAIN_NOTES = _named(r"foot-?notes?\W*$|(?:original )?transcriber\S* ")
 BACK = _named(
-    rf"{_WHOSE}(?:(?:foot|end)-?notes?|notes|appendix(?: \w+)?|glossary|index|errata|addendum|bibliography"
-    r"|advertisements|acknowledge?ments?|colophon)\W*$|(?:original )?transcriber|typographical errors"
+    r"appendi(?:x|ces)\b|(?:glossary|index|errata|addendum|bibliography|advertisements|colophon)\W*$"
+    rf"|{_MAKER} (?:note|comment|correction|amendment|change)|typographical errors|acknowledge?ments?\b"
     r"|about the author|(?:\w+ ){0,3}by the same author|(?:other |new )?(?:books|works|novels) by\b"
 )
+_ALONE_OR_TITLED = r"(?:$|\W*[.:—–-]|(?-i: [A-Z]))"
+_PROLOGUE = "prologue|prelude|induction|proem"
+PROLOGUE = _named(rf"(?:{_PROLOGUE}){_ALONE_OR_TITLED}")
 FRAME = _named(
-    r"(?:(?:first|second) )?(?:prologue|prelude|induction|proem|epilogue|interlude|finale|conclusion"
-    r"|postscript|afterword|l['’]envo[iy])(?:$|\W*[.:—–-]|(?-i: [A-Z]))"
+    rf"(?:first |second )?(?:{_PROLOGUE}|interlude|epilogue|finale|conclusion|postscript|afterword"
+    rf"|l['’]envo[iy]){_ALONE_OR_TITLED}"
 )
-THE_END = re.compile(r"(?:the end|finis|fin)(?:$|[.!])", re.IGNORECASE)
-END_OF_PART = re.compile(r"(?:the )?end of (?:the )?(?:[\w-]+ )?(?:vol|volume|book|part)\b.{0,20}$", re.I)
+THE_END = _named(r"(?:end|finis|fin)(?:$|[.!])")
+_PART = r"(?:vol\.?|volume|book|part)"
+END_OF_PART = _named(rf"end of (?:the )?(?:{NUMERAL} {_PART}|{_PART} (?:the )?{NUMERAL})\W*$")
+BOOK_TRADE = re.compile(
+    r"[$£] ?\d|\b\d+s\. ?(?:\d+d\.|net)|\b(?:\d\dmo|8vo|4to|cloth|postpaid|publishers)\b", re.I
+)
 LONGEST_NAME = 100
 
 
-def is_named(layout: Layout, index: int, names: re.Pattern[str]) -> bool:
-    if not layout.is_title[index] and (len(layout.texts[index]) > 40 or not layout.stands_out(index)):
-        return names is CONTENTS and layout.texts[index].lower() == "contents:"
-    return len(layout.texts[index]) <= LONGEST_NAME and bool(names.match(layout.line(index).strip("[]()—- ")))
+def is_named(layout: Layout, index: int, *names: re.Pattern[str]) -> bool:
+    """Whether a paragraph is a heading that bears one of these names."""
+    text = layout.texts[index]
+    if len(text) > LONGEST_NAME:
+        return False
+    is_heading = layout.is_title[index] or text.isupper() or (layout.stands_out(index) and len(text) < 40)
+    if not is_heading and not (text.endswith(":") and text.count(" ") < 3):
+        return False
+    line = layout.line(index).strip("[]()—- ")
+    return any(name.match(line) for name in names) and not layout.is_book_title(index)
 
 
-def story_end(layout: Layout, body: int, end: int, is_last: bool) -> int:
-    """Where a chapter's text stops: before "THE END", notes and ornaments."""
-    for index in range(body + 1, end):
-        text = layout.texts[index]
-        if len(text) > LONGEST_NAME:
-            continue
-        closes = is_named(layout, index, THE_END) or is_named(layout, index, BACK)
-        closes = closes or bool(END_OF_PART.match(layout.line(index)))
-        if closes and (is_last or layout.prose(index, end) < min(1500, layout.prose(body, index))):
-            end = index
-            break
-    while end > body + 1 and not any(map(str.isalnum, layout.texts[end - 1])):
-        end -= 1
-    return end
+def is_matter(layout: Layout, index: int) -> bool:
+    return is_named(layout, index, FRONT, NOTES, BACK, CONTENTS)
+
+
+def is_advertisement(layout: Layout, index: int) -> bool:
+    """Whether the title here heads prices and bindings."""
+    lines = [text for text in layout.texts[index : index + 8] if len(text) < 300]
+    return len({term.lower() for text in lines for term in BOOK_TRADE.findall(text)}) > 1

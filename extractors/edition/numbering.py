@@ -1,36 +1,40 @@
 """Find the chapter headings that count up through the book."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from statistics import median_low
 
-from avatar.extractors.edition.headings import CHAPTER, Heading
+from avatar.extractors.edition.contents import Contents
+from avatar.extractors.edition.ending import LARGEST_BACK_MATTER
+from avatar.extractors.edition.front import LARGEST_FRONT_MATTER
+from avatar.extractors.edition.headings import CHAPTER
 from avatar.extractors.edition.layout import Layout
+from avatar.extractors.edition.matter import BACK, FRAME, FRONT, NOTES, THE_END, is_named
+from avatar.extractors.edition.mending import mend_chain
 from avatar.extractors.edition.numerals import LAST
 
 LONGEST_SUMMARY = 1500  # characters under an entry of a contents list
 LEAST_SPREAD = 1.3
 
 
-def find_numbered(layout: Layout) -> list[int]:
+def find_numbered(layout: Layout, contents: Contents) -> list[int]:
     """The paragraphs that head numbered chapters, or failing those, numbered parts."""
     families = defaultdict(list)
     for index, heading in layout.headings.items():
         families[heading.family].append(index)
-    chains = [_without_lists(layout, _best_chain(layout, members)) for members in families.values()]
-    chains = [chain for chain in chains if chain and _is_credible(layout, chain)]
+    chains = [_without_lists(layout, contents, _best_chain(layout, members)) for members in families.values()]
+    chains = [_without_samples(layout, chain) for chain in chains if chain and _is_credible(layout, chain)]
     parts = [chain for chain in chains if layout.headings[chain[0]].is_part]
     others = [chain for chain in chains if not layout.headings[chain[0]].is_part]
     part = max(parts, key=layout.spread, default=[])
     best = max(others, key=lambda chain: _merit(layout, chain), default=[])
     if not best:
         return part
-    best = _with_neighbours(layout, _completed(layout, best), others)
-    is_bare = not layout.headings[best[0]].label
-    return part if part and is_bare and layout.spread(part) > layout.spread(best) else best
+    if part and layout.headings[best[0]].label != CHAPTER and layout.spread(part) > layout.spread(best):
+        return part
+    return mend_chain(layout, best, others, contents.span)
 
 
-def split_runs(layout: Layout, chain: list[int]) -> list[list[int]]:
+def _runs(layout: Layout, chain: list[int]) -> list[list[int]]:
     """Cut a chain wherever its numbers start again."""
     runs: list[list[int]] = []
     for index in chain:
@@ -45,18 +49,19 @@ def _best_chain(layout: Layout, members: list[int]) -> list[int]:
     label = layout.headings[members[0]].label
     if label == CHAPTER:  # the word is evidence enough, even when the printer miscounts
         return members
+    sizes = layout.prose_under(members)
+    members = [index for index, size in zip(members, sizes, strict=True) if size or not any(sizes)]
     score: dict[int | None, float] = {None: 0}
     before: dict[int, int | None] = {}
     best: int | None = None
     best_ending_at: dict[int, int] = {}
-    for index, prose in zip(members, layout.prose_under(members), strict=True):
+    for index, worth in zip(members, _worths(layout, members), strict=True):
         number = layout.headings[index].number
         options = [(best, 0.6 if number == 1 else 0.5 if number == LAST else 2.5)]
         options += [
             (best_ending_at[number - n], 0.6 * (n - 1)) for n in (1, 2, 3) if number - n in best_ending_at
         ]
         before[index], cost = max(options, key=lambda option: score[option[0]] - option[1])
-        worth = (1 if prose else 0.3) + 0.01 * min(layout.gaps[index], 10)
         score[index] = score[before[index]] - cost + worth
         if number not in best_ending_at or score[index] >= score[best_ending_at[number]]:
             best_ending_at[number] = index
@@ -69,16 +74,53 @@ def _best_chain(layout: Layout, members: list[int]) -> list[int]:
     return chain[::-1]
 
 
-def _without_lists(layout: Layout, chain: list[int]) -> list[int]:
+def _worths(layout: Layout, members: list[int]) -> list[float]:
+    """A heading counts if it has text below, and as much space above as its kind usually has."""
+    sizes = layout.prose_under(members)
+    spaced = [size for index, size in zip(members, sizes, strict=True) if layout.stands_out(index)]
+    is_spaced = len(spaced) > 1 and sum(spaced) > sum(sizes) / 2
+    return [
+        (size > 0 and (layout.stands_out(index) or not is_spaced)) + min(layout.gaps[index], 10) / 1000
+        for index, size in zip(members, sizes, strict=True)
+    ]
+
+
+def _without_lists(layout: Layout, contents: Contents, chain: list[int]) -> list[int]:
     """Drop the runs that head next to nothing: contents, notes by chapter, numbered lists."""
-    runs = split_runs(layout, chain)
-    if len(runs) > 1 and layout.headings[chain[0]].number != 1 and len(runs[0]) < 3:
+    runs = _runs(layout, chain)
+    if len(runs) > 1 and len(runs[0]) < 3:
+        is_stray = layout.headings[chain[0]].number != 1 and layout.headings[chain[0]].label != CHAPTER
+        runs = runs[1:] if is_stray or runs[0][-1] in contents.span else runs
+    if len(runs) > 1 and _divides_a_preface(layout, runs[0][0], runs[1][0]):
         runs = runs[1:]
     prose = dict(zip(chain, layout.prose_under(chain), strict=True))
     sizes = [median_low(prose[index] for index in run) for run in runs]
     typical = max((size for size, run in zip(sizes, runs, strict=True) if len(run) > 1), default=0)
     least = min(LONGEST_SUMMARY, (typical or max(sizes, default=0)) / 5)
     return [index for size, run in zip(sizes, runs, strict=True) if size >= least for index in run]
+
+
+def _divides_a_preface(layout: Layout, start: int, end: int) -> bool:
+    is_brief = layout.prose(0, end) < LARGEST_FRONT_MATTER * layout.prose(0, len(layout))
+    is_bare = not layout.headings[start].label
+    return (
+        is_brief
+        and is_bare
+        and start > 0
+        and is_named(layout, start - 1, FRONT)
+        and layout.gaps[start - 1] > layout.gaps[start]
+    )
+
+
+def _without_samples(layout: Layout, chain: list[int]) -> list[int]:
+    """Drop a short last run below the story's end: notes by chapter, or a taste of another book."""
+    *earlier, last = _runs(layout, chain)
+    if not earlier or layout.prose(last[0], len(layout)) > layout.prose(0, len(layout)) * LARGEST_BACK_MATTER:
+        return chain
+    between = range(earlier[-1][-1] + 2, last[0])
+    has_ended = any(is_named(layout, index, THE_END, NOTES, BACK) for index in between)
+    goes_on = any(layout.is_part(index) or is_named(layout, index, FRAME) for index in between)
+    return chain[: -len(last)] if has_ended and not goes_on else chain
 
 
 def _is_credible(layout: Layout, chain: list[int]) -> bool:
@@ -97,52 +139,5 @@ def _merit(layout: Layout, chain: list[int]) -> float:
     """Numbers that keep starting again are sections, unless the book calls them chapters."""
     if layout.headings[chain[0]].label == CHAPTER:
         return 3 * layout.spread(chain)
-    return layout.spread(chain) / len(split_runs(layout, chain))
-
-
-def _completed(layout: Layout, chain: list[int]) -> list[int]:
-    """Add the headings that the numbers call for, but that are printed in another style."""
-    numbered = defaultdict(list)
-    for index, heading in layout.headings.items():
-        if not heading.is_part and layout.prose(index, min(index + 6, len(layout))):
-            numbered[heading.number].append(index)
-    found = []
-    for above, below in zip([-1, *chain], [*chain, len(layout)], strict=True):
-        model = above if above >= 0 else below
-        number = layout.headings[above].number + 1 if above >= 0 else 1
-        stop = layout.headings[below].number if below < len(layout) else 1
-        while number != stop or (stop == 1 and above >= 0):
-            places = numbered[number]
-            nearby = places[bisect_right(places, above) : bisect_left(places, below)]
-            options = [index for index in nearby if _is_peer(layout, index, model)]
-            if not options or _continues_sections(layout, options[0], above, numbered[number - 1]):
-                break
-            above, number = max(options, key=lambda index: layout.gaps[index]), number + 1
-            found.append(above)
-    return sorted(chain + found)
-
-
-def _is_peer(layout: Layout, index: int, model: int) -> bool:
-    heading = layout.headings[index]
-    is_plain = not heading.title and not heading.label
-    return layout.gaps[index] >= layout.gaps[model] - 1 and (
-        is_plain or layout.is_title[index] or layout.stands_out(index)
-    )
-
-
-def _continues_sections(layout: Layout, index: int, above: int, one_less: list[int]) -> bool:
-    """Whether this number follows on from a section of the chapter, rather than from the chapter."""
-    between = one_less[bisect_right(one_less, above) : bisect_left(one_less, index)]
-    return any(layout.headings[other].family == layout.headings[index].family for other in between)
-
-
-def _with_neighbours(layout: Layout, chain: list[int], others: list[list[int]]) -> list[int]:
-    """Add a series with a label of its own that ends before the chapters start, such as letters."""
-    for other in sorted(others, reverse=True):
-        if other[-1] < chain[0] and _opens_a_series(layout.headings[other[0]]):
-            chain = other + chain
-    return chain
-
-
-def _opens_a_series(heading: Heading) -> bool:
-    return heading.number == 1 and heading.label not in ("", "section")
+    weight = 1.5 if layout.headings[chain[0]].title else 1
+    return weight * layout.spread(chain) / len(_runs(layout, chain))

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from avatar.extractors.edition.headings import is_title, part_from_chapter
 from avatar.extractors.edition.source import MAX_PARAGRAPHS
 from avatar.schemas.errors import AvatarError
 
 CLOSERS = tuple(".!?:\"”’'»)]_—-…")
 OPENERS = "\"“‘'`«„_([ "
-LONE_HEADING = re.compile(r"(?i:chapter) [\w-]+\.?|[IVXL]{2,8}\.?")
+LONE_HEADING = re.compile(r"(?:(?:CHAPTER|Chapter) [\w-]+(?:[.:]? [^a-z]+)?|[IVXL]{1,8}|\d{1,3})\.?$")
+LONGEST_HEADING_LINE = 50
 WIDEST_WRAP = 200
 
 
@@ -29,7 +31,8 @@ class _Line(NamedTuple):
         return self.indent + len(self.text)
 
 
-def split_paragraphs(text: str) -> list[Paragraph]:
+def split_paragraphs(text: str, heading: re.Pattern[str] | None = None) -> list[Paragraph]:
+    """A line that matches `heading` is parted from prose that follows with no blank line."""
     lines = list(_lines(text))
     if _is_double_spaced(lines):
         lines = [line._replace(gap=line.gap // 2) for line in lines]
@@ -38,12 +41,16 @@ def split_paragraphs(text: str) -> list[Paragraph]:
         lines = [line._replace(gap=line.gap + 1) for line in lines]
     elif _lacks_blank_lines(lines, width):
         lines = _mark_paragraphs(lines, width)
-    groups = _groups(lines, width)
+    groups = [piece for group in _groups(lines) for piece in _free_headings(group, heading or LONE_HEADING)]
     if len(groups) > MAX_PARAGRAPHS:
         raise AvatarError(
             f"The file has more than {MAX_PARAGRAPHS:,} paragraphs. Split it into single books."
         )
-    return [Paragraph(_unwrap(group, width), max(group[0].gap, 1)) for group in groups]
+    return [
+        Paragraph(piece, max(group[0].gap, 1))
+        for group in groups
+        for piece in part_from_chapter(_unwrap(group, width))
+    ]
 
 
 def without(paragraphs: list[Paragraph], unwanted: set[int]) -> list[Paragraph]:
@@ -110,8 +117,8 @@ def _mark_paragraphs(lines: list[_Line], width: int) -> list[_Line]:
     margin = indents[len(indents) // 2]
     marked = lines[:1]
     for above, below in pairwise(lines):
-        indented = below.indent > margin and not _runs_on(above, below)
-        heading = above.text.endswith(CLOSERS) and LONE_HEADING.fullmatch(below.text)
+        indented = below.indent > margin and (above.indent <= margin or not _runs_on(above, below))
+        heading = above.text.endswith(CLOSERS) and LONE_HEADING.match(below.text)
         starts = below.gap or indented or heading or _stops_short(above, below, width)
         marked.append(below._replace(gap=below.gap + 1) if starts else below)
     return marked
@@ -123,20 +130,33 @@ def _stops_short(above: _Line, below: _Line, width: int) -> bool:
     return above.width + len(word) < 0.8 * width and not word.lstrip(OPENERS)[:1].islower()
 
 
-def _groups(lines: list[_Line], width: int) -> list[list[_Line]]:
+def _groups(lines: list[_Line]) -> list[list[_Line]]:
     groups: list[list[_Line]] = []
     for line in lines:
-        if line.gap or not groups or _is_heading_above_prose(groups[-1], line, width):
+        if line.gap or not groups:
             groups.append([])
         groups[-1].append(line)
     return groups
 
 
-def _is_heading_above_prose(group: list[_Line], line: _Line, width: int) -> bool:
-    if len(group) > 1 or not LONE_HEADING.fullmatch(group[0].text):
-        return False
-    is_full = line.width > 0.8 * min(width, 70)
-    return (is_full or line.text.endswith(CLOSERS)) and sum(map(str.islower, line.text.split())) > 1
+def _free_headings(group: list[_Line], heading: re.Pattern[str]) -> list[list[_Line]]:
+    """Part a heading from prose that touches it, above or below."""
+    if len(group) < 2:
+        return [group]
+    first, last = group[0].text, group[-1].text
+    if heading.match(first) and len(first) < LONGEST_HEADING_LINE and not heading.match(group[1].text):
+        cut = 2 if len(group) > 2 and group[1].text.isupper() else 1
+        if _is_sentences(group[cut:]):
+            return [group[:cut], group[cut:]]
+    if heading.match(last) and len(last.split()) > 1 and is_title(last) and _is_sentences(group[:-1]):
+        return [group[:-1], group[-1:]]
+    return [group]
+
+
+def _is_sentences(lines: list[_Line]) -> bool:
+    text = " ".join(line.text for line in lines)
+    words = text.split()
+    return text.endswith(CLOSERS) and not is_title(text) and sum(map(str.islower, words)) >= len(words) / 2
 
 
 def _unwrap(group: list[_Line], width: int) -> str:

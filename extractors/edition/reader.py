@@ -1,10 +1,10 @@
 """The steps of reading a book, in order."""
 
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from avatar.extractors.edition.apparatus import remove_apparatus
-from avatar.extractors.edition.chapters import find_chapters
+from avatar.extractors.edition.chapters import compile_heading, find_chapters, match_chapters
 from avatar.extractors.edition.formats import open_source
 from avatar.extractors.edition.gutenberg import remove_credits, remove_frame
 from avatar.extractors.edition.identity import identify
@@ -14,21 +14,23 @@ from avatar.extractors.edition.paragraphs import split_paragraphs
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.errors import AvatarError
 
-LARGE_SHARE = 0.05  # of the text; leaving out more than this deserves a warning
-LARGE_SIZE = 3000  # characters; a title page is smaller, however short the book
+# Leaving out more than this deserves a warning: a share of the text, and a number of characters.
+LARGE_SHARES = {"front matter": 0.05, "matter between chapters": 0.005, "back matter": 0.005}
+LARGE_SIZE = 2000
 
 
 def read_book(data: bytes, filename: str, heading: str | None = None) -> Book:
     """Read plain text, HTML or EPUB. `heading` is a regular expression for the chapter headings."""
+    pattern = None if heading is None else compile_heading(heading)
     dropped: Counter[str] = Counter()
     source = remove_frame(open_source(data, filename), dropped)
-    paragraphs = remove_credits(split_paragraphs(source.text), dropped)
+    paragraphs = remove_credits(split_paragraphs(source.text, pattern), dropped)
     paragraphs = remove_apparatus(paragraphs, dropped)
     if not any(char.isalpha() for paragraph in paragraphs for char in paragraph.text):
         raise AvatarError(f"{filename} holds no story text. Check that it is the right file, and complete.")
     title, author = identify(source, paragraphs, filename)
     layout = Layout(paragraphs, title)
-    units, notes = find_chapters(layout, heading)
+    units, notes = (match_chapters(layout, pattern), []) if pattern else find_chapters(layout)
     text = "\n\n".join(paragraph.text for paragraph in paragraphs) + "\n"
     dropped.update(_left_out(layout, units))
     warnings = [*source.warnings, *notes, *_size_warnings(dropped, len(text)), language_warning(text)]
@@ -52,7 +54,7 @@ def _chapters(layout: Layout, units: list[Unit]) -> list[Chapter]:
 
 def _left_out(layout: Layout, units: list[Unit]) -> dict[str, int]:
     """Characters that stay in the text but belong to no chapter."""
-    between = zip(units, units[1:], strict=False)
+    between = pairwise(units)
     return {
         "front matter": layout.size(0, units[0].start),
         "headings": sum(layout.size(unit.start, unit.body) for unit in units),
@@ -65,6 +67,6 @@ def _size_warnings(dropped: Counter[str], size: int) -> list[str]:
     return [
         f"{dropped[reason]:,} characters were taken for {reason} and are in no chapter. "
         "If they are part of the story, give --heading a pattern that matches every chapter's heading."
-        for reason in ("front matter", "matter between chapters", "back matter")
-        if dropped[reason] > max(LARGE_SIZE, LARGE_SHARE * size)
+        for reason, share in LARGE_SHARES.items()
+        if dropped[reason] > max(LARGE_SIZE, share * size)
     ]

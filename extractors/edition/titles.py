@@ -1,15 +1,13 @@
 """Find headings that carry no number, by their spacing, the contents list or their style."""
 
 from collections import Counter
-from statistics import median_low
 
 from avatar.extractors.edition.contents import Contents
-from avatar.extractors.edition.headings import QUOTES, words_of
+from avatar.extractors.edition.headings import BYLINE, QUOTES, is_title_case, words_of
 from avatar.extractors.edition.layout import Layout
-from avatar.extractors.edition.matter import BACK, FRONT, THE_END, is_named
+from avatar.extractors.edition.matter import THE_END, is_matter, is_named
 
 LEAST_SPREAD = 1.5
-SAME_RANK = 0.7  # typists are not exact: three blank lines rank with four
 
 
 def find_titles(layout: Layout, contents: Contents) -> list[int]:
@@ -19,11 +17,12 @@ def find_titles(layout: Layout, contents: Contents) -> list[int]:
         if (layout.is_title[index] or _is_listed_sentence(layout, contents, index))
         and _heads_prose(layout, index)
         and not is_named(layout, index, THE_END)
+        and not (layout.is_number(index) or layout.is_part(index))
     ]
     listed = _listed(layout, contents, candidates)
     spaced = _by_spacing(layout, candidates)
     if len(listed) > 1:
-        rank = median_low(layout.gaps[index] for index in listed)
+        rank = layout.rank(listed)
         titles = sorted(
             {*listed, *(index for index in spaced if layout.gaps[index] >= rank > layout.usual_gap)}
         )
@@ -38,7 +37,7 @@ def _is_listed_sentence(layout: Layout, contents: Contents, index: int) -> bool:
 
 
 def _heads_prose(layout: Layout, index: int) -> bool:
-    return layout.prose(index + 1, min(index + 7, len(layout))) > 0
+    return layout.prose(index + 1, index + 7) > 0
 
 
 def _listed(layout: Layout, contents: Contents, candidates: list[int]) -> list[int]:
@@ -56,7 +55,7 @@ def _listed(layout: Layout, contents: Contents, candidates: list[int]) -> list[i
                 places[key] = index
     if not places:
         return []
-    is_spaced = median_low(layout.gaps[index] for index in places.values()) > layout.usual_gap
+    is_spaced = layout.rank(list(places.values())) > layout.usual_gap
     return sorted(
         i for i in places.values() if not is_spaced or layout.stands_out(i) or i == contents.span.stop
     )
@@ -67,7 +66,7 @@ def _by_spacing(layout: Layout, candidates: list[int]) -> list[int]:
     spaced = [index for index in candidates if layout.stands_out(index)]
     gaps = sorted({layout.gaps[index] for index in spaced if layout.gaps[index] > layout.usual_gap})
     for gap in reversed(gaps[:20]):
-        rank = [index for index in spaced if index == 0 or layout.gaps[index] >= SAME_RANK * gap]
+        rank = [index for index in spaced if layout.ranks_with(index, gap)]
         if _divides(layout, rank):
             return rank
     return []
@@ -75,14 +74,20 @@ def _by_spacing(layout: Layout, candidates: list[int]) -> list[int]:
 
 def _by_style(layout: Layout, candidates: list[int]) -> list[int]:
     """With even spacing and no contents: titles set alike, the first of which opens the book."""
+    candidates = [
+        index
+        for index in candidates
+        if (layout.is_prose[index + 1] or index + 1 in layout.headings) and not _is_spoken(layout, index)
+        if not BYLINE.match(layout.texts[index + 1])
+        if index == 0 or layout.texts[index - 1][-1] not in ",:"  # as above a signature or a notice
+    ]
     counts = Counter(layout.texts[index] for index in candidates)
     styles: dict[tuple[bool, bool], list[int]] = {}
     for index in candidates:
         text = layout.texts[index]
-        style = (text.isupper(), text.endswith("."))
-        is_fit = counts[text] == 1 and not _is_spoken(layout, index) and layout.is_prose[index + 1]
-        if is_fit and style != (False, True) and not (index and layout.texts[index - 1][-1] in ",:"):
-            styles.setdefault(style, []).append(index)
+        is_capitals, is_closed = text.isupper(), text.endswith(".")
+        if counts[text] == 1 and (is_capitals or (is_title_case(text) and not is_closed and text[-1] != "!")):
+            styles.setdefault((is_capitals, is_closed), []).append(index)
     total = layout.prose(0, len(layout))
     fit = [
         rank for rank in styles.values() if _divides(layout, rank) and layout.prose(0, rank[0]) <= total / 10
@@ -97,7 +102,7 @@ def _is_spoken(layout: Layout, index: int) -> bool:
 
 def _divides(layout: Layout, titles: list[int]) -> bool:
     titles = _one_per_text(layout, titles)
-    stories = [i for i in titles if not is_named(layout, i, FRONT) and not is_named(layout, i, BACK)]
+    stories = [i for i in titles if not is_matter(layout, i)]
     return len(stories) > 1 and layout.spread(stories) >= LEAST_SPREAD
 
 
