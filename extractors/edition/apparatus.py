@@ -13,10 +13,15 @@ NOTE_START = re.compile(
     r"|(?P<transcribers_notes>(?:Original )?Transcriber|E-?text editor))",
     re.IGNORECASE,
 )
-LONGEST_NOTE = 30  # paragraphs; a bracket that stays open longer was never closed
-TRANSCRIBERS_NOTE = re.compile(r"\W{0,80}(?:original )?transcriber['’]?s?['’]? (?:note|comment)s?\b", re.I)
+# A bracket that stays open for longer than this was never closed.
+LONGEST_CAPTION = 800
+LONGEST_NOTE = 8000
+MOST_NOTE_PARAGRAPHS = 30
+BRACKET = re.compile(r"[\[\]]")
+TRANSCRIBERS_NOTE = re.compile(r"(?i)\W{0,80}(?:original )?transcriber['’]?s?['’]? (?:note|comment)s?\b")
 # A word ahead of the mark tells a reference from a numbered heading or a note's own number.
-REFERENCE = re.compile(r"(?<=[^\s_^]) ?(\[(?:\d{1,3}|\*)\]|\{\d{1,4}\})|(?<=\S)(\[(?:\d{1,3}|[A-Z])\])(?!\w)")
+REFERENCE = re.compile(r"(?<=\S)(?: ?\[(?:\d{1,3}|\*)\]|\[[A-Z]\](?!\w))")
+BRACED_NUMBER = re.compile(r"(?<![_^]) ?\{\d{1,4}\}")  # a page or a note; after _ or ^ it is a formula
 NOTE_BELOW = re.compile(r"(\[\w{1,3}\]|\[\*\]|\{\d{1,4}\}) \S")
 PICTURE = re.compile(r"\d{4,5}m(?: Original)?|\{[^{}]{0,600}\.(?:jpe?g|png|gif)\}")
 LONGEST_RUNNING_HEAD = 70
@@ -55,7 +60,7 @@ def _blank_bracketed_notes(paragraphs: list[Paragraph], dropped: Counter[str]) -
 
 def _closing(text: str, start: int, depth: int) -> tuple[int, int]:
     """Where the open brackets close; or the text's end, and how many are still open."""
-    for bracket in re.compile(r"[\[\]]").finditer(text, start):
+    for bracket in BRACKET.finditer(text, start):
         depth += 1 if bracket[0] == "[" else -1
         if depth == 0:
             return bracket.end(), 0
@@ -65,12 +70,17 @@ def _closing(text: str, start: int, depth: int) -> tuple[int, int]:
 def _blank_rest_of_note(
     paragraphs: list[Paragraph], first: int, depth: int, dropped: Counter[str], reason: str
 ) -> bool:
-    for last in range(first + 1, min(first + LONGEST_NOTE, len(paragraphs))):
-        end, depth = _closing(paragraphs[last].text, 0, depth)
-        if depth == 0:
-            break
-    else:
-        return False
+    """Follow a note through later paragraphs. False if it does not close as soon as such notes do."""
+    room = LONGEST_CAPTION if reason == "illustrations" else LONGEST_NOTE
+    last = end = first
+    while depth:
+        last += 1
+        if last in (len(paragraphs), first + MOST_NOTE_PARAGRAPHS):
+            return False
+        end, depth = _closing(paragraphs[last].text[: room + 1], 0, depth)
+        room -= end
+        if room < 0:
+            return False
     for index in range(first + 1, last + 1):
         text = paragraphs[index].text
         inside, after = (text[: end - 1], text[end:]) if index == last else (text, "")
@@ -99,8 +109,9 @@ def _blank_marks(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:
             references[note[1]] -= 1
             dropped["footnotes"] += _rewrite(paragraphs, index, "")
         elif "[" in text or "{" in text:
-            references.update(match[1] or match[2] for match in REFERENCE.finditer(text))
-            dropped["footnotes"] += _rewrite(paragraphs, index, REFERENCE.sub("", text))
+            for reason, marks in (("footnotes", REFERENCE), ("page markers", BRACED_NUMBER)):
+                references.update(mark.strip() for mark in marks.findall(text[1:]))
+                dropped[reason] += _rewrite(paragraphs, index, marks.sub("", paragraphs[index].text))
 
 
 def _blank_running_heads(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:

@@ -16,6 +16,10 @@ from avatar.extractors.edition.titles import find_titles
 from avatar.schemas.errors import AvatarError
 
 NO_HEADINGS = "No chapter headings were found, so the book is one chapter. Name them with --heading REGEX."
+SKIPPED_NUMBER = (
+    'The numbers skip before "{}". If a heading is missing there, its chapter has run into the text above; '
+    "add the heading to the file."
+)
 
 
 def find_chapters(layout: Layout) -> tuple[list[Unit], list[str]]:
@@ -59,13 +63,15 @@ def match_chapters(layout: Layout, heading: re.Pattern[str]) -> list[Unit]:
 
 
 def _without_contents(layout: Layout, starts: list[int], heading: re.Pattern[str]) -> list[int]:
-    """Drop a paragraph of several entries, and the last of a row of entries that all come again."""
-    last_place = {tuple(words_of(layout.texts[start])): start for start in starts}
+    """Drop a paragraph of several entries, and a row of entries that all come again."""
+    words = {start: tuple(words_of(layout.texts[start])) for start in starts}
+    last_places = {key: start for start, key in words.items()}
+    recurring = {start for start in starts if last_places[words[start]] != start}
     return [
         start
-        for above, start in pairwise([None, *starts])
+        for start in starts
         if not any(heading.match(line) for line in layout.texts[start].split("\n")[1:])
-        if above != start - 1 or last_place[tuple(words_of(layout.texts[start]))] == start
+        if start not in recurring or recurring.isdisjoint((start - 1, start + 1))
     ]
 
 
@@ -82,9 +88,6 @@ def _skipped_numbers(layout: Layout, units: list[Unit]) -> list[str]:
     for unit in units:
         heading = layout.headings.get(unit.start)
         if heading and heading.number > expected:
-            return [
-                f'The numbers skip before "{unit.title}". If a heading is missing there, its chapter has run '
-                "into the text above; add the heading to the file."
-            ]
+            return [SKIPPED_NUMBER.format(unit.title)]
         expected = heading.number + 1 if heading and heading.number > 0 else math.inf
     return []

@@ -46,7 +46,8 @@ def _list_end(layout: Layout, start: int) -> int:
             return index
         if layout.narrative(index, index + 1) and (len(text) > LONGEST_TITLE or layout.is_prose[index - 1]):
             return _heading_above(layout, start, index)
-        seen.update(tuple(words_of(line.rstrip("0123456789. "))) for line in text.split("\n"))
+        for line in text.split("\n"):  # a closing number may be the page, or part of the title
+            seen.update(tuple(words_of(entry)) for entry in (line, line.rstrip("0123456789. ")))
     return start + 1
 
 

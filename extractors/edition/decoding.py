@@ -14,7 +14,7 @@ BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 SAMPLE = 20_000
-DECLARED = re.compile(rb"(?:character set encoding: *|charset=[\"']?|encoding=[\"'])([\w-]+)", re.I)
+DECLARED = re.compile(rb"(?:character set encoding: *|charset=[\"']?|encoding=[\"'])([\w-]+)", re.IGNORECASE)
 # Files that declare one of these often hold Windows-1252, which agrees with the first two anyway.
 DOUBTFUL_DECLARATIONS = ("ascii", "iso8859-1", "cp1252")
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -25,6 +25,7 @@ ODD_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 INVISIBLE = re.compile(
     "[\x00-\x08\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
+PIECE = re.compile(r".{1,2000}(?=\s|\Z)|.{2000}", re.DOTALL)  # NFC is quadratic in a run of accents
 LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
@@ -45,7 +46,7 @@ def normalise(text: str) -> str:
     text = LINE_END.sub("\n", text).replace("\u2029", "\n\n")
     text = INVISIBLE.sub("", ODD_SPACE.sub(" ", text))
     text = LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return unicodedata.normalize("NFC", text)
+    return PIECE.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
 
 
 def _wide_encoding(data: bytes) -> str | None:

@@ -26,7 +26,7 @@ def find_dividers(layout: Layout, contents: Contents, bodies: dict[int, int]) ->
         listed = {index for index in titles if contents.lists(layout.texts[index])}
         titles = sorted(listed) if len(listed.intersection(lookalikes)) < 2 else []
     titles = [index for index in titles if index not in inside and _heads_something(layout, numbered, index)]
-    return sorted({*parts, *frames, *titles})
+    return sorted({*parts, *_prefaces_of_parts(layout, numbered, parts), *frames, *titles})
 
 
 def is_collection(layout: Layout, contents: Contents, numbered: list[int], titles: list[int]) -> bool:
@@ -54,6 +54,12 @@ def is_collection(layout: Layout, contents: Contents, numbered: list[int], title
         return share > 1 / 2
     is_listed = sum(contents.lists(layout.texts[index]) for index in stories) > max(2, len(stories) / 2)
     return share > 1 / 3 or (is_listed and not first.title and contents.numerals < len(numbered) / 2)
+
+
+def _prefaces_of_parts(layout: Layout, numbered: list[int], parts: list[int]) -> list[int]:
+    """Front matter between a volume's heading and its first chapter."""
+    ends = dict(pairwise(sorted({*numbered, *parts})))
+    return [i for part in parts for i in range(part, ends.get(part, part)) if is_matter(layout, i)]
 
 
 def _ranks_with_chapters(layout: Layout, contents: Contents, index: int, rank: int) -> bool:

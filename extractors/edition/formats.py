@@ -18,7 +18,9 @@ SIGNATURES = {
     b"\xd0\xcf\x11\xe0": "a Word document",
 }
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
-HTML_START = re.compile(r"\s*<(\?xml|!doctype|!--|(html|head|body|meta|title|div|p|h[1-6])[\s>])", re.I)
+HTML_START = re.compile(
+    r"\s*<(\?xml|!doctype|!--|(html|head|body|meta|title|div|p|h[1-6])[\s>])", re.IGNORECASE
+)
 
 
 def open_source(data: bytes, filename: str) -> Source:

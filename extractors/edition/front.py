@@ -63,9 +63,12 @@ def without_front_matter(layout: Layout, contents: Contents, titles: list[int]) 
     """Unnumbered titles from the first story on."""
     sizes = sorted(layout.prose_under(titles))
     least = min(SHORTEST_STORY, sizes[len(sizes) // 2] / 4)
+    rank = layout.rank(titles)
     prefaces = [start for start in titles[:5] if is_named(layout, start, FRONT)]
     last_preface = max((start for start in prefaces if _is_near_front(layout, start)), default=-1)
     for place, (start, end) in enumerate(pairwise([*titles, len(layout)])):
+        if prefaces and prefaces[0] < start and not layout.ranks_with(start, rank):
+            continue  # a sub-heading of the preface
         is_listed = contents.lists(layout.texts[start])
         is_story = is_listed or (start > last_preface and layout.narrative(start, end) >= least)
         if is_story and not is_matter(layout, start):

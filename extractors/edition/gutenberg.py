@@ -17,18 +17,22 @@ START = re.compile(
 SMALL_PRINT_END = re.compile(r"\*END[* ]THE\s+SMALL\s+PRINT!.*(?:\n.*\*END\*)?", FLAGS)
 SMALL_PRINT_START = re.compile(r"^[ \t]*\*+ ?START\*+ ?THE\s+SMALL\s+PRINT", FLAGS)
 END = re.compile(
-    r"(?:^[ \t]*\*{1,3} ?|(?<=\n\n)[ \t]*|^[ \t]*(?-i:(?=E)))(?:(?:THE )?END\s+OF\s+(?:TH(?:E|IS)\s+)?(?:COPYRIGHTED\s+)?PROJECT\s+GUTENBERG"
+    r"(?:^[ \t]*(?:\*{1,3} ?|(?-i:(?=E)))|(?<=\n\n)[ \t]*)"  # not where a sentence has merely wrapped
+    r"(?:(?:THE )?END\s+OF\s+(?:TH(?:E|IS)\s+)?(?:COPYRIGHTED\s+)?PROJECT\s+GUTENBERG"
     r"|START:\s+FULL\s+LICENSE|THE\s+FULL\s+PROJECT\s+GUTENBERG\S*\s+LICENSE)",
     FLAGS,
 )
 TITLE_LINES = 500  # characters in which a file with no header may still give its title
 LONGEST_HEADER = 30_000  # characters
 BANNER = re.compile(
-    r"Project\s+Gutenberg(?:['’]s)?\s+(?:E-?(?:text|book)|Edition)(?:\s+of|,)?\s+([^*\n]{1,300})", re.I
+    r"Project\s+Gutenberg(?:['’]s)?\s+(?:E-?(?:text|book)|Edition)(?:\s+of|,)?\s+([^*\n]{1,300})",
+    re.IGNORECASE,
 )
-MENTION = re.compile(r"project\s+gutenberg|gutenberg\.(?:org|net)|pgdp\.net|distributed\s+proofread", re.I)
+MENTION = re.compile(
+    r"project\s+gutenberg|gutenberg\.(?:org|net)|pgdp\.net|distributed\s+proofread", re.IGNORECASE
+)
 JARGON = re.compile(
-    r"e-?text|e-?book|html|http|www|edit(?:or|ion)|transcri|volunteer|produced|licen[cs]e", re.I
+    r"e-?text|e-?book|html|http|www|edit(?:or|ion)|transcri|volunteer|produced|licen[cs]e", re.IGNORECASE
 )
 CREDIT = re.compile(
     r"(?:This )?(?:[Ee]-?(?:text|[Bb]ook) (?:was )?)?(?i:produced|prepared|scanned|transcribed|digitized)"

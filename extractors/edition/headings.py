@@ -24,10 +24,12 @@ LONGEST_HEADING = 700
 LONGEST_TITLE = 150
 
 _REST = r"(?P<rest>.*)"
-LABEL_FIRST = re.compile(rf"(?P<label>[^\W\d_]+)\.? (?:the |no\. )?(?P<numeral>{NUMERAL}){_REST}", re.I)
-ORDINAL_FIRST = re.compile(rf"(?:the )?(?P<numeral>{NUMERAL}) (?P<label>[^\W\d_]+){_REST}", re.I)
-BARE = re.compile(rf"(?P<label>)(?P<numeral>{NUMERAL}){_REST}", re.I)
-INNER_CHAPTER = re.compile(rf"\bchapter {NUMERAL}", re.I)
+LABEL_FIRST = re.compile(
+    rf"(?P<label>[^\W\d_]+)\.? (?:the |no\. )?(?P<numeral>{NUMERAL}){_REST}", re.IGNORECASE
+)
+ORDINAL_FIRST = re.compile(rf"(?:the )?(?P<numeral>{NUMERAL}) (?P<label>[^\W\d_]+){_REST}", re.IGNORECASE)
+BARE = re.compile(rf"(?P<label>)(?P<numeral>{NUMERAL}){_REST}", re.IGNORECASE)
+INNER_CHAPTER = re.compile(rf"\bchapter {NUMERAL}", re.IGNORECASE)
 MISSPACED = re.compile(r"C H A P(?: T E R)?\.? *|CHAPTER(?=[IVXL\d])")
 BYLINE = re.compile(r"_?(?i:by)_?(?:$|\s+_?[A-Z].{0,80}$)")
 SEPARATOR = re.compile(r"[ _\])]{0,3}[.:—–-]")
@@ -114,7 +116,7 @@ def _read(match: re.Match[str]) -> Heading | None:
     number, system = read_numeral(numeral)
     if label in OTHER_WORDS or (match.re is ORDINAL_FIRST and not is_ordinal(numeral)):
         return None
-    if not is_known and (match[0][0].islower() or number < 0 or re.fullmatch(NUMERAL, label, re.I)):
+    if not is_known and (match[0][0].islower() or number < 0 or re.fullmatch(NUMERAL, label, re.IGNORECASE)):
         return None
     if title and not _may_follow_number(rest, is_known, needs_separator=system == "words" or bool(label)):
         return None
@@ -141,7 +143,7 @@ def _lists_the_next(heading: Heading) -> bool:
     """Whether the paragraph goes on to the next number, as a contents list does."""
     label = f"{heading.name.split()[0]} " if heading.label else None
     wanted = heading.number + 1
-    for match in re.finditer(rf"(?<!\S){NUMERAL}", heading.title, re.I):
+    for match in re.finditer(rf"(?<!\S){NUMERAL}", heading.title, re.IGNORECASE):
         if read_numeral(match[0]) == (wanted, heading.system):
             is_labelled = label and heading.title.endswith(label, 0, match.start())
             if is_labelled or wanted > heading.number + 1:  # one bare number may be a king's

@@ -1,17 +1,27 @@
 """The book's title and author: from its metadata, else its title page, else the file's name."""
 
 import re
+from itertools import pairwise
 from pathlib import PurePath
 
 from avatar.extractors.edition.decoding import normalise
 from avatar.extractors.edition.gutenberg import BANNER, split_banner
-from avatar.extractors.edition.headings import CHAPTER, SMALL_WORDS, is_title, is_title_case, parse_heading
+from avatar.extractors.edition.headings import (
+    BYLINE,
+    CHAPTER,
+    SMALL_WORDS,
+    is_title,
+    is_title_case,
+    parse_heading,
+)
 from avatar.extractors.edition.paragraphs import Paragraph
 from avatar.extractors.edition.source import Source
 
 TITLE_PAGE = 8  # paragraphs
-BYLINE = re.compile(r"(?:^|,? )(?i:by)(?: (?=[A-Z])|$)")
-NOT_A_TITLE = re.compile(r"(table of )?contents|preface|prologue|introduction", re.IGNORECASE)
+INLINE_BYLINE = re.compile(r",? by (?=[A-Z])")
+NOT_A_TITLE = re.compile(
+    r"(table of )?contents|preface|prologue|introduction|(books|works) by .*", re.IGNORECASE
+)
 LONGEST_TITLE = 200
 
 
@@ -31,14 +41,18 @@ def _title_page(paragraphs: list[Paragraph]) -> tuple[str | None, str | None]:
     is_heading = heading and (heading.label == CHAPTER or heading.is_part or heading.number == 1)
     if is_heading or NOT_A_TITLE.fullmatch(lines[0].rstrip(".:")) or len(lines) == 1:
         return None, None
-    title = BYLINE.split(lines[0])[0]
-    if not is_title(title):
-        return None, None
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        if (byline := BYLINE.search(line)) and (byline.start() == 0 or line == lines[0]):
-            author = line[byline.end() :] or following
-            return title, author if is_title(author) else None
-    return title if is_title_case(title) else None, None
+    author = _byline(lines[1:])
+    title, *named = [lines[0]] if author else INLINE_BYLINE.split(lines[0], maxsplit=1)
+    author = author or next(filter(is_title, named), None)
+    return (title, author) if is_title(title) and (author or is_title_case(title)) else (None, None)
+
+
+def _byline(lines: list[str]) -> str | None:
+    for line, following in pairwise([*lines, ""]):
+        if BYLINE.match(line):
+            name = line[len("by ") :] or following
+            return name if is_title(name) else None
+    return None
 
 
 def _tidy(name: str | None) -> str | None:

@@ -3,7 +3,9 @@
 import re
 
 # Frequent in any English prose, and rare as words of other languages.
-ENGLISH = re.compile(r"\b(?:the|and|of|to|that|it|with|you|she|his|had|said|not|is|were|they)\b", re.I)
+ENGLISH = re.compile(
+    r"\b(?:the|and|of|to|that|it|with|you|she|his|had|said|not|is|were|they)\b", re.IGNORECASE
+)
 LEAST_SHARE = 0.07  # of words; English novels have about 0.2
 SAMPLE = 60_000
 LEAST_LETTERS = 200

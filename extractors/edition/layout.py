@@ -48,8 +48,9 @@ class Layout:
         return len(self.texts)
 
     def line(self, index: int) -> str:
-        """A heading on one line, without marks of emphasis."""
-        return " ".join(self.texts[index].replace("_", "").strip("#*= ").split()) or self.texts[index]
+        """A heading on one line, without rules and marks of emphasis."""
+        words = self.texts[index].replace("_", "").strip("#*").split()
+        return " ".join(word for word in words if len(word) < 3 or word.strip("=-*~")) or self.texts[index]
 
     def size(self, start: int, end: int) -> int:
         return self._sizes[end] - self._sizes[start]
@@ -98,7 +99,7 @@ class Layout:
         return gaps.most_common(1)[0][0] if gaps else 1
 
     def _promote_spaced_sentences(self) -> None:
-        """Where a wide gap nearly always has a short line below it, those lines are titles, however worded."""
+        """Where a wide gap nearly always leads to a short line, such lines are titles, however worded."""
         wide = [
             index
             for index, gap in enumerate(self.gaps)

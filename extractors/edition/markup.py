@@ -23,24 +23,25 @@ NOTES = {
     **dict.fromkeys(("footnote", "fnanchor", "noteref", "doc-noteref", "doc-footnote"), "Footnote"),
     **dict.fromkeys(("transnote", "tnote"), "Transcriber's note"),
 }
-ERROR_WORDS = re.compile(
-    r"\b(error|[45]\d\d|not found|forbidden|denied|unavailable|too many requests|bad gateway|"
-    r"blocked|captcha|just a moment|moved|no ebook|sign in|log in)\b",
-    re.I,
+ERROR_HEADING = re.compile(
+    r"(?:http )?(?:error )?[345]\d\d\b|(?:error|forbidden|sign in|log in)(?:$|\W{2}|:)"
+    r"|(?:\w+ )?(?:not found|server error|unavailable)|access denied|too many requests|bad gateway"
+    r"|just a moment\.|attention required|no ebook by",
+    re.IGNORECASE,
 )
-LARGEST_ERROR_PAGE = 3000  # characters of text
+LARGEST_ERROR_PAGE = 10_000  # characters of text
 
 
 def read_html(html: str, filename: str) -> Source:
     root = parse_html(html, filename)
     text = render(root)
     title = " ".join((root.findtext(".//title") or "").split())
-    labels = f"{title} {' '.join(text.split()[:8])}"
-    if len(text) < LARGEST_ERROR_PAGE and ERROR_WORDS.search(labels):
-        raise AvatarError(
-            f"{filename} is a web page that reports an error ({title or labels.strip()}), not a book. "
-            "Check the address and download it again."
-        )
+    for heading in (title, text.lstrip().partition("\n")[0]):
+        if len(text) < LARGEST_ERROR_PAGE and ERROR_HEADING.match(heading):
+            raise AvatarError(
+                f"{filename} is a web page that reports an error ({heading[:80]}), not a book. "
+                "Check the address and download it again."
+            )
     authors = [
         meta.get("content")
         for meta in root.iter("meta")

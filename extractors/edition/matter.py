@@ -14,7 +14,8 @@ _MAKER = r"(?:original )?(?:author|editor|translator|publisher|transcriber)['’
 _KIND = r"(?:original|general|biographical|bibliographical|prefatory|introductory|explanatory)"
 CONTENTS = _named(r"(?:table of |list of )?(?:contents|chapters)(?:\W*(?:page|chap\w*|of vol.*))*\W*$")
 FRONT = _named(
-    rf"(?:{_MAKER} |{_KIND} )?(?:preface|foreword|introduction|dedication|advertisement|notice|notes?|extracts)"
+    rf"(?:{_MAKER} |{_KIND} )?(?:preface|foreword|introduction|dedication|advertisement|notice"
+    r"|notes?|extracts)"
     r"(?:$|\W*[.:—–-]| (?:to|of|by|on|for)\b)"
     r"|(?:(?:list of )?(?:illustrations|plates|characters)|epigraph|explanatory|imprint)\W*$"
     r"|dramatis person|(?:\w+ )?to the reader|dedicatory|acknowledge?ments?\b|about the author|copyright\b"
@@ -37,7 +38,7 @@ THE_END = _named(r"(?:end|finis|fin)(?:$|[.!])")
 _PART = r"(?:vol\.?|volume|book|part)"
 END_OF_PART = _named(rf"end of (?:the )?(?:{NUMERAL} {_PART}|{_PART} (?:the )?{NUMERAL})\W*$")
 BOOK_TRADE = re.compile(
-    r"[$£] ?\d|\b\d+s\. ?(?:\d+d\.|net)|\b(?:\d\dmo|8vo|4to|cloth|postpaid|publishers)\b", re.I
+    r"[$£] ?\d|\b\d+s\. ?(?:\d+d\.|net)|\b(?:\d\dmo|8vo|4to|cloth|postpaid|publishers)\b", re.IGNORECASE
 )
 LONGEST_NAME = 100
 

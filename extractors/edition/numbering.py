@@ -1,6 +1,7 @@
 """Find the chapter headings that count up through the book."""
 
 from collections import defaultdict
+from itertools import pairwise
 from statistics import median_low
 
 from avatar.extractors.edition.contents import Contents
@@ -14,6 +15,9 @@ from avatar.extractors.edition.numerals import LAST
 
 LONGEST_SUMMARY = 1500  # characters under an entry of a contents list
 LEAST_SPREAD = 1.3
+# What a break in the count costs, where each heading is worth 1.
+RESTART_COST = SKIP_COST = 0.6
+JUMP_COST = 2.5
 
 
 def find_numbered(layout: Layout, contents: Contents) -> list[int]:
@@ -48,7 +52,7 @@ def _best_chain(layout: Layout, members: list[int]) -> list[int]:
     """The members that count up best. Skips and restarts cost, so stray numbers stay out."""
     label = layout.headings[members[0]].label
     if label == CHAPTER:  # the word is evidence enough, even when the printer miscounts
-        return members
+        return _without_rows(layout, members)
     sizes = layout.prose_under(members)
     members = [index for index, size in zip(members, sizes, strict=True) if size or not any(sizes)]
     score: dict[int | None, float] = {None: 0}
@@ -57,10 +61,12 @@ def _best_chain(layout: Layout, members: list[int]) -> list[int]:
     best_ending_at: dict[int, int] = {}
     for index, worth in zip(members, _worths(layout, members), strict=True):
         number = layout.headings[index].number
-        options = [(best, 0.6 if number == 1 else 0.5 if number == LAST else 2.5)]
-        options += [
-            (best_ending_at[number - n], 0.6 * (n - 1)) for n in (1, 2, 3) if number - n in best_ending_at
+        options = [
+            (best, RESTART_COST if number in (1, LAST) else JUMP_COST),
+            (None, SKIP_COST * abs(number)),
         ]
+        earlier = [n for n in range(number - 3, number) if n in best_ending_at]
+        options += [(best_ending_at[n], SKIP_COST * (number - n - 1)) for n in earlier]
         before[index], cost = max(options, key=lambda option: score[option[0]] - option[1])
         score[index] = score[before[index]] - cost + worth
         if number not in best_ending_at or score[index] >= score[best_ending_at[number]]:
@@ -72,6 +78,26 @@ def _best_chain(layout: Layout, members: list[int]) -> list[int]:
         chain.append(best)
         best = before[best]
     return chain[::-1]
+
+
+def _without_rows(layout: Layout, members: list[int]) -> list[int]:
+    """Drop each row of headings with no text between them, if its first number comes straight back."""
+    rows: list[list[int]] = []
+    for index in members:
+        above = rows[-1][-1] if rows else None
+        if (
+            above is None
+            or layout.prose(above, index)
+            or layout.headings[index].number <= layout.headings[above].number
+        ):
+            rows.append([])
+        rows[-1].append(index)
+    firsts = [layout.headings[row[0]].number for row in rows]
+    is_list = [
+        len(row) > 1 and one == other
+        for row, (one, other) in zip(rows, pairwise([*firsts, None]), strict=True)
+    ]
+    return [index for row, dropped in zip(rows, is_list, strict=True) if not dropped for index in row]
 
 
 def _worths(layout: Layout, members: list[int]) -> list[float]:
@@ -136,8 +162,9 @@ def _is_credible(layout: Layout, chain: list[int]) -> bool:
 
 
 def _merit(layout: Layout, chain: list[int]) -> float:
-    """Numbers that keep starting again are sections, unless the book calls them chapters."""
-    if layout.headings[chain[0]].label == CHAPTER:
-        return 3 * layout.spread(chain)
-    weight = 1.5 if layout.headings[chain[0]].title else 1
-    return weight * layout.spread(chain) / len(_runs(layout, chain))
+    """How well a chain divides the whole book. Numbers that keep restarting are mere sections,
+    unless the book calls them chapters."""
+    first = layout.headings[chain[0]]
+    weight = 3 if first.label == CHAPTER else (1.5 if first.title else 1) / len(_runs(layout, chain))
+    reach = (1 + layout.prose(chain[0], len(layout))) / (1 + layout.prose(0, len(layout)))
+    return weight * reach * layout.spread(chain)

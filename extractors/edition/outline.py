@@ -25,7 +25,15 @@ def titled_units(layout: Layout, contents: Contents, titles: list[int]) -> list[
     titles = without_front_matter(layout, contents, titles)
     if not titles:
         return []
-    parts = [index for index in range(titles[0], len(layout)) if layout.is_part(index)]
+    # A part matters where it stands above a title. Elsewhere it only divides a story.
+    parts = [
+        index
+        for above, title in pairwise(titles)
+        for index in range(above + 1, title)
+        if layout.is_part(index)
+        and layout.prose(above, index)
+        and layout.prose(index, title) < SHORTEST_STORY / 2
+    ]
     notes = [index for index in titles if is_named(layout, index, NOTES, BACK)]
     bodies = {index: index + 1 for index in sorted(set(titles) - {*parts, *notes})}
     return _units(layout, contents, bodies, parts + notes) if bodies else []

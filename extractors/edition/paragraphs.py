@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from avatar.extractors.edition.headings import is_title, part_from_chapter
-from avatar.extractors.edition.source import MAX_PARAGRAPHS
+from avatar.extractors.edition.source import MAX_LINES
 from avatar.schemas.errors import AvatarError
 
 CLOSERS = tuple(".!?:\"”’'»)]_—-…")
@@ -33,6 +33,8 @@ class _Line(NamedTuple):
 
 def split_paragraphs(text: str, heading: re.Pattern[str] | None = None) -> list[Paragraph]:
     """A line that matches `heading` is parted from prose that follows with no blank line."""
+    if text.count("\n") > MAX_LINES:
+        raise AvatarError(f"The text has more than {MAX_LINES:,} lines. Split it into single books.")
     lines = list(_lines(text))
     if _is_double_spaced(lines):
         lines = [line._replace(gap=line.gap // 2) for line in lines]
@@ -42,10 +44,6 @@ def split_paragraphs(text: str, heading: re.Pattern[str] | None = None) -> list[
     elif _lacks_blank_lines(lines, width):
         lines = _mark_paragraphs(lines, width)
     groups = [piece for group in _groups(lines) for piece in _free_headings(group, heading or LONE_HEADING)]
-    if len(groups) > MAX_PARAGRAPHS:
-        raise AvatarError(
-            f"The file has more than {MAX_PARAGRAPHS:,} paragraphs. Split it into single books."
-        )
     return [
         Paragraph(piece, max(group[0].gap, 1))
         for group in groups
@@ -90,13 +88,13 @@ def _wrap_width(lines: list[_Line]) -> int:
 
 def _is_double_spaced(lines: list[_Line]) -> bool:
     spaced = _joints(lines, gap=1)
-    running = sum(_runs_on(*joint) for joint in spaced)
+    running = sum(_runs_on(above, below) and below.width <= WIDEST_WRAP for above, below in spaced)
     return len(_joints(lines)) < len(spaced) / 10 and running > max(2, len(spaced) / 4)
 
 
 def _has_one_paragraph_a_line(lines: list[_Line]) -> bool:
     joints = _joints(lines)
-    closed = sum(above.text.endswith(CLOSERS) for above, _ in joints)
+    closed = sum(above.text.endswith(CLOSERS) or bool(LONE_HEADING.match(above.text)) for above, _ in joints)
     running = sum(_runs_on(*joint) for joint in joints)
     return len(joints) > len(lines) / 3 and closed >= len(joints) / 2 and running <= len(joints) / 10
 
@@ -143,12 +141,12 @@ def _free_headings(group: list[_Line], heading: re.Pattern[str]) -> list[list[_L
     """Part a heading from prose that touches it, above or below."""
     if len(group) < 2:
         return [group]
-    first, last = group[0].text, group[-1].text
-    if heading.match(first) and len(first) < LONGEST_HEADING_LINE and not heading.match(group[1].text):
-        cut = 2 if len(group) > 2 and group[1].text.isupper() else 1
+    first, second, last = group[0].text, group[1].text, group[-1].text
+    if len(first) < LONGEST_HEADING_LINE and heading.match(first) and not heading.match(second):
+        cut = 2 if len(group) > 2 and second.isupper() else 1  # a title may follow in capitals
         if _is_sentences(group[cut:]):
             return [group[:cut], group[cut:]]
-    if heading.match(last) and len(last.split()) > 1 and is_title(last) and _is_sentences(group[:-1]):
+    if " " in last and heading.match(last) and is_title(last) and _is_sentences(group[:-1]):
         return [group[:-1], group[-1:]]
     return [group]
 

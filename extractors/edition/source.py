@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 MAX_FILE_BYTES = 200_000_000  # pictures make an EPUB large
-MAX_TEXT_BYTES = 50_000_000  # a text or HTML file, or the unpacked documents of an EPUB
-MAX_PARAGRAPHS = 500_000
+MAX_TEXT_BYTES = 30_000_000  # a text or HTML file, or the unpacked documents of an EPUB
+MAX_LINES = 1_000_000
 MAX_EPUB_DOCUMENTS = 20_000
 MAX_NESTING = 200  # of HTML elements
 
