@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
+from avatar.schemas.dialogue import Character
 from avatar.schemas.record import Record
 
 Clock = Callable[[], datetime]  # aware times only
@@ -21,6 +22,10 @@ class Who:
     book: str
     character_id: str
     former_ids: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, book: str, character: Character) -> "Who":
+        return cls(book, character.character_id, tuple(character.former_ids))
 
 
 class Conversation(Record):
@@ -41,3 +46,37 @@ class Turn(Record):
     user_text: str
     reply: str
     details: dict[str, Any]  # what lay behind the reply
+
+
+Kind = Literal["lasting", "preference", "passing", "worry"]
+PASSING: tuple[Kind, ...] = ("passing", "worry")
+
+
+class Statement(Record):
+    """Something that the user said of themselves, in their own words."""
+
+    text: str
+    kind: Kind
+    topic: str = ""  # a later statement on the same topic replaces this one
+    signs: str  # search terms by which a sentence that repeats it is known
+    signs_needed: int
+
+
+class Memory(Statement):
+    id: int
+    book: str
+    character: str
+    turn: int
+    emotion: str  # what the character felt on hearing it
+    created: datetime
+    ends: datetime | None  # when it expires, or was replaced
+    pinned: bool
+
+
+class Episode(Record):
+    """What still holds of an earlier turn. `reply` is empty unless it bears on the message."""
+
+    turn: int
+    user_text: str
+    reply: str
+    emotion: str

@@ -1,10 +1,11 @@
-"""One SQLite file, safe between threads and processes: each transaction has its own connection."""
+"""One SQLite file, safe between threads and processes."""
 
 import json
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -19,36 +20,31 @@ PATIENCE = 30  # seconds to wait for another writer
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._thread = threading.local()
+        self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
 
     def read(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Reading creates no file."""
-        if connection := getattr(self._thread, "connection", None):
-            return list(connection.execute(sql, _storable(values)))
-        if not self.path.exists():
+        if not self._connection and not self.path.exists():
             return []
-        with self._connect() as connection:
-            return list(connection.execute(sql, _storable(values)))
+        with self._held() as connection:
+            return connection.execute(sql, _storable(values)).fetchall()
 
     def write(self, sql: str, *values: object) -> int:
         """Returns the id of the row, if it inserts one."""
-        with self.transaction():
-            return int(self._thread.connection.execute(sql, _storable(values)).lastrowid or 0)
+        with self.transaction(), self._held() as connection:
+            return connection.execute(sql, _storable(values)).lastrowid or 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, with other writers held off. An inner transaction joins the outer."""
-        if getattr(self._thread, "connection", None):
-            yield
-            return
-        with self._connect() as connection:
-            connection.execute("BEGIN IMMEDIATE")
-            self._thread.connection = connection
-            try:
+        with self._held() as connection:
+            if connection.in_transaction:
                 yield
-                connection.execute("COMMIT")
-            finally:
-                self._thread.connection = None
+                return
+            with connection:  # commits, or rolls back
+                connection.execute("BEGIN IMMEDIATE")
+                yield
 
     def wipe_log(self) -> None:
         """Deleted rows linger in the write-ahead log until it is emptied."""
@@ -58,15 +54,11 @@ class Database:
             )
 
     @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
+    def _held(self) -> Iterator[sqlite3.Connection]:
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=PATIENCE, isolation_level=None)) as connection:
-                connection.row_factory = sqlite3.Row
-                connection.execute("PRAGMA secure_delete = ON")
-                if self._version(connection) < len(STEPS):
-                    self._migrate(connection)
-                yield connection
+            with self._lock:
+                self._connection = self._connection or self._connect()
+                yield self._connection
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
         except (sqlite3.OperationalError, OSError) as error:
@@ -79,6 +71,16 @@ class Database:
                 f"{self.path} is damaged ({error}). Put back a copy, or move it away to start afresh."
             ) from error
 
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        connection = sqlite3.connect(self.path, PATIENCE, isolation_level=None, check_same_thread=False)
+        weakref.finalize(self, _close, connection, self._lock)
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA secure_delete = ON")
+        if self._version(connection) < len(STEPS):
+            self._migrate(connection)
+        return connection
+
     def _version(self, connection: sqlite3.Connection) -> int:
         version = int(connection.execute("PRAGMA user_version").fetchone()[0])
         if version > len(STEPS):
@@ -90,9 +92,15 @@ class Database:
         with FileLock(self.path.with_name(".migration.lock"), timeout=PATIENCE):
             connection.execute("PRAGMA journal_mode = WAL")
             for done in range(self._version(connection), len(STEPS)):
-                connection.executescript(
-                    f"BEGIN IMMEDIATE; {STEPS[done]} PRAGMA user_version = {done + 1}; COMMIT;"
-                )
+                with connection:
+                    connection.executescript(
+                        f"BEGIN IMMEDIATE; {STEPS[done]} PRAGMA user_version = {done + 1};"
+                    )
+
+
+def _close(connection: sqlite3.Connection, lock: AbstractContextManager[object]) -> None:
+    with lock:  # at exit, a background thread may be in mid-write
+        connection.close()
 
 
 def _storable(values: tuple[object, ...]) -> list[object]:

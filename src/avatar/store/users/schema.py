@@ -1,6 +1,6 @@
 """The tables. Step N takes a file from version N - 1 to N; a change of format is a new step."""
 
-CONVERSATIONS = """
+FIRST = """
 CREATE TABLE progress (book TEXT PRIMARY KEY, place TEXT NOT NULL);
 
 CREATE TABLE places (id INTEGER PRIMARY KEY, book TEXT NOT NULL, place TEXT NOT NULL, UNIQUE (book, place));
@@ -27,6 +27,46 @@ CREATE TABLE turns (
     details TEXT NOT NULL
 );
 CREATE INDEX turns_by_conversation ON turns (conversation);
+CREATE VIRTUAL TABLE turn_terms USING fts5 (told, rest);
+
+-- What each turn left behind in the character.
+CREATE TABLE impressions (
+    turn INTEGER PRIMARY KEY REFERENCES turns,
+    emotion TEXT NOT NULL,
+    warmth REAL NOT NULL,
+    intention TEXT NOT NULL
+);
+CREATE TABLE vectors (turn INTEGER PRIMARY KEY REFERENCES turns, model TEXT NOT NULL, vector BLOB NOT NULL);
+
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    book TEXT NOT NULL,
+    character TEXT NOT NULL,
+    place_id INTEGER NOT NULL REFERENCES places,
+    turn INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    topic TEXT NOT NULL,
+    signs TEXT NOT NULL,
+    signs_needed INTEGER NOT NULL,
+    created REAL NOT NULL,
+    ends REAL,
+    pinned INTEGER NOT NULL DEFAULT 0,
+    replaced_by INTEGER
+);
+CREATE INDEX memories_by_turn ON memories (turn);
+CREATE VIRTUAL TABLE memory_terms USING fts5 (terms);
+
+CREATE TABLE moods (
+    book TEXT NOT NULL,
+    character TEXT NOT NULL,
+    at REAL NOT NULL,
+    swing TEXT NOT NULL,
+    PRIMARY KEY (book, character)
+);
+
+-- Each SOUL.md that was written, so that the user's edits can be told from the generated text.
+CREATE TABLE souls (mark TEXT PRIMARY KEY, book TEXT NOT NULL, character TEXT NOT NULL, draft TEXT NOT NULL);
 """
 
-STEPS = [CONVERSATIONS]
+STEPS = [FIRST]

@@ -11,6 +11,7 @@ from avatar.schemas.user import Clock, Conversation, Turn, Who, system_clock
 from avatar.store.users.database import Database
 from avatar.store.users.folders import folder_name, normal_name
 from avatar.store.users.places import Places
+from avatar.store.users.terms import is_question, split_sentences, terms
 
 # Rows keep the id they were written under, so they follow a merge, and its undoing too.
 OF_CHARACTER = "book = ? AND character IN (SELECT value FROM json_each(?))"
@@ -50,6 +51,11 @@ class UserStore:
     def place_id(self, book: str, place: str) -> int:
         self.db.write("INSERT OR IGNORE INTO places (book, place) VALUES (?, ?)", book, place)
         return int(self.db.read("SELECT id FROM places WHERE book = ? AND place = ?", book, place)[0]["id"])
+
+    def places_reached(self, book: str, places: Places, position: int) -> list[int]:
+        """The ids of the places whose memories may show at this position."""
+        rows = self.db.read("SELECT id, place FROM places WHERE book = ?", book)
+        return [row["id"] for row in rows if places.reached(row["place"]) <= position]
 
     def start_conversation(
         self,
@@ -97,7 +103,15 @@ class UserStore:
                 "INSERT INTO turns (conversation, at, user_text, reply, details) VALUES (?, ?, ?, ?, ?)",
                 *(conversation, self.now(), user_text, reply, dict(details or {})),
             )
+            self.index_turn(turn, user_text, reply)
             return as_turn(self.db.read("SELECT * FROM turns WHERE id = ?", turn)[0])
+
+    def index_turn(self, turn: int, user_text: str, reply: str) -> None:
+        said = split_sentences(user_text)
+        told = " ".join(each for each in said if not is_question(each))
+        rest = " ".join([*filter(is_question, said), reply])
+        sql = "REPLACE INTO turn_terms (rowid, told, rest) VALUES (?, ?, ?)"
+        self.db.write(sql, turn, " ".join(terms(told)), " ".join(terms(rest)))
 
     def turns(self, conversation: int, last: int | None = None) -> list[Turn]:
         """Oldest first: all of them, or the `last` few."""

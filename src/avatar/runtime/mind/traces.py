@@ -1,0 +1,47 @@
+"""Takes out of old turns and summaries whatever repeats a fact that no longer holds."""
+
+from collections.abc import Sequence
+
+from avatar.schemas.user import Conversation, Turn
+from avatar.store.users.memories import Memories, Trace
+from avatar.store.users.terms import split_sentences, terms
+
+SLACK = 0.001  # seconds; times are rounded on their way through the store
+
+
+def repeats(sentence: str, traces: Sequence[Trace]) -> bool:
+    said = set(terms(sentence))
+    return any(
+        len(trace.signs & said) >= trace.needed for trace in traces if not said.isdisjoint(trace.signs)
+    )
+
+
+def without(text: str, traces: Sequence[Trace]) -> str:
+    """The very same text, if there is nothing to take out."""
+    if not traces or not repeats(text, traces):
+        return text
+    return "\n".join(_line_without(line, traces) for line in text.split("\n")).strip()
+
+
+def _line_without(line: str, traces: Sequence[Trace]) -> str:
+    said = split_sentences(line)
+    kept = [each for each in said if not repeats(each, traces)]
+    return line if kept == said else " ".join(kept)
+
+
+def as_it_holds(turn: Turn, traces: Sequence[Trace]) -> Turn:
+    """A reply to a fact goes with it, since it may repeat the fact in any words."""
+    at = turn.at.timestamp() - SLACK
+    live = [trace for trace in traces if trace.turn <= turn.id and at <= trace.ends]
+    user_text = without(turn.user_text, live)
+    reply = without(turn.reply, live) if user_text == turn.user_text else ""
+    return turn.model_copy(update={"user_text": user_text, "reply": reply})
+
+
+def summary_as_it_holds(conversation: Conversation, memories: Memories) -> str:
+    """Facts that ended before the summary was written were never in it."""
+    if not conversation.summary:
+        return ""
+    written = conversation.started.timestamp() - SLACK
+    summary = memories.store.conversation(conversation.id).summary  # an erasure may have changed it
+    return without(summary, [trace for trace in memories.traces() if written <= trace.ends])

@@ -1,0 +1,97 @@
+"""A text file that the user may edit, with a backup before every change."""
+
+import codecs
+import re
+import unicodedata
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock
+
+from avatar.console import printable, warn
+from avatar.files import replace_file
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.user import Clock
+
+MOST_BYTES = 200_000
+MARKS = [  # UTF-32's mark begins with UTF-16's
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    clock: Clock
+
+    def locked(self) -> AbstractContextManager[object]:
+        """Hold this from reading to writing, so that two chats lose none of each other's changes."""
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self.path.with_name(f".{self.path.name}.lock"))
+
+    def read(self) -> str:
+        return read_text(self.path) if self.path.exists() else ""
+
+    def write(self, content: str | bytes) -> None:
+        try:
+            if self.path.exists():
+                replace_file(self._next_backup(), self.path.read_bytes())
+            replace_file(self.path, content)
+        except OSError as error:
+            raise AvatarError(
+                f"Could not write {self.path} ({error.strerror}). Check the disk's space and permissions."
+            ) from error
+
+    def backups(self) -> list[Path]:
+        """Oldest first."""
+        found = self.path.parent.glob(f"backups/{self.path.stem}_*.md")
+        return sorted(found, key=lambda path: [int(number) for number in re.findall(r"\d+", path.stem)])
+
+    def restore(self, backup: Path) -> None:
+        with self.locked():
+            self.write(backup.read_bytes())
+
+    def _next_backup(self) -> Path:
+        stem = f"{self.path.stem}_{self.clock():%Y%m%d_%H%M%S}"
+        names = (f"{stem}.md" if number == 1 else f"{stem}_{number}.md" for number in count(1))
+        return next(path for name in names if not (path := self.path.parent / "backups" / name).exists())
+
+
+def read_text(path: Path) -> str:
+    """NFC with LF line ends, whatever editor saved it."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+        if len(content) > MOST_BYTES:
+            raise AvatarError(f"{path} is over {MOST_BYTES:,} bytes. Shorten it, or restore a backup.")
+        text = _decode(content, path)
+    except OSError as error:
+        raise AvatarError(f"Could not read {path} ({error.strerror}). Check its permissions.") from error
+    except UnicodeError as error:
+        raise AvatarError(f"{path} is not readable text. Save it as UTF-8, or restore a backup.") from error
+    return tidied(text)
+
+
+def tidied(text: str) -> str:
+    lines = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\xa0", " ").splitlines()
+    return "\n".join(printable(line).rstrip() for line in lines).strip("\n")
+
+
+def _decode(content: bytes, path: Path) -> str:
+    for mark, encoding in MARKS:
+        if content.startswith(mark):
+            return content.decode(encoding)
+    if b"\0" in content.rstrip(b"\0"):  # UTF-16 without its mark
+        return content.decode("utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be")
+    with suppress(UnicodeError):
+        return content.decode("utf-8")
+    is_korean = re.search(rb"(?:[\xb0-\xc8][\xa1-\xfe]){2}", content)
+    encoding = "cp949" if is_korean else "cp1252"
+    text = content.decode(encoding)
+    warn(f"{path} is not UTF-8, and was read as {encoding}. If it looks wrong, save it as UTF-8.")
+    return text
