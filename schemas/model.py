@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 Form = TypeVar("Form", bound=BaseModel)
 
+LARGE_BUDGET = 8000  # from here on a model is shown whole scenes, and trusted to write more
 OPENING = "One sentence, which begins: "
 
 

@@ -1,0 +1,78 @@
+"""Follows a character through the story, a chapter at a time."""
+
+from collections import defaultdict
+
+from avatar.console import progress
+from avatar.extractors.arc.events import event, worth_writing
+from avatar.extractors.arc.rules import find_rules
+from avatar.extractors.arc.snapshots import before_the_story, offstage, take_snapshot
+from avatar.extractors.asking import Asker
+from avatar.extractors.profile.subject import Embed
+from avatar.extractors.reading import Reading, Sentence
+from avatar.schemas.model import LanguageModel
+from avatar.schemas.profile import Method, Profile, Snapshot
+from avatar.schemas.story import Fact, Scene
+
+METHODS = {
+    "snapshots": "the most telling sentences of each chapter, in story order",
+    "rules": "pairs of what was said to the character and the answer, sorted into fixed lists",
+}
+
+
+def make_arc(
+    reading: Reading, profile: Profile, model: LanguageModel | None, embed: Embed
+) -> tuple[Profile, list[Fact], dict[str, int]]:
+    """The profile with its snapshots and rules, the events met on the way, and what was dropped."""
+    tracer = Tracer(reading, profile.character_id, Asker(model, reading) if model else None)
+    snapshots = [before_the_story()]
+    with progress(f"Following {profile.name}", len(reading.book.chapters) + 1) as advance:
+        for _ in reading.book.chapters:
+            snapshots.append(tracer.after(snapshots[-1]))
+            advance()
+        rules = find_rules(reading, tracer.asker, profile.character_id, embed)
+    methods = {part: Method(model=model.name if model else None, method=how) for part, how in METHODS.items()}
+    absent = profile.absent if model else {**profile.absent, "goals": "needs a model; --llm was none"}
+    traced = {
+        "snapshots": snapshots[1:],
+        "rules": rules,
+        "made_by": profile.made_by | methods,
+        "absent": absent,
+    }
+    dropped = dict(+tracer.asker.dropped) if tracer.asker else {}
+    return profile.model_copy(update=traced), list(tracer.events.values()), dropped
+
+
+class Tracer:
+    def __init__(self, reading: Reading, me: str, asker: Asker | None) -> None:
+        self.reading, self.me, self.asker = reading, me, asker
+        self.name = reading.cast[me].name
+        self.events: dict[int, Fact] = {}
+        self.staged: dict[int, list[Scene]] = defaultdict(list)
+        self.learned: dict[int, list[Scene]] = defaultdict(list)  # by the chapter in which they learn of it
+        for scene in reading.scenes:
+            self.staged[scene.chapter].append(scene)
+            told = [telling.chapter for telling in scene.told if telling.listener == self.name]
+            for chapter in [scene.chapter] if self.name in scene.present else told:
+                self.learned[chapter].append(scene)
+
+    def after(self, previous: Snapshot) -> Snapshot:
+        """The snapshot for the next chapter."""
+        chapter = previous.chapter + 1
+        if not self.learned[chapter]:
+            return offstage(previous)
+        for scene in self.learned[chapter]:
+            asks = self.asker and scene.scene in worth_writing(self.staged[scene.chapter], self.asker)
+            if found := event(self.reading, scene, self.asker if asks else None):
+                self.events[scene.scene] = found
+        events = [self.events[scene.scene] for scene in self.learned[chapter] if scene.scene in self.events]
+        return take_snapshot(self.reading, self.asker, self.me, self._seen(chapter), events, previous)
+
+    def _seen(self, chapter: int) -> list[Sentence]:
+        """In their scenes: what the character says, and what is told of them or through their eyes."""
+        return [
+            sentence
+            for scene in self.staged[chapter]
+            if self.name in scene.present
+            for sentence in self.reading.sentences_of(scene)
+            if self.reading.witnessed(sentence, self.me)
+        ]

@@ -5,12 +5,16 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from avatar.text.prose import listed
+
 
 @cache
 def _environment(folder: Path) -> Environment:
-    return Environment(
+    environment = Environment(
         loader=FileSystemLoader(folder), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.filters["listed"] = listed
+    return environment
 
 
 def render(beside: str, template: str, /, **values: object) -> str:

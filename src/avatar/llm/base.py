@@ -1,6 +1,7 @@
 """What all back ends share: validated output with retries, choices by asking, and counting."""
 
 import json
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
@@ -8,7 +9,7 @@ from typing import Any, Literal
 from pydantic import ValidationError, create_model
 
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import Form, Message, Question, Usage
+from avatar.schemas.model import LARGE_BUDGET, Form, Message, Question, Usage
 from avatar.templates import render
 
 ATTEMPTS = 3
@@ -19,9 +20,12 @@ class Backend(ABC):
 
     name: str
     budget: int
+    english_only = False
+    reuses_prefix = False  # whether a prompt that only grows is much quicker to answer
 
     def __init__(self) -> None:
         self.usage = Usage()
+        self.stop_preparing = threading.Event()
 
     @abstractmethod
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]: ...
@@ -35,6 +39,10 @@ class Backend(ABC):
 
     def prepare(self, messages: Sequence[Message]) -> None:  # noqa: B027
         """Get ready for a prompt that begins with these messages, where that saves time."""
+
+    @property
+    def is_large(self) -> bool:
+        return self.budget >= LARGE_BUDGET
 
     def count_tokens(self, text: str) -> int:
         # English runs to four characters a token; other scripts can cost a token a byte.

@@ -4,6 +4,7 @@ Position N means "after chapter N"; 0 is before the story starts.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,14 +12,14 @@ from typing import TypeVar
 
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character, Line
-from avatar.schemas.errors import AvatarError
-from avatar.schemas.profile import Claim, Profile, Relationship, Rule, Snapshot
+from avatar.schemas.profile import Claim, Profile, Relationship, Rule, Snapshot, SpeechPattern
 from avatar.schemas.story import Evidence, Fact, Scene
 from avatar.store.book import BookFiles
 from avatar.text.names import Names
-from avatar.text.prose import fold
 
 Item = TypeVar("Item", bound=Claim)
+
+SHORT_PHRASE = 4  # words; a longer one waits until the book has used it
 
 
 class Story:
@@ -33,6 +34,7 @@ class Story:
         self.cast = files.read(Character)
         self.scenes = files.read(Scene)
         self.end = len(self.chapters)
+        self._matches: dict[re.Pattern[str], set[str]] = {}
 
     @cached_property
     def names(self) -> Names:
@@ -42,34 +44,18 @@ class Story:
     def lines(self) -> list[Line]:
         return self.files.read(Line)
 
+    def lines_in(self, start: int, end: int) -> list[Line]:
+        first = bisect_right(self.lines, start, key=lambda line: line.end)
+        return self.lines[first : bisect_left(self.lines, end, key=lambda line: line.start)]
+
+    def words_matching(self, pattern: re.Pattern[str]) -> set[str]:
+        if pattern not in self._matches:
+            self._matches[pattern] = {word.lower() for word in pattern.findall(self.text)}
+        return self._matches[pattern]
+
     @cached_property
     def facts(self) -> list[Fact]:
         return self.files.read(Fact) if self.files.holds("facts") else []
-
-
-def read_position(given: int | str, chapters: Sequence[Chapter]) -> int:
-    """A number is a position; anything else is a printed heading, or part of one."""
-    given = str(given).strip()
-    if re.fullmatch(r"-?[0-9]{1,9}", given):
-        if not 0 <= int(given) <= len(chapters):
-            raise AvatarError(
-                f"There is no position {given}. Give 0 (before the story) to {len(chapters)} (the end)."
-            )
-        return int(given)
-    exact = [each for each in chapters if fold(each.title) == fold(given)]
-    found = exact or [
-        each for each in chapters if fold(given) and f" {fold(given)} " in f" {fold(each.title)} "
-    ]
-    if len(found) == 1:
-        return found[0].chapter
-    if not found and given.lower() == "end":
-        return len(chapters)
-    if not found:
-        raise AvatarError(
-            f"No chapter is headed {given!r}. Give a number from 0 to {len(chapters)}, or a heading."
-        )
-    numbers = ", ".join(str(each.chapter) for each in found[:8])
-    raise AvatarError(f"{given!r} fits the headings at positions {numbers}. Give one of these numbers.")
 
 
 def describe_position(position: int, chapters: Sequence[Chapter]) -> str:
@@ -81,6 +67,10 @@ def describe_position(position: int, chapters: Sequence[Chapter]) -> str:
 class View:
     story: Story
     position: int
+
+    @property
+    def described(self) -> str:
+        return describe_position(self.position, self.story.chapters)
 
     @cached_property
     def shown_names(self) -> dict[str, str]:
@@ -143,7 +133,7 @@ class View:
                     name: trait.model_copy(update={"evidence": self._read(trait.evidence)})
                     for name, trait in whole.big_five.items()
                 },
-                "speech_patterns": [self._labelled(each) for each in whole.speech_patterns],
+                "speech_patterns": [self._labelled(each) for each in whole.speech_patterns if self._is_safe(each)],
                 "values": [self._labelled(each) for each in whole.values],
                 "reasoning_style": [self._labelled(each) for each in whole.reasoning_style],
                 "habits": [self._labelled(each) for each in whole.habits if each.name or self._holds(each)],
@@ -158,6 +148,9 @@ class View:
 
     def _holds(self, claim: Claim) -> bool:
         return claim.from_chapter <= self.position
+
+    def _is_safe(self, pattern: SpeechPattern) -> bool:
+        return len(pattern.phrase.split()) <= SHORT_PHRASE or bool(self._read(pattern.evidence))
 
     def _labelled(self, claim: Item) -> Item:
         """A label or measured phrase holds everywhere; the model's words wait for their chapter."""

@@ -3,9 +3,9 @@
 import difflib
 from collections.abc import Sequence
 
-from avatar.text.prose import fold
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
+from avatar.text.prose import fold
 
 CLEAR_LEAD = 3  # times the lines of any namesake
 

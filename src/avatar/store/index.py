@@ -13,11 +13,11 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from avatar.console import track
-from avatar.text.prose import plain
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.record import Span
 from avatar.store.book import TEXT, BookFiles, digest
 from avatar.store.embedding import Embedder
+from avatar.text.prose import plain
 
 INDEX_VERSION = 1
 BATCH = 64

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from avatar.text.prose import fold, listed
 from avatar.console import warn
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
+from avatar.text.prose import fold, listed
 
 BOOK_ID = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,78}[A-Za-z0-9_-])?")
 

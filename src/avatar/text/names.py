@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from avatar.text.prose import fold
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character
+from avatar.text.prose import fold
 
 NEVER = 1_000_000
 EVERYDAY = frozenset(fold((Path(__file__).parent / "everyday_names.txt").read_text("utf-8")).split())

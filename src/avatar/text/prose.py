@@ -44,7 +44,8 @@ def any_of(phrases: str) -> re.Pattern[str]:
     """Matches any of these comma-separated words or phrases; `*` stands for any ending."""
     choices = (re.escape(" ".join(phrase.split())) for phrase in phrases.split(",") if phrase.strip())
     pattern = "|".join(choices).replace(r"\*", r"\w*").replace("'", "['’]")
-    return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", re.IGNORECASE)
+    marks = "".join(f"|\\{mark}" for mark in "?!" if mark in phrases)  # these follow a letter directly
+    return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_]){marks}", re.IGNORECASE)
 
 
 def sentence_ends(text: str, start: int = 0, end: int | None = None) -> list[int]:
@@ -73,6 +74,11 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 def plain(text: str) -> str:
     """On one line, without the underscores that mark italics."""
     return " ".join(text.replace("_", "").split())
+
+
+def tidy_message(text: str) -> str:
+    """Composed as NFC, as Korean typed on some systems is not, and free of lone surrogates."""
+    return unicodedata.normalize("NFC", text.encode("utf-8", "replace").decode()).replace("\0", "").strip()
 
 
 def fold(text: str) -> str:

@@ -85,6 +85,7 @@ class _Graph:
 
     def linear(self, rows: str, weight: Array) -> str:
         """`rows @ weight.T` in integers."""
+        width = len(weight[0])
         rotation = _hadamard(ROTATION_BLOCK)
         weight = (weight.reshape(-1, ROTATION_BLOCK) @ rotation).reshape(weight.shape)
         scales = np.maximum(np.abs(weight).max(axis=1), 1e-8) / np.float32(WEIGHT_LEVELS)
@@ -92,7 +93,7 @@ class _Graph:
 
         blocks = self.node("Reshape", rows, np.array([-1, ROTATION_BLOCK]))
         rotated = self.node("MatMul", blocks, rotation)
-        rotated = self.node("Reshape", rotated, np.array([1, -1, weight.shape[1]]))
+        rotated = self.node("Reshape", rotated, np.array([1, -1, width]))
         peak = self.node("ReduceMax", self.node("Abs", rotated), np.array([-1]))
         step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
         integers = self.node("QuantizeLinear", self.node("Div", rotated, peak), step, zero)

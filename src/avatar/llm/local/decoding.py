@@ -17,7 +17,9 @@ REPEAT_PENALTY = 0.25
 ECHO_LENGTH = 5  # small models fall into copying their own earlier replies
 ECHO_PENALTY = 5.0
 JSON_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-SENTENCE_END = r'([^."\\\x00-\x1f]|(Mr|Mrs|Dr|St)\.){3,280}\.'
+# A small model invents in its trailing clauses, so a late comma ends the sentence too.
+_LETTER = r'([^.,;"\\\x00-\x1f]|(Mr|Mrs|Dr|St)\.)'
+SENTENCE_END = rf"(({_LETTER}|,){{3,44}}\.|({_LETTER}|,){{45}}{_LETTER}{{0,220}}[.,;])"
 
 
 def softmax(logits: Logits) -> Logits:

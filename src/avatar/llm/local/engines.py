@@ -1,10 +1,11 @@
 """Engines turn tokens into next-token logits, and reuse the work on a prefix already seen."""
 
+import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,19 +16,31 @@ STEP = 128  # tokens a pass: small enough that Ctrl-C is felt at once
 
 
 class Engine(ABC):
-    def __init__(self) -> None:
+    def reset(self) -> None:
+        """Start with nothing seen."""
         self.seen: list[int] = []
         self.tokens_read = 0
+
+    def fork(self) -> Self:
+        """The same weights with a cache of their own, so that one use does not evict another's prefix."""
+        twin = copy.copy(self)
+        twin.reset()
+        return twin
 
     @abstractmethod
     def forward(self, tokens: Sequence[int], past: int) -> Logits:
         """Forget all but the first `past` tokens, then read these."""
 
+    def shared(self, tokens: Sequence[int]) -> int:
+        """How many of these tokens have been read already."""
+        differing = (
+            index for index, (old, new) in enumerate(zip(self.seen, tokens, strict=False)) if old != new
+        )
+        return next(differing, min(len(self.seen), len(tokens)))
+
     def logits(self, tokens: Sequence[int]) -> Logits:
         """The scores of the token that follows `tokens`."""
-        shared, limit = 0, min(len(self.seen), len(tokens) - 1)
-        while shared < limit and self.seen[shared] == tokens[shared]:
-            shared += 1
+        shared = min(self.shared(tokens), len(tokens) - 1)
         del self.seen[shared:]
         for start in range(shared, len(tokens), STEP):
             piece = tokens[start : start + STEP]
@@ -41,7 +54,6 @@ class OnnxEngine(Engine):
     """Runs a graph made by `convert` on the CPU."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__()
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -50,6 +62,12 @@ class OnnxEngine(Engine):
         # Threads that spin while waiting are far slower when anything else wants the core.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self.reset()
+
+    def reset(self) -> None:
+        import onnxruntime
+
+        super().reset()
         self.binding = self.session.io_binding()
         logits, *presents = self.session.get_outputs()
         self.output = np.zeros(logits.shape, np.float32)
@@ -79,13 +97,18 @@ class TorchEngine(Engine):
     """Runs any causal model through transformers: on a GPU, or where `convert` cannot help."""
 
     def __init__(self, checkpoint: Path, device: str) -> None:
-        super().__init__()
-        from transformers import AutoModelForCausalLM, DynamicCache
+        from transformers import AutoModelForCausalLM
 
         precision = "float32" if device == "cpu" else "auto"
         network: Any = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=precision, use_safetensors=True)
         self.network = network.to(device).eval()
-        self.cache = DynamicCache()
+        self.reset()
+
+    def reset(self) -> None:
+        from transformers import DynamicCache
+
+        super().reset()
+        self.cache: Any = DynamicCache()
 
     def forward(self, tokens: Sequence[int], past: int) -> Logits:
         import torch

@@ -8,25 +8,24 @@ from typing import Any
 
 from avatar.hub import model_folder
 from avatar.llm.base import Backend
-from avatar.llm.local import decoding
+from avatar.llm.local import DEFAULT_MODEL, decoding
 from avatar.llm.local.convert import MAX_TOKENS
-from avatar.llm.local.engines import Engine
+from avatar.llm.local.engines import STEP, Engine
 from avatar.llm.local.loading import load_engine
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question
 from avatar.templates import render
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-MULTILINGUAL_MODEL = "ibm-granite/granite-3.3-2b-instruct"
-
 
 class LocalModel(Backend):
     budget = 3400
+    reuses_prefix = True
 
     def __init__(self, model: str | None = None) -> None:
         super().__init__()
         self.model = model or DEFAULT_MODEL
         self.name = f"local:{self.model}"
+        self.english_only = "smollm2" in self.model.lower()
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -46,6 +45,10 @@ class LocalModel(Backend):
         return load_engine(model_folder(self.model))
 
     @cached_property
+    def chat_engine(self) -> Engine:
+        return self.engine.fork()
+
+    @cached_property
     def vocabulary(self) -> Any:
         from llguidance.hf import from_tokenizer
 
@@ -59,7 +62,9 @@ class LocalModel(Backend):
 
     def prepare(self, messages: Sequence[Message]) -> None:
         tokens = self._encode(self._prompt([*messages, Message("user", "")]))
-        self.engine.logits(tokens)
+        for end in range(self.chat_engine.shared(tokens), len(tokens), STEP):
+            if not self.stop_preparing.is_set():
+                self.chat_engine.logits(tokens[: end + STEP])
 
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
         from tokenizers.decoders import DecodeStream
@@ -68,7 +73,7 @@ class LocalModel(Backend):
         prompt = self._encode(text)
         said = " ".join(message.content for message in messages if message.role == "assistant")
         earlier = self.tokenizer.encode(said, add_special_tokens=False)
-        tokens = decoding.sample(self.engine, prompt, earlier, seed=zlib.crc32(text.encode()))
+        tokens = decoding.sample(self.chat_engine, prompt, earlier, seed=zlib.crc32(text.encode()))
         decoder = DecodeStream(skip_special_tokens=True)  # holds back half a character
         written = 0
         try:

@@ -1,0 +1,1 @@
+"""The sample story, shipped as `avatar.sample`."""

@@ -1,0 +1,136 @@
+"""Asks a model about numbered passages, and checks what it answers.
+
+The model cites passages by number, so evidence is verbatim by construction.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from avatar.extractors.reading import Reading, Sentence
+from avatar.extractors.wording import wording
+from avatar.schemas.errors import UnusableAnswerError
+from avatar.schemas.model import LARGE_BUDGET, LanguageModel, Message, Question, sentence
+from avatar.schemas.profile import Claim
+from avatar.templates import render
+from avatar.text.prose import plain, stems
+
+SCENE_TOKENS = 6000
+NO_PASSAGE = 0
+FAILURES_IN_A_ROW = 2
+LONGEST_CLAIM = 400  # characters
+
+_CITATION = re.compile(
+    r"[,(]? ?\b(?:(?:as )?(?:shown|seen|evidenced|indicated|stated) )?"
+    r"(?:in|by) (?:the |these )?(?:passage|\[\d).*"
+)
+
+
+class Asker:
+    def __init__(self, model: LanguageModel, reading: Reading) -> None:
+        self.model = model
+        self.reading = reading
+        self.is_large = model.budget >= LARGE_BUDGET
+        self.dropped: Counter[str] = Counter()
+        self._failures = 0
+
+    def pack(self, ranked: Sequence[Sentence], tokens: int) -> list[Sentence]:
+        """The best passages that fit, in story order. A large model gets several times as many."""
+        room = min(tokens * (5 if self.is_large else 1), self.model.budget // 2)
+        packed = []
+        for passage in {each.start: each for each in ranked}.values():
+            cost = self.model.count_tokens(passage.text) + 8
+            if cost <= room:
+                packed.append(passage)
+                room -= cost
+            if room < 15:
+                break
+        return sorted(packed, key=lambda passage: passage.start)
+
+    def context(self, passages: Sequence[Sentence]) -> str:
+        shown = [self.reading.show(passage) for passage in passages]
+        return render(__file__, "passages", passages=shown, scenes=self._scenes(passages))
+
+    def claim(
+        self, passages: Sequence[Sentence], question: str, opening: str, *, grounded: float = 0
+    ) -> Claim | None:
+        """One cited sentence, or None if it fails a check.
+
+        `grounded` is the share of its words that the passages must hold.
+        """
+        if not passages:
+            return None
+        prompt = render(
+            __file__, "claim", context=self.context(passages), question=question, strict=self.is_large
+        )
+        numbers = (*range(1, len(passages) + 1), *([NO_PASSAGE] if self.is_large else []))
+        fields: dict[str, Any] = {"answer": (str, sentence(opening)), "passage": (Literal[numbers], ...)}
+        try:
+            reply = self.model.fill(
+                [Message("user", prompt)], create_model("Finding", **fields), max_tokens=110
+            )
+        except UnusableAnswerError:
+            self._failures += 1
+            if self._failures >= FAILURES_IN_A_ROW:
+                raise
+            self.dropped["the model gave no usable answer"] += 1
+            return None
+        self._failures = 0
+        answer, cited = reply.model_dump().values()
+        answer, chapter = _tidy(answer), max(passage.chapter for passage in passages)
+        if fault := self._fault(answer, cited, passages, opening, 0 if self.is_large else grounded):
+            self.dropped[fault] += 1
+            return None
+        # A small model cites loosely, so the passage nearest to its words stands beside the one cited.
+        nearest = max(passages, key=lambda passage: len({*stems(passage.text)} & {*stems(answer)}))
+        support = {each.start: each.evidence for each in (nearest, passages[cited - 1])}
+        return Claim(description=answer, from_chapter=chapter, evidence=list(support.values()))
+
+    def digest(self, ranked: Sequence[Sentence], question: str, opening: str) -> Claim | None:
+        """What happens in these passages. A small model invents when it retells, so it picks a sentence."""
+        whole = [each for each in ranked if self.is_large or each.stands_alone] or ranked
+        passages = self.pack(whole[: 60 if self.is_large else 5], 220)
+        if self.is_large or not passages:
+            return self.claim(passages, question, opening)
+        best_first = sorted(passages, key=ranked.index)
+        asked = wording(__file__, "pick", question=question)
+        numbers = tuple(str(number) for number in range(1, len(best_first) + 1))
+        odds = self.model.choose(
+            self.context(best_first), [Question(asked.question, numbers, asked.opening)]
+        )[0]
+        return self.reading.quote(best_first[odds.index(max(odds))])
+
+    def _fault(
+        self, answer: str, cited: int, passages: Sequence[Sentence], opening: str, grounded: float
+    ) -> str | None:
+        if cited == NO_PASSAGE:
+            return "no passage supports it"
+        if not len(opening) < len(answer) <= LONGEST_CLAIM:
+            return "empty or rambling"
+        if self.reading.names.unmet(answer, max(passage.chapter for passage in passages), opening):
+            return "names someone or something not yet in the book"
+        said = set(stems(answer.removeprefix(opening)))
+        shown = {word for passage in passages for word in stems(self.reading.show(passage))}
+        if len(said & shown) < grounded * len(said):
+            return "strays from its passages"
+        return None
+
+    def _scenes(self, passages: Sequence[Sentence]) -> list[str]:
+        room = min(SCENE_TOKENS, self.model.budget // 3) if self.is_large else 0
+        scenes = []
+        for number in dict.fromkeys(passage.scene for passage in passages):
+            scene = self.reading.scenes[number]
+            text = self.reading.text[scene.start : scene.end]
+            if (cost := self.model.count_tokens(text)) <= room:
+                scenes.append(text)
+                room -= cost
+        return scenes
+
+
+def _tidy(answer: str) -> str:
+    """The answer without talk of passage numbers, which mean nothing outside the prompt."""
+    answer = _CITATION.sub("", plain(answer)).rstrip(",; ")
+    return f"{answer}." if answer[-1:].isalnum() else answer

@@ -1,0 +1,102 @@
+"""What one character is to another, counted from the words that the book uses for the tie.
+
+A model that knows the book would say "husband" in the first chapter, so no model is asked.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+from avatar.extractors.reading import Reading, Sentence
+from avatar.schemas.story import Evidence
+
+FEMALE = (
+    "mother",
+    "daughter",
+    "sister",
+    "wife",
+    "aunt",
+    "niece",
+    "grandmother",
+    "governess",
+    "landlady",
+    "maid",
+)
+MALE = ("father", "son", "brother", "husband", "uncle", "nephew", "grandfather", "landlord")
+EITHER = (
+    "cousin",
+    "friend",
+    "client",
+    "colleague",
+    "servant",
+    "apprentice",
+    "guardian",
+    "partner",
+    "clerk",
+    "enemy",
+)
+PET_NAMES = {"mamma": "mother", "mama": "mother", "papa": "father"}
+
+_TIE = "|".join([*FEMALE, *MALE, *EITHER, *PET_NAMES])
+_KIND_WORDS = r"(?:(?:own|dear|dearest|old|good|intimate|eldest|elder|younger|youngest|little) )*"
+_BEFORE_NAME = re.compile(rf"\b(?:[Mm]y|[Hh]is|[Hh]er) {_KIND_WORDS}({_TIE})(?: and \w+)?,? $")
+_CALLED = re.compile(rf"(?:^|, |! )(?:[Mm]y )?{_KIND_WORDS}({_TIE})(?=[,.!?;]|$)", re.IGNORECASE)
+_CLOSE_KIN = re.compile(
+    rf"\b([Mm]y|[Hh]is|[Hh]er) {_KIND_WORDS}(mother|father|sister|brother|son|daughter|wife|husband)\b"
+)
+_IN_TAG = re.compile(rf"^(?:said|\w+ed) (?:his|her|my) ({_TIE})\b")
+
+
+def kind_of(reading: Reading, me: str, other: str, chapter: int) -> tuple[str | None, list[Evidence]]:
+    """The tie most often named up to a chapter, and the first sentence that names it."""
+    character = reading.cast[other]
+    barred = {"female": MALE, "male": FEMALE}.get(character.gender, ())
+    votes: dict[str, list[Sentence]] = {}
+    for word, sentence, weight in chain(
+        _ties(reading, me, other, chapter), _household(reading, me, other, chapter)
+    ):
+        tie = PET_NAMES.get(word.lower(), word.lower())
+        if tie not in barred:
+            votes.setdefault(tie, []).extend([sentence] * weight)
+    ranked = sorted(votes, key=lambda tie: -len(votes[tie]))
+    counts = [len(votes[tie]) for tie in ranked] + [0, 0]
+    if counts[0] < 3 or counts[0] < 1.5 * counts[1]:
+        return None, []
+    return ranked[0], [votes[ranked[0]][0].evidence]
+
+
+def _household(reading: Reading, me: str, other: str, chapter: int) -> Iterator[tuple[str, Sentence, int]]:
+    """For two of one surname, "her sister" in or beside a sentence that names the other alone."""
+    if len({reading.cast[key].name.split()[-1] for key in (me, other)}) > 1:
+        return
+    for previous, sentence in pairwise(reading.sentences):
+        if sentence.chapter > chapter:
+            return
+        about = {*previous.named, *sentence.named, previous.owner} - {me, None}
+        if sentence.owner == me and about == {other}:
+            for pronoun, tie in _CLOSE_KIN.findall(sentence.text):
+                if pronoun.lower() == "my" or not sentence.spoken:
+                    yield tie, sentence, 1
+
+
+def _ties(reading: Reading, me: str, other: str, chapter: int) -> Iterator[tuple[str, Sentence, int]]:
+    previous = None
+    for sentence in reading.sentences:
+        if sentence.chapter > chapter:
+            return
+        if sentence.owner == me and other in sentence.named:
+            for mention in reading.mentions(sentence):
+                before = reading.text[sentence.start : mention.start]
+                mine = not sentence.spoken or re.search(r"\b[Mm]y [\w ,]{0,40}$", before)
+                if mention.character_id == other and mine and (found := _BEFORE_NAME.search(before)):
+                    yield found[1], sentence, 3
+        if (
+            sentence.owner == me
+            and sentence.listeners == (other,)
+            and (found := _CALLED.search(sentence.text))
+        ):
+            yield found[1], sentence, 1
+        answers_me = previous and previous.owner == other and previous.listeners == (me,)
+        if answers_me and not sentence.spoken and (found := _IN_TAG.match(sentence.text)):
+            yield found[1], sentence, 1
+        previous = sentence

@@ -1,0 +1,115 @@
+"""Measures the phrases that set a character apart from the rest of the cast."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from avatar.extractors.reading import Reading, Sentence
+from avatar.schemas.dialogue import Character
+from avatar.text.prose import STOP_WORDS, WORD, any_of
+
+LONGEST = 6  # words
+LEAST_LIFT = 1.6
+
+_CLAUSE = re.compile(r"[^,;:.!?()“”\"—]+")
+_CANNOT_END = any_of("""
+    a, an, the, my, your, his, her, its, our, their, of, to, in, on, at, by, for, with, from, and, or,
+    but, as, than, that, which, who, i, we, he, she, they, is, are, was, were, be, been, have, has, had,
+    very, mr, mrs, miss, dr, if, upon, into, some, any, more, most, such, this, these, no, will, would
+""")
+_CANNOT_OPEN = any_of(
+    "the, a, an, and, or, of the, to the, in the, at the, that, which, is, was, be, been, s"
+)
+# Words of manner, as against those of the matter in hand.
+_MANNER = any_of("""
+    i, i'*, me, my, you, your, us, we, *ly, very, quite, rather, so, too, no, not, never, indeed, pray,
+    perhaps, doubt, course, sure, all, such, how, what, dear, good, well, *n't
+""")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    uses: list[Sentence]
+    lift: float
+    score: float
+
+
+def distinctive_phrases(reading: Reading, character: Character) -> list[Phrase]:
+    """Best first, and none that is part of a better one."""
+    uses: dict[str, list[Sentence]] = defaultdict(list)
+    others: Counter[str] = Counter()
+    set_off: Counter[str] = Counter()
+    sizes = [0, 0]
+    for sentence in reading.sentences:
+        if sentence.spoken and sentence.owner:
+            own = sentence.owner == character.character_id
+            sizes[own] += sentence.length
+            for phrase, opens in dict(_phrases(reading, sentence.text)).items():
+                if own:
+                    uses[phrase].append(sentence)
+                    set_off[phrase] += opens
+                else:
+                    others[phrase] += 1
+
+    least = 2 if sizes[True] < 3000 else 3
+    phrases = []
+    for text, found in uses.items():
+        scenes = len({sentence.scene for sentence in found})
+        opening = set_off[text] / len(found)
+        if scenes < least or not _is_manner(text, opening):
+            continue
+        lift = (len(found) / sizes[True]) / ((others[text] + 0.5) / max(sizes[False], sizes[True], 1))
+        chapters = len({sentence.chapter for sentence in found})
+        # A log-odds z-score, weighted toward longer phrases, openers, and those used all through the book.
+        certainty = math.log(lift) / math.sqrt(1 / scenes + 1 / (others[text] + 0.7))
+        weight = (1 + 0.15 * text.count(" ")) * (1 + 0.5 * opening) * chapters**0.25
+        if lift >= LEAST_LIFT:
+            phrases.append(Phrase(text, found, lift, certainty * weight))
+    return _distinct(sorted(phrases, key=lambda phrase: (-phrase.score, phrase.text)))
+
+
+def _phrases(reading: Reading, text: str) -> Iterator[tuple[str, bool]]:
+    """Each run of words with no name in it, and whether it opens the sentence or is a whole clause."""
+    for number, clause in enumerate(_CLAUSE.findall(text.replace("--", "—"))):
+        tokens = WORD.findall(clause.replace("’", "'"))
+        for first in range(len(tokens)):
+            for last in range(first, min(first + LONGEST, len(tokens))):
+                word = tokens[last]
+                if reading.names.is_name(word.split("'")[0]) or (
+                    last and word[0].isupper() and word.split("'")[0] != "I"
+                ):
+                    break
+                set_off = first == 0 and (number == 0 or last == len(tokens) - 1)
+                yield " ".join(tokens[first : last + 1]).lower(), set_off
+
+
+def _is_manner(phrase: str, opening: float) -> bool:
+    tokens = phrase.split()
+    if _CANNOT_END.fullmatch(tokens[-1]) or (_CANNOT_OPEN.match(phrase) and opening < 0.8):
+        return False
+    if len(tokens) == 1:
+        return (
+            phrase not in STOP_WORDS
+            and not phrase.endswith(("'s", "'ll", "'d", "'m", "'ve", "'re"))
+            and (opening >= 0.5 or phrase.endswith("ly"))
+        )
+    if all(token in STOP_WORDS for token in tokens):
+        return (len(tokens) > 2 or tokens[0] == "quite") and opening >= 0.5
+    return opening >= 0.5 or bool(_MANNER.search(phrase))
+
+
+def _distinct(ranked: list[Phrase]) -> list[Phrase]:
+    kept: list[Phrase] = []
+    for phrase in ranked[:200]:
+        places = {sentence.start for sentence in phrase.uses}
+        core = set(phrase.text.split()) - STOP_WORDS
+        if not any(
+            len(places & {use.start for use in other.uses}) > min(len(places), len(other.uses)) / 2
+            or core & set(other.text.split())
+            for other in kept
+        ):
+            kept.append(phrase)
+    return kept

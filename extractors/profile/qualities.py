@@ -1,0 +1,93 @@
+"""Values and ways of reasoning.
+
+Code finds the statements nearest to each label, the model checks them one by one, and the labels
+with the most that pass are described.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from avatar.extractors.asking import Asker
+from avatar.extractors.profile.lists import Label, labels
+from avatar.extractors.profile.subject import Subject
+from avatar.extractors.reading import Sentence
+from avatar.extractors.wording import wording
+from avatar.schemas.model import Question
+from avatar.schemas.profile import Quality
+from avatar.text.prose import any_of
+
+CUE_BONUS = 0.12
+LEAST_LIKENESS = 0.33
+RIVALS = 3
+PASS = 0.3
+
+_STORYTELLING = any_of("was, were, had, he, she")
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    label: Label
+    passages: list[Sentence]
+    weight: float
+
+
+def find_qualities(subject: Subject, asker: Asker, kind: str, most: int) -> list[Quality]:
+    """Up to `most` labels of the list `kind`, strongest first."""
+    shortlist = _candidates(subject, labels(kind), 8 if asker.is_large else 4)[: 2 * most]
+    checked = [_check(subject, asker, kind, candidate) for candidate in shortlist]
+    best = sorted((each for each in checked if each.passages), key=lambda each: -each.weight)[:most]
+    return [_describe(subject, asker, kind, candidate) for candidate in best]
+
+
+def _candidates(subject: Subject, choices: Sequence[Label], each: int) -> list[_Candidate]:
+    statements = subject.statements
+    if not statements:
+        return []
+    cued = np.array([[bool(label.cues.search(one.text)) for one in statements] for label in choices])
+    scores = subject.likeness([label.like for label in choices]) + CUE_BONUS * cued
+    # A statement speaks for one label only, and for none if it is a question.
+    scores[scores < scores.max(axis=0)] = 0
+    scores[:, [one.text.endswith("?") for one in statements]] *= 0.8
+    # What one holds dear is said of oneself or of the world at large, not in telling a tale.
+    scores[:, [bool(_STORYTELLING.search(one.text)) for one in statements]] *= 0.85
+    candidates = []
+    for label, row, cues in zip(choices, scores, cued, strict=True):
+        ranked = [int(index) for index in np.argsort(-row, kind="stable") if row[index] >= LEAST_LIKENESS]
+        weight = float(sum(row[index] - 0.25 for index in ranked[:8] if cues[index]))
+        if weight:
+            chosen = sorted(ranked, key=lambda index: not cues[index])[:each]
+            candidates.append(_Candidate(label, [statements[index] for index in chosen], weight))
+    return sorted(candidates, key=lambda candidate: -candidate.weight)
+
+
+def _check(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> _Candidate:
+    """Keep the passages for which the model picks this label from among others."""
+    names = [label.name for label in labels(kind)]
+    place = names.index(candidate.label.name)
+    stride = len(names) // (RIVALS + 1)
+    options = tuple(names[(place + step * stride) % len(names)] for step in range(RIVALS + 1))
+    questions = []
+    for passage in candidate.passages:
+        asked = wording(
+            __file__, f"{kind}_check", name=subject.name([passage]), passage=subject.reading.show(passage)
+        )
+        questions.append(Question(asked.question, options, asked.opening))
+    shares = [odds[0] for odds in asker.model.choose("", questions)]
+    passed = [passage for passage, share in zip(candidate.passages, shares, strict=True) if share >= PASS]
+    asker.dropped["a passage does not show the label"] += len(shares) - len(passed)
+    return _Candidate(candidate.label, passed, candidate.weight * sum(shares) * len(passed) ** 0.5)
+
+
+def _describe(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> Quality:
+    passages = asker.pack(candidate.passages, 130)
+    asked = wording(__file__, kind, name=subject.name(passages), label=candidate.label.name)
+    claim = asker.claim(passages, asked.question, asked.opening)
+    evidence = [*(claim.evidence if claim else []), *(each.evidence for each in candidate.passages[:3])]
+    return Quality(
+        name=candidate.label.name,
+        description=claim.description if claim else None,
+        from_chapter=claim.from_chapter if claim else min(each.chapter for each in evidence),
+        evidence=list(dict.fromkeys(evidence)),
+    )

@@ -1,0 +1,33 @@
+"""The people who matter most to a character, early in their acquaintance and late."""
+
+from avatar.extractors.asking import Asker
+from avatar.extractors.profile.stances import dealings, judge
+from avatar.extractors.profile.subject import Subject
+from avatar.extractors.reading import Sentence
+from avatar.schemas.profile import Relationship
+
+RELATIONSHIPS = 5
+LEAST_SENTENCES = 3
+
+
+def find_relationships(subject: Subject, asker: Asker | None) -> list[Relationship]:
+    own = [each for each in subject.reading.sentences if subject.reading.concerns(each, subject.id)]
+    known = [pair for pair in dealings(own, subject.id).items() if len(pair[1]) >= LEAST_SENTENCES]
+    relationships = []
+    for other, sentences in known[:RELATIONSHIPS]:
+        *earlier, latest = (
+            judge(subject.reading, asker, subject.id, other, part, count=6) for part in _phases(sentences)
+        )
+        name = subject.reading.cast[other].name
+        relationships.append(Relationship(character_id=other, name=name, earlier=earlier, **dict(latest)))
+    return relationships
+
+
+def _phases(sentences: list[Sentence]) -> list[list[Sentence]]:
+    """The first chapters of an acquaintance and the last, or all of it if it is brief."""
+    early_until = sentences[min(len(sentences) // 6, 25)].chapter
+    late_from = max(sentences[len(sentences) * 3 // 4].chapter, early_until + 1)
+    late = [each for each in sentences if each.chapter >= late_from]
+    if len(late) < 2 * LEAST_SENTENCES:
+        return [sentences]
+    return [[each for each in sentences if each.chapter <= early_until], late]

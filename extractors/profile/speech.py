@@ -1,0 +1,74 @@
+"""How a character talks: measured first, then put into words by a model."""
+
+import re
+from collections import Counter
+
+from avatar.extractors.asking import Asker
+from avatar.extractors.profile.phrases import Phrase, distinctive_phrases
+from avatar.extractors.profile.subject import Subject, spread
+from avatar.extractors.reading import Sentence
+from avatar.extractors.wording import wording
+from avatar.schemas.profile import SpeechPattern, Voice
+from avatar.text.prose import words
+
+PATTERNS = 10
+SAMPLES = 24
+_CONTRACTION = re.compile(r"\w['’](?:t|ll|re|ve|m|d)\b")
+
+
+def speech_patterns(subject: Subject, asker: Asker | None) -> list[SpeechPattern]:
+    phrases = distinctive_phrases(subject.reading, subject.character)
+    return [_pattern(subject, phrase, asker) for phrase in phrases[:PATTERNS]]
+
+
+def _pattern(subject: Subject, phrase: Phrase, asker: Asker | None) -> SpeechPattern:
+    telling = [use for use in phrase.uses if len(phrase.text.split()) + 3 <= use.length <= 35] or phrase.uses
+    printed = re.sub(r"\bi\b", "I", phrase.text)
+    claim = None
+    if asker:
+        passages = asker.pack(telling[: 10 if asker.is_large else 2], 100)
+        asked = wording(__file__, "speech", name=subject.name(passages), phrase=printed)
+        claim = asker.claim(passages, asked.question, asked.opening)
+    evidence = [*(claim.evidence if claim else []), *(use.evidence for use in spread(telling, 3))]
+    return SpeechPattern(
+        phrase=printed,
+        count=len(phrase.uses),
+        lift=round(phrase.lift, 1),
+        description=claim.description if claim else None,
+        from_chapter=claim.from_chapter if claim else phrase.uses[0].chapter,
+        evidence=list(dict.fromkeys(evidence)),
+    )
+
+
+def measure_voice(subject: Subject) -> Voice:
+    said = subject.said
+    count, total = max(len(said), 1), sum(each.length for each in said)
+    return Voice(
+        words=total,
+        words_per_sentence=round(total / count, 1),
+        words_per_turn=round(total / max(len({(each.chapter, each.turn) for each in said}), 1), 1),
+        question_share=round(sum("?" in each.text for each in said) / count, 3),
+        exclamation_share=round(sum("!" in each.text for each in said) / count, 3),
+        contraction_share=round(sum(bool(_CONTRACTION.search(each.text)) for each in said) / count, 3),
+        samples=[each.evidence for each in _samples(subject)],
+    )
+
+
+def _samples(subject: Subject) -> list[Sentence]:
+    """From each stretch of the character's speech, the whole sentence most in their own words."""
+    own = Counter(word for each in subject.said for word in words(each.text))
+    everyone = Counter(word for each in subject.reading.sentences if each.spoken for word in words(each.text))
+
+    def typical(sentence: Sentence) -> float:
+        return sum(own[word] / (everyone[word] + 3) for word in words(sentence.text)) / sentence.length
+
+    whole = [
+        each
+        for each in subject.said
+        if 9 <= each.length <= 24
+        and each.text[0].isupper()
+        and each.text[-1] in ".!?"
+        and not any(subject.reading.names.is_name(word) for word in words(each.text))
+    ]
+    size = max(len(whole) // SAMPLES + 1, 3)
+    return [max(whole[start : start + size], key=typical) for start in range(0, len(whole), size)]

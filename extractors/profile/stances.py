@@ -1,0 +1,149 @@
+"""Where one character stands toward another, by a stretch of the story.
+
+A small model cannot sum up a relationship without inventing, but it can tell whether one sentence
+speaks well or ill of someone. So passages are judged one at a time, and code adds them up.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from avatar.extractors.asking import Asker
+from avatar.extractors.feelings import emotions_in, judgements_in
+from avatar.extractors.profile.kinship import kind_of
+from avatar.extractors.reading import Reading, Sentence
+from avatar.extractors.wording import wording
+from avatar.schemas.model import Question
+from avatar.schemas.profile import Claim, Stance
+
+WARM = ("likes", "admires", "trusts")
+COLD = ("dislikes", "distrusts", "resents", "fears")
+MIXED = "has mixed feelings about"
+NEUTRAL_BAND = 0.15
+TURN = 0.6  # a change of warmth, across zero, that is named as such
+LOVE = 0.7  # the warmth from which "loves" is an option
+BLAME_WEIGHT = 1.5  # courtesy makes praise cheap, so blame says more
+INERTIA = 2.0  # the weight of the earlier stance, beside that of the new passages
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passage: Sentence
+    warmth: float
+    weight: float
+
+
+def dealings(sentences: Sequence[Sentence], character_id: str) -> dict[str, list[Sentence]]:
+    """The sentences by whom else they name or address, the most frequent first."""
+    found: dict[str, list[Sentence]] = {}
+    weights: Counter[str] = Counter()
+    for sentence in sentences:
+        for other in dict.fromkeys((*sentence.named, *sentence.meant, *sentence.listeners)):
+            if other != character_id:
+                found.setdefault(other, []).append(sentence)
+                weights[other] += 3 if other in sentence.named and sentence.owner == character_id else 1
+    return {other: found[other] for other, _ in weights.most_common()}
+
+
+def telling(sentence: Sentence, me: str, other: str) -> float:
+    """How much a sentence is likely to say of one character's feeling for the other."""
+    good, bad = judgements_in(sentence.text)
+    feeling = good + BLAME_WEIGHT * bad + sum(emotions_in(sentence.text).values()) / 2
+    if other in sentence.listeners:  # a name is then a form of address, and the matter may be anyone
+        aim = (0.7 if "you" in sentence.text.lower() else 0.1) / len(sentence.listeners)
+    else:
+        aim = 1.0 if other in sentence.named else 0.5
+    bystanders = len(set(sentence.named) - {other, me})
+    fit = 1.0 if 6 <= sentence.length <= 70 else 0.5
+    return (
+        (min(feeling, 4) + 0.4) * aim * fit * (1 if sentence.owner in (me, None) else 0.7) / (1 + bystanders)
+    )
+
+
+def judge(
+    reading: Reading,
+    asker: Asker | None,
+    me: str,
+    other: str,
+    sentences: Sequence[Sentence],
+    *,
+    count: int,
+    before: float | None = None,
+) -> Stance:
+    """From the `count` most telling sentences, and the warmth `before` them if it is known."""
+    ranked = sorted(sentences, key=lambda sentence: -telling(sentence, me, other))
+    passages = [each for each in ranked if each.length <= 130][
+        : count * (3 if asker and asker.is_large else 1)
+    ]
+    passages = passages or [min(ranked, key=lambda each: each.length)]
+    chapter = max(passage.chapter for passage in passages)
+    kind, proof = kind_of(reading, me, other, chapter)
+    attitude = warmth = None
+    claim = Claim(description=None, from_chapter=chapter, evidence=[each.evidence for each in passages[:2]])
+    if asker and passages[0].length <= 130:
+        names = {"name": reading.name(me, chapter), "other": reading.name(other, chapter)}
+        verdicts = _verdicts(asker, passages, me, other, names)
+        warmth = _warmth(verdicts, before)
+        side = 1 if warmth >= 0 else -1
+        best = [each.passage for each in sorted(verdicts, key=lambda each: -side * each.warmth * each.weight)]
+        attitude = _turn(before, warmth) or _attitude(asker, best[0], warmth, names)
+        shown = [best[0], best[-1]] if attitude == MIXED else best[:2]
+        asked = wording(__file__, "stance", attitude=attitude, **names)
+        written = (
+            asker.claim(asker.pack(best, 300), asked.question, asked.opening) if asker.is_large else None
+        )
+        claim = written or Claim(
+            description=f"{asked.opening}.", from_chapter=chapter, evidence=[each.evidence for each in shown]
+        )
+    return Stance(
+        kind=kind,
+        attitude=attitude,
+        warmth=warmth,
+        description=claim.description,
+        from_chapter=chapter,
+        evidence=list(dict.fromkeys([*claim.evidence, *proof])),
+    )
+
+
+def _verdicts(
+    asker: Asker, passages: Sequence[Sentence], me: str, other: str, names: dict[str, str]
+) -> list[Verdict]:
+    """Each passage is asked about in two ways, since each wording leans its own way."""
+    opinion, feeling = (wording(__file__, key, **names) for key in ("opinion", "feeling"))
+    questions = [
+        Question(f"{asker.reading.show(passage)}\n\n{asked.question}", options, asked.opening)
+        for passage in passages
+        for asked, options in (
+            (opinion, (f"well of {names['other']}", f"badly of {names['other']}")),
+            (feeling, ("positive", "negative", "neutral")),
+        )
+    ]
+    leanings = [odds[0] - odds[1] for odds in asker.model.choose("", questions)]
+    verdicts = []
+    for passage, first, second in zip(passages, leanings[::2], leanings[1::2], strict=True):
+        warmth = (first + second) / 2
+        weight = (0.5 + telling(passage, me, other) / 2) * (BLAME_WEIGHT if warmth < 0 else 1)
+        verdicts.append(Verdict(passage, warmth, weight))
+    return verdicts
+
+
+def _warmth(verdicts: Sequence[Verdict], before: float | None) -> float:
+    inertia = 0 if before is None else INERTIA
+    total = sum(each.warmth * each.weight for each in verdicts) + inertia * (before or 0)
+    return round(total / (sum(each.weight for each in verdicts) + inertia), 2)
+
+
+def _turn(before: float | None, warmth: float) -> str | None:
+    if before is None or before * warmth > 0 or abs(warmth - before) < TURN:
+        return None
+    return "now thinks better of" if warmth > before else "now thinks worse of"
+
+
+def _attitude(asker: Asker, passage: Sentence, warmth: float, names: dict[str, str]) -> str:
+    if abs(warmth) < NEUTRAL_BAND:
+        return MIXED
+    verbs = COLD if warmth < 0 else (*WARM, "loves") if warmth >= LOVE else WARM
+    asked = wording(__file__, "attitude", **names)
+    question = Question(asked.question, tuple(f"{verb} {names['other']}" for verb in verbs), asked.opening)
+    odds = asker.model.choose(asker.reading.show(passage), [question])[0]
+    return verbs[odds.index(max(odds))]

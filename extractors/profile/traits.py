@@ -1,0 +1,125 @@
+"""The Big Five, from the odds of opposed adjectives after passages with the names masked.
+
+Masking keeps a model from rating the character it remembers rather than the one in the text.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+import numpy as np
+
+from avatar.extractors.asking import Asker
+from avatar.extractors.profile.subject import Subject, spread
+from avatar.extractors.reading import Sentence
+from avatar.extractors.wording import wording
+from avatar.schemas.model import Question
+from avatar.schemas.profile import Trait, TraitName
+from avatar.schemas.story import Evidence
+from avatar.templates import render
+from avatar.text.prose import plain
+
+PACKS = 3
+PACK_TOKENS = 520
+CANDIDATES = 4
+
+
+@dataclass(frozen=True)
+class Scale:
+    pairs: tuple[tuple[str, str], ...]  # high pole first
+    high: str  # a statement typical of each pole
+    low: str
+
+
+SCALES: dict[TraitName, Scale] = {
+    "openness": Scale(
+        (
+            ("curious", "conventional"),
+            ("imaginative", "practical"),
+            ("creative", "traditional"),
+            ("original", "formal"),
+        ),
+        "How strange and interesting! I love new ideas, and I am curious to know more.",
+        "It has always been done this way, and I disapprove of anything else.",
+    ),
+    "conscientiousness": Scale(
+        (
+            ("careful", "careless"),
+            ("disciplined", "impulsive"),
+            ("diligent", "lazy"),
+            ("responsible", "reckless"),
+        ),
+        "I have planned every step carefully, and I must do the work thoroughly.",
+        "Never mind about that; I forgot, and I do not care. Let us have some fun.",
+    ),
+    "extraversion": Scale(
+        (("talkative", "quiet"), ("outgoing", "reserved"), ("lively", "serious"), ("bold", "shy")),
+        "Come, let us all talk and laugh together! I love company.",
+        "I would rather be alone and silent. I do not care for society.",
+    ),
+    "agreeableness": Scale(
+        (("kind", "harsh"), ("warm", "cold"), ("gentle", "arrogant"), ("generous", "selfish")),
+        "Do not distress yourself, my dear. I shall be glad to help you in any way.",
+        "You are a fool, and I have no patience with you. I will not do it.",
+    ),
+    "neuroticism": Scale(
+        (("anxious", "calm"), ("moody", "steady"), ("nervous", "confident"), ("emotional", "composed")),
+        "Oh, I am so frightened and wretched! I cannot bear it.",
+        "There is no cause for alarm. I am quite calm, and all will be well.",
+    ),
+}
+
+
+def rate_traits(subject: Subject, asker: Asker) -> dict[TraitName, Trait]:
+    packs = _packs(subject, asker)
+    if not packs:
+        return {}
+    asked = wording(__file__, "trait")
+    questions = [Question(asked.question, pair, asked.opening) for s in SCALES.values() for pair in s.pairs]
+    answers = [asker.model.choose(_masked(subject, pack), questions) for pack in packs]
+    shares = iter(np.array(answers)[:, :, 0].mean(axis=0).tolist())
+    scores = {name: mean(next(shares) for _ in scale.pairs) for name, scale in SCALES.items()}
+    return {
+        name: Trait(
+            score=round(score, 2), evidence=_evidence(subject, asker, SCALES[name], score >= 0.5, packs[0])
+        )
+        for name, score in scores.items()
+    }
+
+
+def _packs(subject: Subject, asker: Asker) -> list[list[Sentence]]:
+    """Samples from all through the book, mostly speech, that share no passage."""
+    count = PACKS * (70 if asker.is_large else 14)
+    said = spread([each for each in subject.said if 6 <= each.length <= 40] or subject.said, count)
+    told = spread([each for each in subject.told if 8 <= each.length <= 40], count // 3)
+    pool = sorted([*said, *told], key=lambda each: each.start)
+    number = min(PACKS, len(pool) // 12 + 1)
+    return [pack for first in range(number) if (pack := asker.pack(pool[first::number], PACK_TOKENS))]
+
+
+def _masked(subject: Subject, passages: Sequence[Sentence]) -> str:
+    lines = []
+    for passage in passages:
+        text = passage.text
+        for mention in reversed(subject.reading.mentions(passage)):
+            mask = "X" if mention.character_id == subject.id else "Y"
+            text = text[: mention.start - passage.start] + mask + text[mention.end - passage.start :]
+        lines.append((passage.spoken, subject.reading.names.masked(plain(text), "Z")))
+    return render(__file__, "traits", lines=lines)
+
+
+def _evidence(
+    subject: Subject, asker: Asker, scale: Scale, is_high: bool, rated: Sequence[Sentence]
+) -> list[Evidence]:
+    """The two statements that the model finds most like the pole that the score leans to."""
+    likeness = subject.likeness([scale.high if is_high else scale.low])[0]
+    nearest = np.argsort(-likeness, kind="stable")[:CANDIDATES]
+    passages = [subject.statements[index] for index in nearest] or list(rated[:CANDIDATES])
+    questions = []
+    for passage in passages:
+        asked = wording(
+            __file__, "trait_check", name=subject.name([passage]), passage=subject.reading.show(passage)
+        )
+        questions.append(Question(asked.question, scale.pairs[0], asked.opening))
+    shares = [odds[0 if is_high else 1] for odds in asker.model.choose("", questions)]
+    return [passages[index].evidence for index in np.argsort(-np.array(shares), kind="stable")[:2]]

@@ -1,0 +1,102 @@
+"""Finds where someone who missed a scene is told of it by someone who knows."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from avatar.extractors.spans import acts, within
+from avatar.schemas.book import Book
+from avatar.schemas.dialogue import CONFIDENT, Dialogue, Line
+from avatar.schemas.story import Scene, Telling
+from avatar.text.prose import any_of, sentences, stems
+
+RECENT = 40  # scenes within which news is looked for
+LEAST_SHARED = 4  # rare words that a speech must share with a scene
+OVER_CHANCE = 4  # standard deviations
+
+RELATING = any_of(
+    "related, relating, relate, recounted, told, acquaint, acquainted, informed, communicated, confided"
+)
+NEWS = any_of(
+    "what had passed, what had happened, all that had, the whole, the scene, the story, account of, everything"
+)
+PAST = re.compile(r"\b(?:was|were|had|said|told|\w{3,}ed)\b")
+
+
+def with_tellings(book: Book, dialogue: Dialogue, scenes: Sequence[Scene]) -> list[Scene]:
+    finder = _Finder(book.text, dialogue, scenes)
+    for scene in scenes:
+        for source, telling in [*finder.in_speech(scene), *finder.in_narration(scene)]:
+            if not finder.knows(telling.listener, source):
+                finder.told[source.scene].append(telling)
+    return [scene.model_copy(update={"told": finder.told[scene.scene]}) for scene in scenes]
+
+
+class _Finder:
+    def __init__(self, text: str, dialogue: Dialogue, scenes: Sequence[Scene]) -> None:
+        self.text, self.dialogue, self.scenes = text, dialogue, scenes
+        self.names = {character.character_id: character.name for character in dialogue.characters}
+        self.told: dict[int, list[Telling]] = defaultdict(list)
+        words = [set(stems(text[scene.start : scene.end])) for scene in scenes]
+        self.spread = Counter(word for each in words for word in each)
+        rare = max(3, len(scenes) // 16)
+        self.rare = [{word for word in each if self.spread[word] <= rare} for each in words]
+        self.all_rare = max(sum(map(len, self.rare)), 1)
+
+    def knows(self, name: str, scene: Scene) -> bool:
+        return name in scene.present or any(each.listener == name for each in self.told[scene.scene])
+
+    def _news(self, now: Scene, teller: str) -> list[Scene]:
+        """Recent scenes that the teller knows of, the latest first."""
+        recent = self.scenes[max(0, now.scene - RECENT) : now.scene]
+        return [scene for scene in reversed(recent) if self.knows(teller, scene)]
+
+    def in_speech(self, now: Scene) -> Iterator[tuple[Scene, Telling]]:
+        """Speeches in the past tense that share far more rare words with a scene than chance would give."""
+        speeches: dict[str, list[Line]] = defaultdict(list)
+        for line in within(self.dialogue.lines, now.start, now.end):
+            if line.speaker and line.confidence >= CONFIDENT and PAST.search(line.text):
+                speeches[line.speaker].append(line)
+        for teller, lines in speeches.items():
+            words = [set(stems(line.text)) & self.rare[now.scene] for line in lines]
+            said = set().union(*words)
+            for source in self._news(now, teller):
+                shared = said & self.rare[source.scene]
+                chance = (
+                    sum(self.spread[word] - 1 for word in said) * len(self.rare[source.scene]) / self.all_rare
+                )
+                if len(shared) >= max(LEAST_SHARED, chance + OVER_CHANCE * chance**0.5):
+                    line = lines[max(range(len(lines)), key=lambda index: len(words[index] & shared))]
+                    for listener in line.addressees:
+                        yield source, _telling(listener, teller, now, line.start, line.end)
+
+    def in_narration(self, now: Scene) -> Iterator[tuple[Scene, Telling]]:
+        """Such as "Ada related to Owen what had passed between her and the ferryman"."""
+        for start, end in sentences(self.text, now.start, now.end):
+            verb = RELATING.search(self.text, start, end)
+            if not verb or not NEWS.search(self.text, verb.end(), end):
+                continue
+            mentions = [each for each in within(self.dialogue.mentions, start, end) if not each.in_speech]
+            before = [each for each in mentions if each.start < verb.start()]
+            if not before:
+                continue
+            teller = self.names[
+                next((each for each in before if acts(self.text, each)), before[0]).character_id
+            ]
+            after = [each for each in mentions if 0 < each.start - verb.end() < 12]
+            others = [self.names[each.character_id] for each in [*after, *before]]
+            if listener := next((name for name in others if name != teller), None):
+                about = {self.names[each.character_id] for each in mentions} - {teller, listener}
+                missed = (scene for scene in self._news(now, teller) if not self.knows(listener, scene))
+                fitting = [scene for scene in missed if about <= set(scene.present)]
+                # With others named, the smallest company in the last few such scenes is the one meant.
+                recent = fitting[: 8 if about else 1]
+                smallest = min((len(scene.present) for scene in recent), default=0)
+                for source in [scene for scene in recent if len(scene.present) == smallest][:4]:
+                    yield source, _telling(listener, teller, now, start, end)
+
+
+def _telling(listener: str, teller: str, now: Scene, start: int, end: int) -> Telling:
+    return Telling(
+        listener=listener, teller=teller, chapter=now.chapter, scene=now.scene, start=start, end=end
+    )

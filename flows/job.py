@@ -1,0 +1,78 @@
+"""One book's ingestion, and the bookkeeping that tells what is already done."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+from avatar.llm.base import Backend
+from avatar.llm.select import select_model
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.manifest import STAGES, Settings, Stage, Step
+from avatar.store.book import BookFiles, digest
+from avatar.store.workspace import Workspace
+
+
+@dataclass
+class Job:
+    workspace: Workspace
+    source: str  # a Gutenberg number, a URL or an absolute path
+    book_id: str | None = None  # known once the title is
+    characters: Sequence[str] = ()
+    until: Stage = "arc"
+    llm: str | None = None
+    options: dict[str, str] = field(default_factory=dict)  # settings given in this run
+    seconds: dict[Stage, float] = field(default_factory=dict)  # of the stages that ran
+
+    @property
+    def book(self) -> BookFiles:
+        if self.book_id is None:
+            raise AvatarError(
+                f"{self.source} has not been split into chapters. Use --until chapters or later."
+            )
+        return self.workspace.book(self.book_id)
+
+    @property
+    def is_known(self) -> bool:
+        return self.book_id is not None and self.book.exists
+
+    @property
+    def settings(self) -> Settings:
+        """Those stored with the book, under those given now. An empty one is back at its default."""
+        stored = self.book.manifest.settings.model_dump() if self.is_known else {}
+        return Settings(**{name: value for name, value in (stored | self.options).items() if value})
+
+    @cached_property
+    def model(self) -> Backend | None:
+        return select_model(self.llm)
+
+    def wants(self, stage: Stage) -> bool:
+        return STAGES.index(stage) <= STAGES.index(self.until)
+
+    def is_done(self, step: str, recipe: str) -> bool:
+        return self.is_known and self.book.holds(step) and self.book.manifest.steps[step].recipe == recipe
+
+    def finish(
+        self, name: str, recipe: str, inputs: Sequence[str], outputs: Sequence[str], **facts: object
+    ) -> None:
+        """Mark a step done. This comes after its files are written, so a killed run does it again."""
+        files = {"inputs": self.book.hashes(inputs), "outputs": self.book.hashes(outputs)}
+        self.book.record(name, Step.model_validate({"recipe": recipe, **files, **facts}))
+        self.book.save_manifest(self.book.manifest.model_copy(update={"settings": self.settings}))
+
+
+def recipe(code: Sequence[str], *settings: object) -> str:
+    """A hash of settings and of our files that match these patterns: code, prompts and weights."""
+    return digest(repr([*map(_code_hash, code), *settings]))
+
+
+@cache
+def _code_hash(pattern: str) -> str:
+    import avatar.extractors
+
+    package, _, rest = pattern.partition("/")
+    folder = (
+        Path(avatar.extractors.__path__[0]) if package == "extractors" else Path(avatar.__path__[0], package)
+    )
+    files = [path for path in sorted(folder.glob(rest)) if path.is_file() and path.suffix != ".pyc"]
+    return digest(b"".join(path.read_bytes() for path in files))

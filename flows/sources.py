@@ -1,0 +1,78 @@
+"""The download stage, and which book a source belongs to."""
+
+import itertools
+from pathlib import Path
+
+from avatar.console import note
+from avatar.flows.job import Job
+from avatar.schemas.errors import AvatarError
+from avatar.store import gutenberg
+from avatar.store.book import digest
+from avatar.store.workspace import BOOK_ID, Workspace
+from avatar.text.prose import slug
+
+LARGEST_FILE = 200_000_000
+
+
+def resolve(workspace: Workspace, source: str, book_id: str | None) -> tuple[str, str | None]:
+    """The source in its one spelling, and the id of its book if it has been ingested before."""
+    source = source.strip()
+    path = Path(source).expanduser()
+    if (number := gutenberg.book_number(source)) is not None:
+        source = str(number)
+    elif path.is_file():
+        source = str(path.resolve())
+    elif BOOK_ID.fullmatch(source) and workspace.book(source).exists:
+        return workspace.book(source).manifest.source, book_id or source
+    elif not source.lower().startswith(("http://", "https://")):
+        fault = "is a folder" if source and path.is_dir() else "is not a file"
+        raise AvatarError(
+            f"{source!r} {fault}. Give a Gutenberg number, a URL, or a text, HTML or EPUB file."
+        )
+    if book_id is not None:
+        return source, workspace.book(book_id).id
+    same = (book.id for book in workspace.readable_books() if book.manifest.source == source)
+    return source, next(same, None)
+
+
+def source_file(job: Job) -> Path | None:
+    """The source on disk, if it is there."""
+    path = Path(job.source)
+    if path.is_absolute():
+        return path if path.is_file() else None
+    return gutenberg.cached_path(job.source, job.workspace.raw)
+
+
+def read_source(job: Job) -> tuple[bytes, str]:
+    """The source's content and file name."""
+    path = source_file(job)
+    if path is None:
+        raise AvatarError(f"{job.source} is no longer there. Ingest its new path with --id {job.book_id}.")
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise AvatarError(f"{path} is far larger than any novel. Check that it is the right file.")
+        return path.read_bytes(), path.name
+    except OSError as error:
+        raise AvatarError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+
+
+def download_due(job: Job) -> bool:
+    return not Path(job.source).is_absolute() and source_file(job) is None
+
+
+def download(job: Job) -> None:
+    if download_due(job):
+        note(f"Downloading {job.source}")
+        gutenberg.fetch(job.source, job.workspace.raw)
+
+
+def new_id(job: Job, title: str, content: bytes) -> str:
+    """A slug of the title. Another book or edition that already has it keeps it."""
+    stem = slug(title) or f"book-{digest(content)[:8]}"
+    for number in itertools.count(1):
+        book = job.workspace.book(stem if number == 1 else f"{stem}-{number}")
+        if not book.exists or book.manifest.source_hash == digest(content):
+            break
+    if number > 1:
+        note(f"Another text has the id {stem}, so this one is {book.id}. Give --id to choose.")
+    return book.id

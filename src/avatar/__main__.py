@@ -1,0 +1,3 @@
+from avatar.cli.app import main
+
+main()

@@ -1,0 +1,52 @@
+"""The functions of the public API."""
+
+import os
+from collections.abc import Collection, Sequence
+
+from avatar.llm.select import select_model
+from avatar.runtime.lookup import find_profiled
+from avatar.runtime.persona import Persona
+from avatar.runtime.position import Bookmark
+from avatar.store.workspace import Workspace
+
+Place = str | os.PathLike[str]
+
+
+def ingest(
+    source: int | Place,
+    *,
+    id: str | None = None,
+    characters: Sequence[str] = (),
+    until: str = "arc",
+    llm: str | None = None,
+    heading: str | None = None,
+    home: Place | None = None,
+) -> str:
+    """Run the pipeline on a Gutenberg number, a URL or a file, as `avatar ingest` does.
+
+    Returns the book's id, which is empty if `until` stops a new book at the download.
+    """
+    from avatar.flows.ingest import plan, run
+
+    names = [characters] if isinstance(characters, str) else list(characters)
+    job = plan(
+        Workspace.at(home), source, {"heading": heading}, book_id=id, characters=names, until=until, llm=llm
+    )
+    run(job)
+    return job.book_id or ""
+
+
+def load(
+    character: str,
+    *,
+    book: str | None = None,
+    at: int | str | None = None,
+    user: str = "default",
+    llm: str | None = None,
+    off: Collection[str] = (),
+    home: Place | None = None,
+) -> Persona:
+    """A profiled character: at `at`, else at the user's saved progress, else at the end."""
+    files, found = find_profiled(Workspace.at(home), character, book and str(book))
+    bookmark = Bookmark(files, user)
+    return Persona(bookmark, found.character_id, select_model(llm), bookmark.position(at), off)

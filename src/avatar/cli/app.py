@@ -1,0 +1,62 @@
+"""The `avatar` command."""
+
+import io
+import logging
+import os
+import sys
+
+import typer
+
+from avatar.cli import chat, emotion, export, identity, ingest, library, memory, profile
+from avatar.console import printable, stderr
+from avatar.schemas.errors import AvatarError
+
+app = typer.Typer(
+    help="Turn a novel into characters you can talk to.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(ingest.ingest)
+app.command()(chat.chat)
+app.command()(chat.start)
+app.command()(library.books)
+app.command()(library.cast)
+app.command()(library.progress)
+app.command()(library.search)
+app.command()(library.inspect)
+app.command()(profile.profile)
+app.command()(export.export)
+app.add_typer(emotion.app, name="emotion")
+app.add_typer(memory.app, name="memory")
+app.add_typer(identity.app, name="identity")
+
+
+def main() -> None:
+    _use_utf8()
+    logging.getLogger("avatar").addHandler(logging.StreamHandler())
+    logging.getLogger("avatar").propagate = False
+    try:
+        app()
+    except AvatarError as error:
+        _fail(str(error))
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}. Check the path, its permissions and the free space.")
+
+
+def _fail(message: str) -> None:
+    stderr.print(f"Error: {printable(message)}", style="red")
+    sys.exit(1)
+
+
+def _use_utf8() -> None:
+    """Books and messages are UTF-8 whatever the locale says."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.argv[1:] = [each if os.path.exists(each) else _decoded(each) for each in sys.argv[1:]]  # noqa: PTH110
+
+
+def _decoded(argument: str) -> str:
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

@@ -1,0 +1,107 @@
+"""`avatar chat`, and `avatar start`, which ingests first."""
+
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from avatar.cli.options import DEFAULT_USER, At, BookOption, Llm, User
+from avatar.cli.output import say
+from avatar.console import note, warn
+from avatar.schemas.errors import NoMirrorError
+
+if TYPE_CHECKING:
+    from avatar.flows.job import Job
+
+SAMPLE_MESSAGE = "Good evening. Who are you, and how do you go about your work?"
+
+
+def chat(
+    character: Annotated[
+        str | None, Argument(help="Any unambiguous name or alias. Default: pick from a list.")
+    ] = None,
+    at: At = None,
+    user: User = DEFAULT_USER,
+    new: Annotated[bool, Option("--new", help="Start a new conversation.")] = False,
+    message: Annotated[str | None, Option(metavar="TEXT", help="Send one message, and stop.")] = None,
+    book: BookOption = None,
+    llm: Llm = None,
+) -> None:
+    """Talk to a character. When stdin is a pipe, each line is a message."""
+    from avatar.cli.talk import Talk, ask_progress, pick_character
+    from avatar.llm.select import select_model
+    from avatar.runtime.lookup import find_profiled
+    from avatar.runtime.persona import Persona
+    from avatar.runtime.position import Bookmark
+    from avatar.store.workspace import Workspace
+
+    workspace, interactive = Workspace.at(), message is None and sys.stdin.isatty()
+    if character is None:
+        files, found = pick_character(workspace, book, interactive)
+        character, book = found.character_id, files.id
+    files, found = find_profiled(workspace, character, book)
+    bookmark, model = Bookmark(files, user), select_model(llm)
+    if model:
+        model.check()
+    if interactive and model and at is None and bookmark.saved is None:
+        ask_progress(bookmark)
+    persona = Persona(bookmark, found.character_id, model, bookmark.position(at))
+    if new:
+        persona.new_conversation()
+    talk = Talk(persona)
+    if interactive:
+        talk.interact()
+    elif message is not None:
+        talk.answer(message)
+    else:
+        talk.read_lines(sys.stdin)
+    persona.wait()
+
+
+def start(
+    source: Annotated[str, Argument(help="A Gutenberg number or URL, a file, or `sample`.")] = "1661",
+    character: Annotated[str | None, Option(metavar="NAME", help="Default: who speaks most.")] = None,
+    llm: Llm = None,
+) -> None:
+    """Profile one character and open a chat. If no mirror answers, use the sample story."""
+    from avatar.cli.ingest import summarise
+
+    began = time.monotonic()
+    try:
+        job = _ingested(str(_sample()) if source == "sample" else source, character, llm)
+    except NoMirrorError as error:
+        warn(f"{error}\nUsing the sample story instead.")
+        job = _ingested(str(_sample()), None, llm)
+    summarise(job, time.monotonic() - began)
+
+    from avatar.flows.portraying import chosen
+    from avatar.schemas.dialogue import Character
+
+    lead = chosen(job, job.book.read(Character))[0]
+    if job.model is None:
+        note("There is no chat with --llm none.")
+    elif sys.stdin.isatty():
+        chat(lead.character_id, book=job.book.id, llm=llm)
+    else:
+        say(f"\nYou: {SAMPLE_MESSAGE}")
+        print(f"{lead.name}: ", end="", flush=True)
+        chat(lead.character_id, new=True, message=SAMPLE_MESSAGE, book=job.book.id, llm=llm)
+
+
+def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
+    from avatar.flows.ingest import plan, run
+    from avatar.store.workspace import Workspace
+
+    job = plan(
+        Workspace.at(), source, {}, characters=[character] if character else [], until="profile", llm=llm
+    )
+    run(job)
+    return job
+
+
+def _sample() -> Path:
+    import avatar.sample
+
+    return Path(avatar.sample.__path__[0], "sample.txt")

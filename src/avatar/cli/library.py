@@ -1,0 +1,143 @@
+"""Commands that look at a book: `books`, `cast`, `progress`, `search` and `inspect`."""
+
+import json
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from avatar.cli.options import DEFAULT_USER, At, BookArgument, Json, User
+from avatar.cli.output import say, table
+from avatar.console import note
+from avatar.schemas.errors import AvatarError
+
+
+def books() -> None:
+    """List the books in the workspace."""
+    from avatar.schemas.manifest import STAGES
+    from avatar.store.workspace import Workspace
+
+    workspace, rows = Workspace.at(), []
+    for files in workspace.readable_books():
+        manifest = files.manifest
+        done = {name.partition(":")[0] for name in manifest.steps if files.holds(name)}
+        chapters = manifest.steps["chapters"].counts["chapters"] if "chapters" in done else None
+        stage = next((stage for stage in reversed(STAGES) if stage in done), "download")
+        rows.append((files.id, manifest.title, chapters, stage, ", ".join(files.profiled())))
+    if rows:
+        table(["id", "title", "chapters", "last stage", "profiled"], rows)
+    else:
+        note(str(workspace.empty()))
+
+
+def cast(
+    book: BookArgument,
+    at: At = None,
+    user: User = DEFAULT_USER,
+    correct: Annotated[
+        bool, Option("--correct", help="Start a corrections file, and print its path.")
+    ] = False,
+) -> None:
+    """List a book's characters at a position."""
+    from avatar.files import replace_file
+    from avatar.runtime.position import open_view
+    from avatar.schemas.corrections import TEMPLATE
+    from avatar.store.workspace import Workspace
+
+    files = Workspace.at().find_book(book)
+    if correct:
+        if not files.corrections.exists():
+            replace_file(files.corrections, TEMPLATE)
+        say(str(files.corrections))
+        note(f"Edit this file, then run `avatar ingest {files.id}`.")
+        return
+    view = open_view(files, at, user)
+    note(f"{files.id}, {view.described}")
+    rows = [
+        (
+            each.name + " (narrator)" * each.is_narrator,
+            each.lines,
+            each.first_chapter,
+            ", ".join(alias.text for alias in each.aliases if alias.text != each.name),
+        )
+        for each in view.cast
+    ]
+    table(["name", "lines", "from", "also called"], rows)
+
+
+def progress(
+    book: BookArgument,
+    position: Annotated[
+        str | None, Argument(metavar="[N]", help="The last chapter read, or its heading.")
+    ] = None,
+    user: User = DEFAULT_USER,
+) -> None:
+    """Show or save how far you have read."""
+    from avatar.runtime.position import Bookmark, read_position
+    from avatar.runtime.view import describe_position
+    from avatar.store.workspace import Workspace
+
+    bookmark = Bookmark(Workspace.at().find_book(book), user)
+    if position is not None:
+        bookmark.save(read_position(position, bookmark.chapters))
+    if bookmark.saved is None:
+        say(f"No progress is saved. Save it with `avatar progress {bookmark.files.id} N`.")
+    else:
+        say(f"{bookmark.files.id}: {describe_position(bookmark.saved, bookmark.chapters)}")
+
+
+def search(
+    book: BookArgument,
+    query: Annotated[str, Argument(help="What to look for; - reads one query a line.")],
+    at: At = None,
+    count: Annotated[int, Option("-k", min=1, help="How many passages.")] = 3,
+    as_json: Json = False,
+    user: User = DEFAULT_USER,
+) -> None:
+    """Find the passages nearest to a query."""
+    from avatar.runtime.position import Bookmark
+    from avatar.store.search import Search
+    from avatar.store.workspace import Workspace
+
+    if not query.strip():
+        raise AvatarError("The query is empty. Give some words to look for.")
+    files = Workspace.at().find_book(book)
+    bookmark = Bookmark(files, user)
+    position, searcher = bookmark.position(at), Search(files)
+    for line in sys.stdin if query == "-" else [query]:
+        passages = [hit.passage for hit in searcher.find(line.strip(), position, count)]
+        if as_json:
+            print(json.dumps([passage.model_dump() for passage in passages]), flush=True)
+            continue
+        if not passages:
+            note(f"No passage at position {position}.")
+        for passage in passages:
+            heading = bookmark.chapters[passage.chapter - 1].title
+            say(
+                f"{passage.chapter} ({heading}), {passage.start}-{passage.end}, score {passage.score}", "bold"
+            )
+            say(passage.text + "\n")
+
+
+def inspect(
+    book: BookArgument,
+    name: Annotated[str | None, Argument(metavar="[TABLE]", help="Such as chapters or dialogues.")] = None,
+    limit: Annotated[int, Option(min=1, help="How many rows.")] = 20,
+) -> None:
+    """Show what was made of a book, or one of its tables. This ignores your position."""
+    import pandas as pd
+
+    from avatar.store.workspace import Workspace
+
+    files = Workspace.at().find_book(book)
+    tables = {path.stem: path for path in sorted(files.folder.glob("*.parquet"))}
+    if name is None:
+        say(f"{files.manifest.title}, in {files.folder}\nTables: {', '.join(tables)}")
+        steps = files.manifest.steps.items()
+        table(["step", "model", "counts", "dropped"], [(n, s.model, s.counts, s.dropped) for n, s in steps])
+    elif name in tables:
+        frame = pd.read_parquet(tables[name])
+        table(list(frame.columns), ([str(cell)[:60] for cell in row] for row in frame.head(limit).to_numpy()))
+        note(f"{min(limit, len(frame))} of {len(frame):,} rows")
+    else:
+        raise AvatarError(f"{files.id} has no table {name!r}. It has: {', '.join(tables)}.")

@@ -1,0 +1,24 @@
+"""Results on stdout. Book text and model output are printed as text, never as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from avatar.console import printable
+
+stdout = Console(markup=False, highlight=False, emoji=False)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    stdout.print(printable(text), style=style, soft_wrap=not stdout.is_terminal)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    drawn = Table(box=None, pad_edge=False)
+    for column in columns:
+        drawn.add_column(column, overflow="fold")
+    for row in rows:
+        drawn.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
+    (stdout if stdout.is_terminal else Console(width=400)).print(drawn)

@@ -1,0 +1,80 @@
+"""`avatar profile`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, Json, User
+from avatar.cli.output import say
+
+if TYPE_CHECKING:
+    from avatar.schemas.profile import Profile
+    from avatar.schemas.story import Evidence
+
+Entry = tuple[str, Sequence["Evidence"]]
+
+
+def profile(
+    character: CharacterArgument,
+    at: At = None,
+    as_json: Json = False,
+    book: BookOption = None,
+    user: User = DEFAULT_USER,
+) -> None:
+    """Show a character's profile at a position."""
+    from avatar.runtime.position import open_profile
+    from avatar.store.workspace import Workspace
+    from avatar.text.prose import plain
+
+    view, shown = open_profile(Workspace.at(), character, book, at, user)
+    if as_json:
+        print(shown.model_dump_json(indent=2))
+        return
+    say(f"{shown.name}, {view.described}", "bold")
+    for heading, entries in _sections(shown).items():
+        if entries:
+            say(f"\n{heading}", "bold")
+        for line, evidence in entries:
+            say(f"  {line}")
+            for each in evidence[:1]:
+                say(f"      {each.chapter}: “{plain(each.text)}”", "dim")
+    for part, reason in shown.absent.items():
+        say(f"Absent: {part.replace('_', ' ')} ({reason})", "yellow")
+
+
+def _sections(shown: "Profile") -> dict[str, list[Entry]]:
+    from avatar.runtime.soul import people
+
+    def joined(*parts: str | None) -> str:
+        return ": ".join(part for part in parts if part)
+
+    sections: dict[str, list[Entry]] = {
+        "Big Five": [
+            (f"{name:18}{trait.score:.2f}", trait.evidence) for name, trait in shown.big_five.items()
+        ],
+        "Speech": [
+            (
+                joined(f"“{each.phrase}” ({each.count} times, {each.lift}× the others)", each.description),
+                each.evidence,
+            )
+            for each in shown.speech_patterns
+        ],
+        "Values": [(joined(each.name, each.description), each.evidence) for each in shown.values],
+        "Reasoning": [(joined(each.name, each.description), each.evidence) for each in shown.reasoning_style],
+        "Habits": [(each.description or each.name or "", each.evidence) for each in shown.habits],
+        "Relationships": [
+            (joined(each.name + (f" ({each.kind})" if each.kind else ""), each.description), each.evidence)
+            for each in people(shown)[:8]
+        ],
+        "Rules": [
+            (f"When {each.trigger}, {each.action} ({each.support} scenes)", each.evidence[1:])
+            for each in shown.rules
+        ],
+    }
+    for latest in shown.snapshots[-1:]:
+        strongest = sorted(latest.emotions.items(), key=lambda pair: -pair[1])[:3]
+        sections["Now"] = [
+            *([(latest.summary, ())] if latest.summary else []),
+            *((goal.description or "", goal.evidence) for goal in latest.goals),
+            ("Feels " + ", ".join(f"{emotion} {level:.2f}" for emotion, level in strongest), ()),
+        ]
+    return sections

@@ -1,0 +1,87 @@
+"""Theory of mind: what a character believes another knows, from who was there and who was told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from avatar.runtime.recall import Recollection
+from avatar.runtime.view import View
+from avatar.schemas.dialogue import CONFIDENT, Character
+from avatar.schemas.story import Scene
+from avatar.text.prose import any_of, fold, plain
+
+Knowing = Literal["saw", "told", "unaware"]
+
+ABOUT_A_MIND = any_of("""know, knows, knew, aware, heard, told, tell, think, thinks, thought, believe, believes,
+    suspect*, opinion, make of, feel, feels, say about, 알*, 아나*, 생각*, 모르*""")
+
+
+@dataclass(frozen=True)
+class Belief:
+    other: str  # as the reader knows them
+    knowing: Knowing
+    about: str  # the recollection in question
+    remark: str | None  # what they were heard to say at the time
+
+
+def knows(scene: Scene, name: str) -> Knowing:
+    if name in scene.present:
+        return "saw"
+    return "told" if any(telling.listener == name for telling in scene.told) else "unaware"
+
+
+def believed_to_know(scenes: Sequence[Scene], scene: Scene, thinker: str, other: str) -> Knowing:
+    """What `thinker` takes `other` to know of a scene. A telling behind their back does not count."""
+    if knows(scene, thinker) == "unaware":
+        return "unaware"
+    if other in scene.present:
+        return "saw"
+    for telling in scene.told:
+        witnesses = {telling.teller, telling.listener, *scenes[telling.scene].present}
+        if other in (telling.listener, telling.teller) and thinker in witnesses:
+            return "told"
+    return "unaware"
+
+
+def mentioned(view: View, message: str) -> list[tuple[Character, str]]:
+    """Each character whom the message names, in its order, with the words that name them."""
+    rest, found = f" {fold(message)} ".replace("'s ", " "), []
+    aliases = [
+        (fold(alias.text), character)
+        for character in view.story.cast
+        for alias in character.aliases
+        if alias.first_chapter <= view.position
+    ]
+    for alias, character in sorted(aliases, key=lambda pair: (-len(pair[0]), -pair[1].lines)):
+        if alias and (place := rest.find(f" {alias} ")) >= 0:
+            found.append((place, character, alias))
+            rest = rest.replace(f" {alias} ", f" {'-' * len(alias)} ")
+    return [(character, alias) for _, character, alias in sorted(found, key=lambda entry: entry[0])]
+
+
+def whose_mind(view: View, me: Character, message: str) -> tuple[Character, str] | None:
+    """The one whose knowledge or opinion is asked after, and the rest of the message."""
+    for character, alias in mentioned(view, message):
+        before, _, after = f" {fold(message)} ".partition(f" {alias} ")
+        is_subject = ABOUT_A_MIND.search(" ".join(after.split()[:3])) and "you" not in after.split()[:3]
+        is_listener = before.split()[-1:] in (["told"], ["tell"])
+        if character.character_id != me.character_id and (is_subject or is_listener):
+            topic = ABOUT_A_MIND.sub("", f"{before} {after}")
+            return character, plain(topic)
+    return None
+
+
+def belief_about(view: View, me: Character, other: Character, recollection: Recollection) -> Belief:
+    scene, source = recollection.scene, recollection.source
+    heard = [
+        line
+        for line in view.story.lines_in(scene.start, scene.end)
+        if line.speaker == other.name and line.confidence >= CONFIDENT and 4 <= len(line.text.split()) <= 35
+    ]
+    nearest = min(heard, key=lambda line: abs(line.start - source.end), default=None)
+    return Belief(
+        other=view.shown_names[other.name],
+        knowing=believed_to_know(view.scenes, scene, me.name, other.name),
+        about=recollection.shown,
+        remark=plain(nearest.text) if nearest and recollection.first_hand else None,
+    )

@@ -1,0 +1,86 @@
+"""What the book gives a character to answer one message with."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from avatar.runtime.beliefs import Belief, belief_about, mentioned, whose_mind
+from avatar.runtime.guard import Guard
+from avatar.runtime.recall import Recall, Recollection
+from avatar.runtime.rules import firing
+from avatar.runtime.soul import people
+from avatar.runtime.view import View
+from avatar.schemas.dialogue import Character
+from avatar.schemas.profile import Profile, Rule
+from avatar.schemas.user import Turn
+from avatar.store.search import Search
+from avatar.text.prose import any_of, content_words, plain
+
+SHORT_MESSAGE = 2  # content words; such a message leans on the one before
+POINTS_BACK = any_of("this, that, it, he, she, him, her, they, them, why, then, more, go on, know")
+
+
+@dataclass(frozen=True)
+class Grounds:
+    query: str
+    recollections: list[Recollection] = field(default_factory=list)
+    people: list[str] = field(default_factory=list)
+    belief: Belief | None = None
+    rules: list[Rule] = field(default_factory=list)
+    unheard_of: list[str] = field(default_factory=list)
+    familiar: list[str] = field(default_factory=list)  # people whom the user has shown that they know
+
+
+class Grounding:
+    def __init__(self, view: View, profile: Profile, search: Search, off: Collection[str]) -> None:
+        self.view, self.profile, self.search, self.off = view, profile, search, off
+        self.me = next(each for each in view.story.cast if each.character_id == profile.character_id)
+        self.recall = Recall(view, search, self.me)
+
+    def gather(self, message: str, history: Sequence[Turn], guard: Guard, scene_words: int) -> Grounds:
+        asked = None if "beliefs" in self.off else whose_mind(self.view, self.me, message)
+        query = self._query(asked[1] if asked else message, message, history)
+        recollections = [] if "recall" in self.off else self.recall.find(query, scene_words)
+        named = [each for each, _ in mentioned(self.view, message) if each != self.me]
+        earlier = mentioned(self.view, " ".join(turn.user_text for turn in history[-5:]))
+        return Grounds(
+            query=query,
+            recollections=recollections,
+            people=[line for each in named[:2] for line in self._standing(each)],
+            belief=belief_about(self.view, self.me, asked[0], recollections[0])
+            if asked and recollections
+            else None,
+            rules=[]
+            if "rules" in self.off
+            else firing(self.profile.rules, message, self.search.index_for(message).embedder),
+            unheard_of=[] if "spoilers" in self.off else guard.unheard_of(message, self.profile.name),
+            familiar=list(
+                dict.fromkeys(
+                    self.view.shown_names.get(each.name, "") for each, _ in earlier if each != self.me
+                )
+            )[:3],
+        )
+
+    def _query(self, topic: str, message: str, history: Sequence[Turn]) -> str:
+        names_someone = topic == message and mentioned(self.view, message)
+        if (
+            history
+            and not names_someone
+            and len(content_words(topic)) <= SHORT_MESSAGE
+            and POINTS_BACK.search(message)
+        ):
+            return f"{topic} {history[-1].details.get('query', history[-1].user_text)}"[:600]
+        return topic or message
+
+    def _standing(self, other: Character) -> list[str]:
+        """From the graph and the snapshot: whether the character knows someone, and what they think of them."""
+        name = self.view.shown_names.get(other.name, "")
+        person = next((f for f in self.view.facts if f.kind == "person" and f.subject == other.name), None)
+        if person and self.me.name not in person.known_by and "beliefs" not in self.off:
+            return [f"You have not met {name}, nor heard of them."]
+        stance = next(
+            (each for each in people(self.profile) if each.character_id == other.character_id), None
+        )
+        if not stance or not stance.description:
+            return []
+        reason = plain(stance.evidence[0].text) if stance.evidence else ""
+        return [f"{stance.description} ({reason})" if 0 < len(reason) < 260 else stance.description]

@@ -1,0 +1,108 @@
+"""The scenes that a character remembers on hearing a message."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from avatar.runtime.view import View
+from avatar.schemas.dialogue import CONFIDENT, Character
+from avatar.schemas.story import Evidence, Scene
+from avatar.store.search import Hit, Search
+from avatar.text.prose import plain, sentences, stems
+
+SCENES = 3
+HEARSAY = 0.5  # the weight of a scene that the character was only told of
+REACH = 500  # characters either side of the best window in which sentences are weighed
+
+
+@dataclass(frozen=True)
+class Recollection:
+    source: Evidence
+    scene: Scene
+    shown: str  # as the model reads it
+    first_hand: bool
+
+
+class Recall:
+    def __init__(self, view: View, search: Search, me: Character) -> None:
+        self.view, self.search, self.me = view, search, me
+        self.text = view.story.text
+        self.starts = [scene.start for scene in view.scenes]
+        middles = ((window.start + window.end) // 2 for window in search.windows)
+        self.favour = np.array([self._weight(self._scene_at(middle)) for middle in middles])
+
+    def _scene_at(self, offset: int) -> Scene | None:
+        index = bisect_right(self.starts, offset) - 1
+        return self.view.scenes[index] if index >= 0 and offset < self.view.scenes[index].end + 2 else None
+
+    def _weight(self, scene: Scene | None) -> float:
+        if scene and self.me.name in scene.present:
+            return 1.0
+        return HEARSAY if scene and any(each.listener == self.me.name for each in scene.told) else 0.0
+
+    def find(self, query: str, words: int) -> list[Recollection]:
+        """Scenes that the character saw or heard of, each cut to at most so many words."""
+        found: list[Recollection] = []
+        for hit in self.search.find(query, self.view.position, 2 * SCENES, self.favour):
+            scene = self._scene_at(hit.centre)
+            if not scene or len(found) == SCENES:
+                continue
+            start, end = self._trim(scene, hit, query, words)
+            if not any(each.source.start < end and start < each.source.end for each in found):
+                source = Evidence(chapter=scene.chapter, start=start, end=end, text=self.text[start:end])
+                found.append(Recollection(source, scene, self._show(source), self.me.name in scene.present))
+        return found
+
+    def _trim(self, scene: Scene, hit: Hit, query: str, words: int) -> tuple[int, int]:
+        """The whole scene if it fits; else the best sentence, grown toward its better neighbours."""
+        spans = sentences(self.text, scene.start, scene.end)
+        lengths = [len(self.text[start:end].split()) for start, end in spans]
+        if sum(lengths) <= words or not spans:
+            return scene.start, scene.end
+        near = [index for index, (start, end) in enumerate(spans) if start - REACH < hit.centre < end + REACH]
+        near = near or [0]
+        scores = dict(zip(near, self._relevance([spans[index] for index in near], query), strict=True))
+        first = last = max(near, key=lambda index: scores[index] * min(lengths[index], 8))
+        while True:
+            room = words - sum(lengths[first : last + 1])
+            fitting = [
+                index for index in (last + 1, first - 1) if 0 <= index < len(spans) and lengths[index] <= room
+            ]
+            if not fitting:
+                break
+            # What follows a sentence is more often its answer than what comes before.
+            chosen = max(fitting, key=lambda index: scores.get(index, 0) + 0.1 * (index > last))
+            first, last = min(first, chosen), max(last, chosen)
+        start, end = spans[first][0], spans[last][1]
+        longest = 8 * max(words, 70)
+        return start, end if end - start <= longest else max(
+            self.text.rfind(" ", start, start + longest), start + 1
+        )
+
+    def _relevance(self, spans: list[tuple[int, int]], query: str) -> list[float]:
+        texts = [plain(self.text[start:end]) for start, end in spans]
+        vectors = self.search.index_for(query).embedder([query, *texts])
+        asked = set(stems(query))
+        shared = [len(asked & set(stems(text))) / (len(asked) + 1) for text in texts]
+        return [float(score) for score in 1 + vectors[1:] @ vectors[0] + 0.5 * np.array(shared)]
+
+    def _show(self, source: Evidence) -> str:
+        """The passage, with who speaks and who tells it where the text alone would mislead."""
+        pieces, place, speaker, narrated = [], source.start, None, 0
+        for line in self.view.story.lines_in(source.start, source.end):
+            start = max(line.start - 1, place)
+            narrated += start - place
+            pieces.append(self.text[place:start])
+            if line.speaker != speaker and line.speaker and line.confidence >= CONFIDENT:
+                pieces.append(f"[{self._called(line.speaker)}] ")
+            place, speaker = min(line.end + 1, source.end), line.speaker
+            pieces.append(self.text[start:place])
+        shown = plain("".join(pieces) + self.text[place : source.end])
+        narrator = next((each.name for each in self.view.story.cast if source.chapter in each.narrates), None)
+        if narrator and narrator != self.me.name and narrated + source.end - place > 30:
+            return f"(as {self._called(narrator)} tells it) {shown}"
+        return shown
+
+    def _called(self, name: str) -> str:
+        return "you" if name == self.me.name else self.view.shown_names.get(name, "someone")

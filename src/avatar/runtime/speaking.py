@@ -1,0 +1,55 @@
+"""Gets one checked reply: regenerates once if it is rejected, then declines in character."""
+
+import re
+from collections.abc import Generator
+from contextlib import closing
+
+from avatar.llm.base import Backend
+from avatar.runtime.guard import Guard, Rejected, stock_answer
+from avatar.runtime.prompt import Request
+from avatar.schemas.errors import UnusableAnswerError
+
+ENOUGH_WORDS = 55  # a small model wanders after this, so it is stopped at the next full stop
+
+_ENDS_A_SENTENCE = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)[.!?]["”’]?\s+$""")
+_LIST_ITEM = re.compile(r"^\s*(?:[-*]|\d+[.)]) ", re.MULTILINE)
+
+
+def speak(
+    model: Backend, request: Request, guard: Guard, message: str, rejections: list[str]
+) -> Generator[str, None, None]:
+    """The reply, piece by piece. The fault of each rejected attempt is added to `rejections`."""
+    shown = ""
+    for _ in range(2):
+        messages = request.messages(rejections[-1] if rejections else None, shown.strip())
+        try:
+            with closing(
+                guard.checked(model.stream(messages, max_tokens=900 if model.is_large else 260))
+            ) as pieces:
+                for piece in pieces:
+                    shown += piece
+                    yield piece
+                    if not model.is_large and _has_said_enough(shown):
+                        break
+        except Rejected as rejected:
+            rejections.append(rejected.fault)
+            if shown.strip() and not _ENDS_A_SENTENCE.search(shown):
+                shown += "— "
+                yield "— "
+            elif len(shown.split()) >= ENOUGH_WORDS / 2:  # what passed is a reply in itself
+                return
+            continue
+        if not shown.strip():
+            raise UnusableAnswerError(
+                f"{model.name} gave an empty reply. Try again, or pick another model with --llm."
+            )
+        return
+    yield stock_answer(rejections[-1], message, "")
+
+
+def _has_said_enough(shown: str) -> bool:
+    return (
+        len(shown.split()) >= ENOUGH_WORDS
+        and bool(_ENDS_A_SENTENCE.search(shown))
+        and not _LIST_ITEM.search(shown)
+    )
