@@ -60,9 +60,13 @@ class Draft(BaseModel, frozen=True):
 
 
 def _slot(lines: list[str], above: list[str]) -> int:
-    if not above[0]:
-        return 0
-    return next((lines.index(line) + 1 for line in above if line and line in lines), len(lines))
+    """After the line that it followed; else at the end of its section, or of the text."""
+    previous, heading = above
+    if not previous or previous in lines:
+        return lines.index(previous) + 1 if previous else 0
+    start = lines.index(heading) + 1 if heading and heading in lines else len(lines)
+    end = next((number for number in range(start, len(lines)) if lines[number].startswith("#")), len(lines))
+    return end if lines[end - 1] else end - 1
 
 
 def _phrases(text: str) -> set[str]:
