@@ -27,9 +27,8 @@ class Contents:
 
 
 def _find_list(layout: Layout) -> range:
-    total = layout.prose(0, len(layout))
     for index in range(len(layout)):
-        if layout.prose(0, index) > total / 2:
+        if layout.prose(0, index) > layout.total / 2:
             break
         if is_named(layout, index, CONTENTS):
             return range(index, _list_end(layout, index))
@@ -54,10 +53,7 @@ def _list_end(layout: Layout, start: int) -> int:
 def _heading_above(layout: Layout, start: int, story: int) -> int:
     while story > start + 2 and layout.narrative(story - 1, story):
         story -= 1
-    above = range(max(start + 2, story - 4), story)
-    firsts = [index for index in above if index in layout.headings and layout.headings[index].number == 1]
-    if firsts and all(
-        layout.headings[index].number == 1 for index in range(firsts[0], story) if index in layout.headings
-    ):
-        return firsts[0]
+    above = [index for index in range(max(start + 2, story - 4), story) if layout.number(index)]
+    if above and all(layout.number(index) == 1 for index in above):  # the first part, the first chapter
+        return above[0]
     return story - 1 if story > start + 1 and layout.is_title[story - 1] else story

@@ -26,6 +26,7 @@ INVISIBLE = re.compile(
     "[\x00-\x08\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
 PIECE = re.compile(r".{1,2000}(?=\s|\Z)|.{2000}", re.DOTALL)  # NFC is quadratic in a run of accents
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
@@ -44,7 +45,7 @@ def decode(data: bytes, filename: str) -> Source:
 
 def normalise(text: str) -> str:
     text = LINE_END.sub("\n", text).replace("\u2029", "\n\n")
-    text = INVISIBLE.sub("", ODD_SPACE.sub(" ", text))
+    text = INVISIBLE.sub("", ODD_SPACE.sub(" ", COLOUR_CODE.sub("", text)))
     text = LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return PIECE.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
 

@@ -32,16 +32,14 @@ def find_dividers(layout: Layout, contents: Contents, bodies: dict[int, int]) ->
 def is_collection(layout: Layout, contents: Contents, numbered: list[int], titles: list[int]) -> bool:
     """Whether the titles head the stories, and the numbers only divide or group some of them."""
     first = layout.headings[numbered[0]]
-    titles = [index for index in set(titles).difference(numbered) if not is_matter(layout, index)]
+    titles = [index for index in sorted(set(titles) - set(numbered)) if not is_matter(layout, index)]
     if first.is_part:
-        return len(titles) > 1.5 * len(numbered) and layout.spread(sorted(titles)) > 1.5 * layout.spread(
-            numbered
-        )
-    stories = [index for index in sorted(titles) if not _is_inside_run(layout, numbered, index)]
+        return min(len(titles) / len(numbered), layout.spread(titles) / layout.spread(numbered)) > 1.5
+    stories = [index for index in titles if not _is_inside_run(layout, numbered, index)]
     stories = [index for index in stories if not is_named(layout, index, FRAME)]
     if len(stories) < 2 or len(stories) < 0.7 * len(titles):
         return False
-    total = max(1, layout.prose(0, len(layout)))
+    total = max(1, layout.total)
     divided = [
         layout.prose(start, end)
         for start, end in pairwise([0, *stories, len(layout)])
@@ -82,7 +80,7 @@ def _is_inside_run(layout: Layout, numbered: list[int], index: int) -> bool:
     place = bisect_left(numbered, index)
     if place in (0, len(numbered)):
         return False
-    above, below = layout.headings[numbered[place - 1]].number, layout.headings[numbered[place]].number
+    above, below = layout.number(numbered[place - 1]), layout.number(numbered[place])
     return below != 1 and below <= above + 1
 
 
@@ -90,5 +88,5 @@ def _heads_something(layout: Layout, numbered: list[int], index: int) -> bool:
     """Whether further chapters or real text follow, as they do not below a signature or an imprint."""
     if index < numbered[-1]:
         return True
-    least = min(SHORTEST_STORY / 4, layout.prose(0, len(layout)) / 50)
+    least = min(SHORTEST_STORY / 4, layout.total / 50)
     return not is_matter(layout, index) and layout.prose(index, index + 8) >= max(1, least)

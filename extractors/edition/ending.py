@@ -23,12 +23,11 @@ def story_close(layout: Layout, last_vouched: int, titles: list[int]) -> int:
 
     It lies below the last heading that a number or the contents vouch for.
     """
-    total = layout.prose(0, len(layout))
     tail = [
         index
         for index in range(last_vouched + 2, len(layout))
         if layout.prose(last_vouched, index)
-        and layout.prose(index, len(layout)) <= max(SHORTEST_STORY, total * LARGEST_BACK_MATTER)
+        and layout.prose(index, len(layout)) <= max(SHORTEST_STORY, layout.total * LARGEST_BACK_MATTER)
     ]
     ends = [index for index in tail if _says_the_end(layout, index)]
     if ends:  # in a collection, every story may have one

@@ -21,6 +21,7 @@ ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 HTML_START = re.compile(
     r"\s*<(\?xml|!doctype|!--|(html|head|body|meta|title|div|p|h[1-6])[\s>])", re.IGNORECASE
 )
+HTML_DOCUMENT = re.compile(r"(?im)^\s{0,9}<(html|body)[\s>]")  # below a line that a server or a mailer added
 
 
 def open_source(data: bytes, filename: str) -> Source:
@@ -43,7 +44,7 @@ def _open(data: bytes, filename: str) -> Source:
     source = decode(data, filename)
     if not source.text.strip():
         raise AvatarError(f"{filename} is empty. Download or save the book again.")
-    if HTML_START.match(source.text):
+    if HTML_START.match(source.text) or HTML_DOCUMENT.search(source.text, 0, 5000):
         from avatar.extractors.edition.markup import read_html
 
         return replace(read_html(source.text, filename), warnings=source.warnings)

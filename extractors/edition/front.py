@@ -16,22 +16,19 @@ def front_dividers(layout: Layout, contents: Contents, heads: list[int]) -> list
     listing = _listing(layout, contents, heads)
     starts = _section_starts(layout, listing, first)
     prefaces = [start for start in starts if start in listing or is_named(layout, start, FRONT)]
-    last_preface = max((start for start in prefaces if _is_near_front(layout, start)), default=-1)
+    last_preface = max((start for start in prefaces if is_near_front(layout, start)), default=-1)
     least = _least_story(layout, first)
     kept: list[int] = []
     for start, end in pairwise([*starts, first]):
+        is_past_prefaces = start > last_preface
         if start in listing or is_matter(layout, start):
             kept += [start] if kept else []
         elif layout.is_part(start) or is_named(layout, start, PROLOGUE):
             kept.append(start)
-        elif start > last_preface and layout.narrative(start, end) >= least:
-            kept.append(
-                _below_title_page(layout, start) if _is_title_page(layout, contents, start) else start
-            )
-        elif layout.is_title[start] and (
-            kept or (start > last_preface and _leads_in(layout, contents, range(start, end), first, least))
-        ):
-            kept.append(start)
+        elif is_past_prefaces and layout.narrative(start, end) >= least:
+            kept.append(_story_start(layout, contents, start))
+        elif layout.is_title[start] and (kept or is_past_prefaces):
+            kept += [start] if kept or _leads_in(layout, contents, range(start, end), first, least) else []
     return kept
 
 
@@ -46,7 +43,7 @@ def _leads_in(layout: Layout, contents: Contents, section: range, first: int, le
 
 def whole_story_start(layout: Layout) -> int:
     """Where a book with no chapters starts: below its title, which a preface may bring round again."""
-    titles = [i for i in range(len(layout)) if layout.is_book_title(i) and _is_near_front(layout, i)]
+    titles = [i for i in range(len(layout)) if layout.is_book_title(i) and is_near_front(layout, i)]
     if not titles or layout.narrative(0, titles[0]) >= SHORTEST_STORY:
         return 0
     has_preface = any(is_matter(layout, index) for index in range(titles[-1]))
@@ -65,7 +62,7 @@ def without_front_matter(layout: Layout, contents: Contents, titles: list[int]) 
     least = min(SHORTEST_STORY, sizes[len(sizes) // 2] / 4)
     rank = layout.rank(titles)
     prefaces = [start for start in titles[:5] if is_named(layout, start, FRONT)]
-    last_preface = max((start for start in prefaces if _is_near_front(layout, start)), default=-1)
+    last_preface = max((start for start in prefaces if is_near_front(layout, start)), default=-1)
     for place, (start, end) in enumerate(pairwise([*titles, len(layout)])):
         if prefaces and prefaces[0] < start and not layout.ranks_with(start, rank):
             continue  # a sub-heading of the preface
@@ -76,33 +73,38 @@ def without_front_matter(layout: Layout, contents: Contents, titles: list[int]) 
     return [start for start in titles if not is_matter(layout, start)]
 
 
-def _is_near_front(layout: Layout, index: int) -> bool:
-    return layout.prose(0, index) < LARGEST_FRONT_MATTER * layout.prose(0, len(layout))
+def is_near_front(layout: Layout, index: int) -> bool:
+    return layout.prose(0, index) < LARGEST_FRONT_MATTER * layout.total
 
 
-def _is_title_page(layout: Layout, contents: Contents, start: int) -> bool:
+def _story_start(layout: Layout, contents: Contents, start: int) -> int:
+    """The story's own heading, or its first paragraph where only a title page stands above it."""
     text = layout.texts[start]
-    if not layout.is_title[start] or BYLINE.match(text):
-        return True
-    return not contents.lists(text) and (start == 0 or layout.is_book_title(start))
+    is_own_title = contents.lists(text) or (start > 0 and not layout.is_book_title(start))
+    is_heading = layout.is_title[start] and is_own_title and not BYLINE.match(text)
+    return start if is_heading else _below_title_page(layout, start)
 
 
 def _least_story(layout: Layout, first: int) -> float:
-    if first in layout.headings and layout.headings[first].number == 2:
+    if layout.number(first) == 2:
         return 1  # the first heading is missing
-    return max(1, min(SHORTEST_STORY, layout.prose(0, len(layout)) / 5))
+    return max(1, min(SHORTEST_STORY, layout.total / 5))
 
 
 def _listing(layout: Layout, contents: Contents, heads: list[int]) -> range:
     """The contents, whether or not they have a heading: numbers that the chapters will use again."""
-    numbers = {layout.headings[index].number for index in heads if index in layout.headings}
-    entries = [i for i, heading in layout.headings.items() if i < heads[0] and heading.number in numbers]
-    entries = [index for index in entries if not layout.headings[index].is_part or layout.is_part(heads[0])]
-    sizes = sorted(layout.prose_under(entries))
-    if len(entries) <= max(1, len(numbers) / 2) or sizes[len(sizes) // 2 - 1] > SHORTEST_STORY:
-        return range(contents.span.start, min(contents.span.stop, heads[0]))
-    start = min(entries[0], contents.span.start) if contents.span else entries[0]
-    return range(start, max(entries[-1] + 1, min(contents.span.stop, heads[0])))
+    numbers = {layout.number(index) for index in heads} - {0}
+    rows: list[list[int]] = [[]]
+    for index in range(heads[0]):
+        if layout.number(index) in numbers and (layout.is_part(heads[0]) or not layout.is_part(index)):
+            if rows[-1] and layout.prose(rows[-1][-1], index) > SHORTEST_STORY:
+                rows.append([])
+            rows[-1].append(index)
+    entries = max(rows, key=len)
+    named = range(contents.span.start, min(contents.span.stop, heads[0]))
+    if len(entries) <= max(1, len(numbers) / 2):
+        return named
+    return range(min(entries[0], named.start) if named else entries[0], max(entries[-1] + 1, named.stop))
 
 
 def _section_starts(layout: Layout, listing: range, first: int) -> list[int]:
@@ -112,7 +114,7 @@ def _section_starts(layout: Layout, listing: range, first: int) -> list[int]:
         if index in listing:
             starts += [index] if index == listing.start else []
             preface_gap = 0
-        elif is_matter(layout, index):
+        elif is_matter(layout, index) and not _is_quoted_in_prologue(layout, starts, index):
             starts.append(index)
             preface_gap = layout.gaps[index]
         elif index in (0, listing.stop) or _starts_section(layout, index, preface_gap):
@@ -121,15 +123,18 @@ def _section_starts(layout: Layout, listing: range, first: int) -> list[int]:
     return starts
 
 
+def _is_quoted_in_prologue(layout: Layout, starts: list[int], index: int) -> bool:
+    """Whether a line such as "NOTICE" belongs to a prologue, being set less prominently than its heading."""
+    is_in_prologue = bool(starts) and is_named(layout, starts[-1], PROLOGUE)
+    return is_in_prologue and layout.stands_out(starts[-1]) and not layout.stands_out(index)
+
+
 def _starts_section(layout: Layout, index: int, preface_gap: int) -> bool:
     if layout.is_part(index):
-        return layout.headings[index].number == 1
+        return layout.number(index) == 1
     if is_named(layout, index, PROLOGUE) or layout.is_book_title(index):
         return True
-    if (
-        not layout.stands_out(index)
-        or layout.gaps[index] < preface_gap
-        or (layout.is_number(index) and not layout.headings[index].label)
-    ):
+    is_bare_number = layout.is_number(index) and not layout.headings[index].label
+    if is_bare_number or not layout.stands_out(index) or layout.gaps[index] < preface_gap:
         return False
-    return layout.is_title[index] or layout.gaps[index] >= preface_gap > layout.usual_gap + 1
+    return layout.is_title[index] or preface_gap > layout.usual_gap + 1

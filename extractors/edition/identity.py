@@ -31,8 +31,13 @@ def identify(source: Source, paragraphs: list[Paragraph], filename: str) -> tupl
         title, named = split_banner(title)
         author = author or named
     printed_title, printed_author = _title_page(paragraphs)
-    title = title or _tidy(printed_title) or _tidy(PurePath(filename).stem.replace("_", " "))
-    return title or "Untitled", author or _tidy(printed_author)
+    return title or _tidy(printed_title) or _from_filename(filename), author or _tidy(printed_author)
+
+
+def _from_filename(filename: str) -> str:
+    # Outside a UTF-8 locale, Python hands over a name's accents as escaped bytes.
+    name = filename.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return _tidy(PurePath(name).stem.replace("_", " ")) or "Untitled"
 
 
 def _title_page(paragraphs: list[Paragraph]) -> tuple[str | None, str | None]:

@@ -42,6 +42,7 @@ class Layout:
         self._title_words = words_of(title)
         self._sizes = [0, *accumulate(map(len, self.texts))]
         self._prose = [0, *accumulate(map(len, prose))]
+        self.total = self._prose[-1]
         self._narrative = [0, *accumulate(len(text) * is_narrative(text) for text in prose)]
 
     def __len__(self) -> int:
@@ -51,6 +52,10 @@ class Layout:
         """A heading on one line, without rules and marks of emphasis."""
         words = self.texts[index].replace("_", "").strip("#*").split()
         return " ".join(word for word in words if len(word) < 3 or word.strip("=-*~")) or self.texts[index]
+
+    def number(self, index: int) -> int:
+        """A heading's number, or 0."""
+        return self.headings[index].number if index in self.headings else 0
 
     def size(self, start: int, end: int) -> int:
         return self._sizes[end] - self._sizes[start]

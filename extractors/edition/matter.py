@@ -24,7 +24,8 @@ NOTES = _named(rf"(?:{_KIND} )?(?:(?:foot|end)-?notes?|notes)\W*$|notes? (?:to|o
 CERTAIN_NOTES = _named(r"foot-?notes?\W*$|(?:original )?transcriber\S* ")
 BACK = _named(
     r"appendi(?:x|ces)\b|(?:glossary|index|errata|addendum|bibliography|advertisements|colophon)\W*$"
-    rf"|{_MAKER} (?:note|comment|correction|amendment|change)|typographical errors|acknowledge?ments?\b"
+    rf"|{_MAKER} (?:note|comment|correction|amendment|change)|typographical errors|e-?text editor"
+    r"|acknowledge?ments?\b"
     r"|about the author|(?:\w+ ){0,3}by the same author|(?:other |new )?(?:books|works|novels) by\b"
 )
 _ALONE_OR_TITLED = r"(?:$|\W*[.:—–-]|(?-i: [A-Z]))"

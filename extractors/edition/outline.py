@@ -1,9 +1,8 @@
 """Turn headings into chapters: name their parts, add prologues and epilogues, leave out the rest."""
 
 from bisect import bisect_right
-from collections import Counter
 from itertools import pairwise
-from statistics import median_low
+from statistics import median_low, mode
 
 from avatar.extractors.edition.contents import Contents
 from avatar.extractors.edition.dividers import find_dividers
@@ -73,8 +72,7 @@ class _Parts:
         self.layout = layout
         self.names: dict[str, str] = {}  # by label; an unnumbered title has none
         self.is_fresh = False  # a numbered part has begun, and has no chapter yet
-        numbered = [layout.headings[index] for index in heads if index in layout.headings]
-        self.numbers_restart = sum(heading.number == 1 for heading in numbered) > 1
+        self.numbers_restart = sum(layout.number(index) == 1 for index in heads) > 1
 
     def enter(self, index: int) -> None:
         if self.layout.is_part(index):
@@ -123,19 +121,14 @@ def _bodies(layout: Layout, numbered: list[int]) -> dict[int, int]:
     if len(titled) <= len(bare) / 2 or len(titled) < len(numbered) / 4:
         titled = set()
     else:
-        gaps = Counter(layout.gaps[start + 2] for start in titled)
-        titled.update(
-            start for start in bare if _is_set_like_title(layout, start + 1, max(gaps, key=gaps.__getitem__))
-        )
-    return {
-        start: start if _runs_into_text(layout, start) else start + 1 + (start in titled)
-        for start in numbered
-    }
+        gap_below = mode(layout.gaps[start + 2] for start in titled)
+        titled.update(start for start in bare if _is_set_like_title(layout, start + 1, gap_below))
+    bodies = {start: start + (2 if start in titled else 1) for start in numbered}
+    return bodies | {start: start for start in numbered if _runs_into_text(layout, start)}
 
 
 def _is_section(layout: Layout, index: int) -> bool:
-    heading = layout.headings.get(index)
-    return bool(heading and heading.number == 1 and not heading.title)
+    return layout.number(index) == 1 and not layout.headings[index].title
 
 
 def _is_set_like_title(layout: Layout, index: int, gap_below: int) -> bool:
@@ -145,4 +138,4 @@ def _is_set_like_title(layout: Layout, index: int, gap_below: int) -> bool:
 
 def _runs_into_text(layout: Layout, start: int) -> bool:
     """Whether a heading shares its paragraph with text that is too long for a title."""
-    return len(layout.texts[start]) > 2 * LONGEST_TITLE and not layout.texts[start][10:].isupper()
+    return len(layout.texts[start]) > 2 * LONGEST_TITLE and not layout.headings[start].title.isupper()

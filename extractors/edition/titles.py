@@ -88,9 +88,10 @@ def _by_style(layout: Layout, candidates: list[int]) -> list[int]:
         is_capitals, is_closed = text.isupper(), text.endswith(".")
         if counts[text] == 1 and (is_capitals or (is_title_case(text) and not is_closed and text[-1] != "!")):
             styles.setdefault((is_capitals, is_closed), []).append(index)
-    total = layout.prose(0, len(layout))
     fit = [
-        rank for rank in styles.values() if _divides(layout, rank) and layout.prose(0, rank[0]) <= total / 10
+        rank
+        for rank in styles.values()
+        if _divides(layout, rank) and layout.prose(0, rank[0]) <= layout.total / 10
     ]
     return max(fit, key=layout.spread, default=[])
 

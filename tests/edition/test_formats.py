@@ -41,6 +41,10 @@ def test_the_level_of_an_html_heading_gives_its_rank():
     assert titles(read(page)) == ["The Mill", "The Weir"]
 
 
+def test_html_is_known_below_a_stray_line():
+    assert bodies(read(f"Saved copy\n<html>{''.join(DOCUMENTS)}")) == ["Ada came home.", "She left."]
+
+
 def test_an_epub_is_read_in_its_own_order():
     book = read_book(zipped(EPUB), "download")
     assert (book.title, book.author) == ("The Ferry", "Ada Wren")

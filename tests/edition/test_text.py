@@ -20,6 +20,7 @@ HEADER = "The Project Gutenberg eBook of The Ferry, by Ada Wren\n\nYou may copy 
     [
         *(LINE.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
         LINE.encode("cp1252"),
+        f"\x1b[1m{LINE}\x1b[0m".encode(),
         codecs.BOM_UTF16_BE + LINE.encode("utf-16-be"),
         LINE.encode().replace("é".encode(), b"\xe9"),
         LINE.replace("é", "e\u0301").replace("said ", "sa\xadid\xa0").encode() + b"\x1a",
@@ -100,6 +101,10 @@ def test_story_that_looks_like_boilerplate_is_kept(story):
 def test_the_title_comes_from_the_header_or_the_title_page_or_the_file_name(text, title, author):
     book = read(text, filename="shelf/my_book.txt")
     assert (book.title, book.author) == (title, author)
+
+
+def test_a_file_name_reads_the_same_in_an_ascii_locale():
+    assert read(STORY, filename="Café.txt".encode().decode("ascii", "surrogateescape")).title == "Café"
 
 
 def wrapped(paragraph, indent=""):
