@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BOOK ?= 1661
+# With no WHO, the one who speaks most: in book 1661, Holmes.
+WHO ?=
+export BOOK WHO
+
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+TORCH := $(shell grep '^torch==' constraints.txt)
+
+.PHONY: run test check lock
+
+run: .venv/installed
+	@$(BIN)/avatar start "$$BOOK" $${WHO:+--character "$$WHO"}
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest
+
+check: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins what is in .venv. Run it in a fresh one, after installing the new versions.
+lock:
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Avatar needs Python 3.11 or later. Name one with PYTHON=.")'
+	@echo "Installing into .venv. The first time takes a few minutes." >&2
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@# On Linux the usual torch brings gigabytes of CUDA, so a machine with no GPU gets the CPU build.
+	@if [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then \
+		$(PIP) '$(TORCH)+cpu' 2>/dev/null || \
+		$(PIP) --extra-index-url https://download.pytorch.org/whl/cpu '$(TORCH)+cpu'; \
+	fi
+	@$(PIP) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	@$(PIP) --editable '.[dev]'
+	@touch $@
