@@ -48,6 +48,13 @@ def test_decay_never_overshoots_and_ignores_how_time_is_cut(state, rest, first, 
         assert low - 1e-9 <= once[axis] <= high + 1e-9
 
 
+def test_slight_things_do_not_add_up_to_a_passion(store):
+    mood = Mood(store, Who("", "bot"))
+    for _ in range(20):
+        levels = mood.react({"trust": 0.05, "anger": 0.3})
+    assert (levels["trust"], levels["anger"]) == pytest.approx((0.425, 1))
+
+
 def test_the_wheel():
     pairs = [("joy", "sadness"), ("trust", "disgust"), ("fear", "anger"), ("surprise", "anticipation")]
     assert all(emotion.OPPOSITE[one] == other and emotion.OPPOSITE[other] == one for one, other in pairs)

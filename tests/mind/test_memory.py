@@ -48,7 +48,7 @@ def test_the_correction_needs_no_model(chat):
 
 
 def test_junk_from_the_model_is_reported_and_costs_no_fact(open_chat, make_model):
-    chat = open_chat(model=make_model(feeling="peckish"))
+    chat = open_chat(model=make_model(label="peckish"))
     assert "no valid JSON" in chat.say("I live in Leeds.").failures[0]
     assert chat.facts() == ["I live in Leeds."]
 
@@ -219,13 +219,16 @@ def test_a_worry_is_voiced_once(chat, clock):
 
 
 def test_the_bond_develops(open_chat, make_model, clock):
-    kind, rude = open_chat(user="kind"), open_chat(user="rude", model=make_model(feeling="angry", how="very"))
+    kind, rude = (
+        open_chat(user="kind", model=make_model(label="praise")),
+        open_chat(user="rude", model=make_model(label="insult")),
+    )
     assert kind.think("Hello.").bond == "a stranger"
     for _ in range(5):
         fill(kind, 3)
         fill(rude, 1)
         clock.advance(days=1)
-    assert kind.think("Hello.").bond == "someone you know well, and you like them"
+    assert kind.think("Hello.").bond == "someone you know well, and you are very fond of them"
     assert rude.think("Hello.").bond.endswith("you dislike them")
 
 
@@ -240,7 +243,7 @@ def test_the_bond_develops(open_chat, make_model, clock):
     ],
 )
 def test_secrets_are_not_remembered(open_chat, make_model, message):
-    chat = open_chat(model=make_model(true_for_1="years"))
+    chat = open_chat(model=make_model(kind="biography"))
     chat.say(message, "You said hunter2 4111.")
     prompt = chat.new().prompt(f"Last time? {message}")
     assert not chat.facts()

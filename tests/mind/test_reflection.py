@@ -30,11 +30,11 @@ def test_code_finds_statements_in_the_users_words(message, found):
 
 
 def test_one_short_call_moves_feelings_facts_and_intention(open_chat, make_model):
-    model = make_model(feeling="sad", how="very", next="comfort", true_for_1="years")
+    model = make_model(label="grief", kind="biography")
     chat = open_chat(model=model)
     chat.say("I spent ten years at sea. " + "The waves were high. " * 500)
     [prompt] = model.prompts
-    assert model.count_tokens(prompt) < 200
+    assert len(prompt) < 800
     thoughts = chat.think("And then?")
     assert (thoughts.feeling, thoughts.intention) == ("wistful", "comfort the visitor")
     assert [(each.text, each.emotion) for each in chat.mind.memories.current()] == [

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from math import inf
 from typing import Any
 
 from avatar.console import printable
@@ -11,7 +10,7 @@ from avatar.runtime.mind.notes import UserNotes
 from avatar.runtime.mind.secrets import holds_secret
 from avatar.runtime.mind.settings import MindSettings
 from avatar.runtime.mind.statements import MOST_CHARACTERS, kind_of, statement
-from avatar.runtime.mind.traces import as_it_holds, without
+from avatar.runtime.mind.traces import turn_without, without
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Memory, Turn
 from avatar.store.users.episodes import Episodes
@@ -58,7 +57,7 @@ def erase_turn(store: UserStore, number: int) -> int:
 def _erase(store: UserStore, facts: list[Memory], turns: Sequence[Turn]) -> int:
     memories = Memories(store)
     facts = facts + [earlier for each in facts for earlier in memories.forerunners(each.id)]
-    traces = [Trace(0, inf, frozenset(each.signs.split()), each.signs_needed) for each in facts]
+    traces = [Trace(frozenset(each.signs.split()), each.signs_needed) for each in facts]
     traces += [_whole(sentence) for turn in turns for sentence in split_sentences(turn.user_text)]
     UserNotes(store).purge(facts)  # first, so that an interrupted erasure can be asked for again
     with store.db.transaction():
@@ -76,7 +75,7 @@ def _erase(store: UserStore, facts: list[Memory], turns: Sequence[Turn]) -> int:
 
 def _whole(sentence: str) -> Trace:
     signs = frozenset(terms(sentence))
-    return Trace(0, inf, signs, max(2, len(signs)))
+    return Trace(signs, max(2, len(signs)))
 
 
 def _delete_turn(store: UserStore, turn: int) -> None:
@@ -87,7 +86,7 @@ def _delete_turn(store: UserStore, turn: int) -> None:
 def _scrub_turns(store: UserStore, traces: Sequence[Trace], first: int) -> int:
     changed = 0
     for turn in map(as_turn, store.db.read("SELECT * FROM turns WHERE id >= ?", first)):
-        left, details = as_it_holds(turn, traces), _scrubbed(turn.details, traces)
+        left, details = turn_without(turn, traces), _scrubbed(turn.details, traces)
         changed += left != turn
         if left != turn:
             store.index_turn(turn.id, left.user_text, left.reply)

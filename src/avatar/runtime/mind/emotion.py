@@ -26,6 +26,7 @@ BLENDS = dict(zip(BLEND_NAMES, NEIGHBOURS, strict=True))
 
 DAMPING = 0.5  # the share of a rise that its opposite loses
 NOTICED, CLEAR, STRONG = 0.3, 0.5, 0.75
+REACH = 2.5  # a change, however often repeated, lifts an axis only this many times its size past NOTICED
 RESTING = 0.15
 SNAPSHOT_SHARE = 0.5
 # How far each trait, at its extreme, moves the resting level.
@@ -67,6 +68,12 @@ def changed(levels: Levels, deltas: Mapping[Emotion, float]) -> Levels:
     damped = {OPPOSITE[axis]: -DAMPING * delta for axis, delta in deltas.items() if delta > 0}
     moves = {**damped, **deltas}
     return clamped({axis: levels[axis] + moves.get(axis, 0.0) for axis in EMOTIONS})
+
+
+def tempered(levels: Levels, deltas: Levels) -> Levels:
+    """Slight things, however many, do not add up to a passion."""
+    room = {axis: max(0.0, NOTICED + REACH * delta - levels[axis]) for axis, delta in deltas.items()}
+    return {axis: min(delta, room[axis]) for axis, delta in deltas.items()}
 
 
 def decayed(levels: Levels, rest: Levels, half_lives: float) -> Levels:

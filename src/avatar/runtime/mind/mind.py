@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from avatar.console import warn
 from avatar.runtime.mind import emotion
 from avatar.runtime.mind.bond import describe_bond, warmth
+from avatar.runtime.mind.labelling import reflect_by_label
 from avatar.runtime.mind.learning import Lesson
 from avatar.runtime.mind.mood import Mood
 from avatar.runtime.mind.notes import UserNotes
 from avatar.runtime.mind.recall import recall, worries
-from avatar.runtime.mind.reflection import Reflection, reflect
+from avatar.runtime.mind.reflection import Reflection, is_large, reflect_in_character
 from avatar.runtime.mind.settings import MindSettings
 from avatar.runtime.mind.soul import read_soul
 from avatar.runtime.mind.summary import quote_instead, summarise
@@ -80,8 +81,7 @@ class Mind:
         turns = self.store.turns(conversation.id, WORKING_TURNS)
         if conversation.parent:
             turns = self.store.turns(conversation.parent, WORKING_TURNS - len(turns)) + turns
-        traces = self.memories.traces() if "memory" in self.on else []
-        return [left for turn in turns if (left := as_it_holds(turn, traces)).user_text and left.reply]
+        return [left for turn in turns if (left := as_it_holds(turn, self.memories)).user_text and left.reply]
 
     def think(self, conversation: Conversation, message: str, in_prompt: Sequence[Turn] = ()) -> Thoughts:
         """Before the reply. It calls no model and changes nothing."""
@@ -109,8 +109,7 @@ class Mind:
         reflection, failures = Reflection(), []
         try:
             if model and "reflection" in self.on:
-                known = lesson.related(" ".join(doubtful)) if doubtful else []
-                reflection = reflect(model, self.name, turn, doubtful, known)
+                reflection = self._ask(model, lesson, doubtful)
         except ModelError as error:
             failures.append(f"The character's feelings were not updated after that reply. {error}")
         self._apply(reflection, lesson)
@@ -127,8 +126,7 @@ class Mind:
         if len(turns) < WORKING_TURNS or "memory" not in self.on:
             return conversation
         # Passing facts never reach the model, which might reword them past recognition.
-        traces = self.memories.traces(passing_too=True)
-        turns = [as_it_holds(turn, traces) for turn in turns[-2 * WORKING_TURNS :]]
+        turns = [as_it_holds(turn, self.memories, passing_too=True) for turn in turns[-2 * WORKING_TURNS :]]
         earlier = summary_as_it_holds(conversation, self.memories)
         try:
             summary = summarise(model, earlier, turns) if model else quote_instead(earlier, turns)
@@ -147,11 +145,17 @@ class Mind:
             summary=summary,
         )
 
+    def _ask(self, model: LanguageModel, lesson: Lesson, doubtful: Sequence[str]) -> Reflection:
+        if not is_large(model):
+            return reflect_by_label(model, lesson.turn, doubtful)
+        known = lesson.related(" ".join(doubtful)) if doubtful else []
+        return reflect_in_character(model, self.name, lesson.turn, doubtful, known)
+
     def _apply(self, reflection: Reflection, lesson: Lesson) -> None:
         with self.store.db.transaction():
             for fact in reflection.facts:
                 lesson.file(fact.text, fact.kind, fact.replaces)
-            felt = emotion.label(self.mood.feel(reflection.deltas)) if "emotion" in self.on else ""
+            felt = emotion.label(self.mood.react(reflection.deltas)) if "emotion" in self.on else ""
             impression = Impression(felt, warmth(reflection.deltas), reflection.intention)
             self.episodes.save_impression(lesson.turn.id, impression)
         if any(fact.replaces for fact in reflection.facts):

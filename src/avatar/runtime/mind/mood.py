@@ -45,6 +45,11 @@ class Mood:
         with self.store.db.transaction():
             return self._save(emotion.changed(self.levels(), changes))
 
+    def react(self, deltas: Levels) -> Levels:
+        """To a message, with the inertia that a model's proposals need."""
+        with self.store.db.transaction():
+            return self.feel(emotion.tempered(self.levels(), deltas))
+
     def tick(self, hours: float = 1) -> Levels:
         """Let time pass, beyond what the clock has seen."""
         if not hours >= 0:

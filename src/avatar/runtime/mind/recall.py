@@ -31,12 +31,11 @@ def recall(
 
     lately = episodes.latest(scope, skip, CANDIDATES) if cues.LAST_TIME.search(message) else []
     turns = episodes.get(_fused(episodes.by_words(scope, message, skip, CANDIDATES), alike, lately))
-    traces = memories.traces() if turns else []
     wanted = set(terms(message))
     seen = [fold(each.text) for each in facts]
     found: list[Episode] = []
     for turn in turns:
-        told, reply = _gist(as_it_holds(turn, traces), wanted)
+        told, reply = _gist(as_it_holds(turn, memories), wanted)
         still_fits = turn.id in alike + lately or wanted & set(terms(f"{told} {reply}"))
         adds_nothing = any(set(terms(told)) <= set(terms(each)) for each in seen) and not reply
         if told and still_fits and not adds_nothing and fold(told) not in (fold(message), *seen):

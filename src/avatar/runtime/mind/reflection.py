@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel, create_model
+from pydantic import create_model
 
+from avatar.llm.base import LARGE_BUDGET
 from avatar.runtime.mind.emotion import Levels
 from avatar.runtime.mind.recall import clipped
 from avatar.schemas.model import LanguageModel, Message
@@ -13,7 +14,8 @@ from avatar.schemas.profile import Emotion
 from avatar.schemas.user import Kind, Memory, Turn
 from avatar.templates import render
 
-LARGE_BUDGET = 8000
+Choices = dict[str, Sequence[object]]
+
 FEELINGS: dict[str, Emotion | None] = {
     "pleased": "joy",
     "trusting": "trust",
@@ -55,45 +57,40 @@ def is_large(model: LanguageModel) -> bool:
     return model.budget >= LARGE_BUDGET
 
 
-def reflect(
+def reflect_in_character(
     model: LanguageModel, name: str, turn: Turn, doubtful: Sequence[str], known: Sequence[Memory]
 ) -> Reflection:
-    """`doubtful` are sentences that may be facts; a large model also says which of `known` they correct."""
-    large = is_large(model)
-    doubtful = [each for each in doubtful if large or len(each) <= 160][: 6 if large else 1]
-    known = known[:8] if large and doubtful else []
+    """For a large model. `doubtful` are sentences that may be facts, and may correct one of `known`."""
+    doubtful, known = doubtful[:6], known[:8]
     prompt = render(
         __file__,
         "reflect",
         name=name,
-        message=clipped(turn.user_text, 4000 if large else 200),
-        reply=clipped(turn.reply, 2000) if large else "",
+        message=clipped(turn.user_text, 4000),
+        reply=clipped(turn.reply, 2000),
         doubtful=doubtful,
         known=known,
         feelings=FEELINGS,
         intentions=INTENTIONS,
     )
-    form = _form(len(doubtful), len(known), large)
-    answer = model.fill([Message("user", prompt)], form, max_tokens=200 if large else 48).model_dump()
+    choices: Choices = {"feeling": [*FEELINGS], "how": [*SIZES], "also": [*FEELINGS], "next": [*INTENTIONS]}
+    for number in range(1, len(doubtful) + 1):
+        choices[f"true_for_{number}"] = [*KINDS]
+        if known:
+            choices[f"corrects_{number}"] = range(len(known) + 1)
+    answer = pick(model, prompt, choices, 200)
     return Reflection(_deltas(answer), INTENTIONS[answer["next"]], _verdicts(answer, doubtful, known))
 
 
-def _form(sentences: int, known: int, large: bool) -> type[BaseModel]:
-    choices: dict[str, Sequence[object]] = {"feeling": [*FEELINGS], "how": [*SIZES]}
-    if large:
-        choices["also"] = ["calm", *(word for word in FEELINGS if word != "calm")]
-    choices["next"] = [*INTENTIONS]
-    for number in range(1, sentences + 1):
-        choices[f"true_for_{number}"] = [*KINDS]
-        if known:
-            choices[f"corrects_{number}"] = range(known + 1)
+def pick(model: LanguageModel, prompt: str, choices: Choices, max_tokens: int) -> dict[str, Any]:
     fields: dict[str, Any] = {name: (Literal[tuple(options)], ...) for name, options in choices.items()}
-    return create_model("Reflection", **fields)
+    form = create_model("Reflection", **fields)
+    return dict(model.fill([Message("user", prompt)], form, max_tokens=max_tokens))
 
 
 def _deltas(answer: dict[str, Any]) -> Levels:
     size = SIZES[answer["how"]]
-    felt = [(FEELINGS[answer.get("also", "calm")], size / 2), (FEELINGS[answer["feeling"]], size)]
+    felt = [(FEELINGS[answer["also"]], size / 2), (FEELINGS[answer["feeling"]], size)]
     return {axis: delta for axis, delta in felt if axis}
 
 

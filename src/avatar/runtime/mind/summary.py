@@ -40,7 +40,7 @@ def summarise(model: LanguageModel, earlier: str, turns: Sequence[Turn]) -> str:
     ]
     if large:
         return _open(model.fill(prompt, Summary, max_tokens=400).summary, 1200)
-    added = model.fill(prompt, ShortSummary, max_tokens=80).summary
+    added = model.fill(prompt, ShortSummary, max_tokens=80).summary.rstrip(" ,;.") + "."
     written = set(terms(added)) - set(terms(OPENING))
     if len(written & set(terms(prompt[0].content))) < LEAST_GROUNDED * max(1, len(written)):
         raise UnusableAnswerError(f"{model.name} summarised things that were not said.")

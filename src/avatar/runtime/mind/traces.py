@@ -6,8 +6,6 @@ from avatar.schemas.user import Conversation, Turn
 from avatar.store.users.memories import Memories, Trace
 from avatar.store.users.terms import split_sentences, terms
 
-SLACK = 0.001  # seconds; times are rounded on their way through the store
-
 
 def repeats(sentence: str, traces: Sequence[Trace]) -> bool:
     said = set(terms(sentence))
@@ -29,12 +27,14 @@ def _line_without(line: str, traces: Sequence[Trace]) -> str:
     return line if kept == said else " ".join(kept)
 
 
-def as_it_holds(turn: Turn, traces: Sequence[Trace]) -> Turn:
+def as_it_holds(turn: Turn, memories: Memories, *, passing_too: bool = False) -> Turn:
+    return turn_without(turn, memories.traces(turn.at, turn.id, passing_too=passing_too))
+
+
+def turn_without(turn: Turn, traces: Sequence[Trace]) -> Turn:
     """A reply to a fact goes with it, since it may repeat the fact in any words."""
-    at = turn.at.timestamp() - SLACK
-    live = [trace for trace in traces if trace.turn <= turn.id and at <= trace.ends]
-    user_text = without(turn.user_text, live)
-    reply = without(turn.reply, live) if user_text == turn.user_text else ""
+    user_text = without(turn.user_text, traces)
+    reply = without(turn.reply, traces) if user_text == turn.user_text else ""
     return turn.model_copy(update={"user_text": user_text, "reply": reply})
 
 
@@ -42,6 +42,5 @@ def summary_as_it_holds(conversation: Conversation, memories: Memories) -> str:
     """Facts that ended before the summary was written were never in it."""
     if not conversation.summary:
         return ""
-    written = conversation.started.timestamp() - SLACK
     summary = memories.store.conversation(conversation.id).summary  # an erasure may have changed it
-    return without(summary, [trace for trace in memories.traces() if written <= trace.ends])
+    return without(summary, memories.traces(conversation.started))

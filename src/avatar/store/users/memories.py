@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from avatar.schemas.errors import AvatarError
@@ -9,6 +10,7 @@ from avatar.schemas.user import Memory, Statement, Turn, Who
 from avatar.store.users.store import OF_CHARACTER, UserStore, keys
 from avatar.store.users.terms import any_term, terms
 
+SLACK = 0.001  # seconds; times are rounded on their way through the store
 _SELECT = """
 SELECT id, book, character, turn, text, kind, topic, signs, signs_needed, created, ends, pinned,
     coalesce((SELECT emotion FROM impressions WHERE impressions.turn = memories.turn), '') AS emotion
@@ -32,10 +34,8 @@ class Scope:
 
 
 class Trace(NamedTuple):
-    """How to know a fact in what was said between its turn and its end."""
+    """A sentence with `needed` of these search terms repeats a fact."""
 
-    turn: int
-    ends: float
     signs: frozenset[str]
     needed: int
 
@@ -102,14 +102,14 @@ class Memories:
             *(any_term(terms(text)), self.store.now(), *scope.values, limit),
         )
 
-    def traces(self, *, passing_too: bool = False) -> list[Trace]:
-        """Of the facts that no longer hold, and if asked of those that soon will not."""
+    def traces(self, at: datetime, turn: int | None = None, *, passing_too: bool = False) -> list[Trace]:
+        """Of the facts that held at that time and turn but no longer do, or, if asked, soon will not."""
         rows = self.db.read(
-            "SELECT turn, ends, signs, signs_needed FROM memories"
-            f" WHERE NOT {_CURRENT} OR (? AND ends NOT NULL)",
-            *(self.store.now(), passing_too),
+            "SELECT signs, signs_needed FROM memories"
+            f" WHERE ends >= ? AND turn <= coalesce(?, turn) AND (? OR NOT {_CURRENT})",
+            *(at.timestamp() - SLACK, turn, passing_too, self.store.now()),
         )
-        return [Trace(turn, ends, frozenset(signs.split()), needed) for turn, ends, signs, needed in rows]
+        return [Trace(frozenset(signs.split()), needed) for signs, needed in rows]
 
     def forerunners(self, memory: int) -> list[Memory]:
         """All that this one replaced, at any remove."""

@@ -1,6 +1,6 @@
 """The tables. Step N takes a file from version N - 1 to N; a change of format is a new step."""
 
-FIRST = """
+TABLES = """
 CREATE TABLE progress (book TEXT PRIMARY KEY, place TEXT NOT NULL);
 
 CREATE TABLE places (id INTEGER PRIMARY KEY, book TEXT NOT NULL, place TEXT NOT NULL, UNIQUE (book, place));
@@ -69,4 +69,11 @@ CREATE TABLE moods (
 CREATE TABLE souls (mark TEXT PRIMARY KEY, book TEXT NOT NULL, character TEXT NOT NULL, draft TEXT NOT NULL);
 """
 
-STEPS = [FIRST]
+INDEXES = """
+CREATE INDEX memories_ending ON memories (ends, turn) WHERE ends NOT NULL;
+CREATE INDEX memories_pinned ON memories (id) WHERE pinned;
+CREATE INDEX memories_by_kind ON memories (kind);
+CREATE INDEX memories_by_topic ON memories (topic);
+"""
+
+STEPS = [TABLES, INDEXES]
