@@ -1,10 +1,16 @@
 import os
+import shutil
 import socket
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from standins.openai_server import OpenAIServer
 
+import avatar
+
+SAMPLE = Path(__file__).resolve().parents[1] / "data" / "sample" / "sample.txt"
+STAND_IN = "openai:stand-in"
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 OUTSIDE_SETTINGS = ("AVATAR_", "ANTHROPIC_", "OPENAI_", "PREFECT_API_")
 
@@ -37,3 +43,32 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the reference books in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def sample_home(tmp_path_factory, dead_mirror):
+    """The sample story, as the book `sample`, through every stage for Miss Wren. Do not write to it."""
+    folder = tmp_path_factory.mktemp("sample")
+    with OpenAIServer() as server, pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(OUTSIDE_SETTINGS)]:
+            patch.delenv(name)
+        patch.setenv("AVATAR_GUTENBERG_MIRROR", dead_mirror)
+        patch.setenv("OPENAI_BASE_URL", server.base_url)
+        avatar.ingest(SAMPLE, id="sample", llm=STAND_IN, home=folder)
+    return folder
+
+
+@pytest.fixture
+def sample(sample_home, home):
+    """This test's workspace, holding a copy of the ingested sample."""
+    shutil.copytree(sample_home, home, dirs_exist_ok=True)
+    return home
+
+
+@pytest.fixture
+def model_server(home, monkeypatch):
+    """An OpenAI stand-in, set as the model."""
+    with OpenAIServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        monkeypatch.setenv("AVATAR_LLM", STAND_IN)
+        yield server
