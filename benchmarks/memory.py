@@ -1,4 +1,7 @@
-"""Times recall among many memories, beside a plain scan of the same rows in the same run."""
+"""Times recall among many memories, beside a plain scan of the same rows in the same run.
+
+It counts processor time, which other work on the machine disturbs less.
+"""
 
 import argparse
 import random
@@ -48,9 +51,9 @@ def fill(mind: Mind, memories: int, chance: random.Random) -> None:
 def median_ms(work: Callable[[str], object], messages: Sequence[str]) -> float:
     times = []
     for message in messages:
-        began = time.perf_counter()
+        began = time.process_time()
         work(message)
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     return 1000 * statistics.median(times)
 
 

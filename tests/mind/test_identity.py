@@ -106,6 +106,12 @@ def test_notes_merge_with_the_users_own_and_stay_bounded(chat):
     assert len(file.backups()) == 12
 
 
+@pytest.mark.parametrize("saved", ["녹차가 좋아요\0\n끝".encode(), "녹차가 좋아요\r끝\r".encode("cp949")])
+def test_notes_are_read_as_they_were_saved(chat, saved):
+    chat.mind.notes.file.path.write_bytes(saved)
+    assert chat.new().conversation.user_notes == "녹차가 좋아요\n끝"
+
+
 def test_secrets_and_excess_in_the_file_are_reported(chat, capsys):
     lines = ["My password is hunter2", *(f"I like the number {number}." for number in range(200))]
     chat.mind.notes.file.path.write_text("\n".join(lines))

@@ -42,6 +42,12 @@ def test_one_short_call_moves_feelings_facts_and_intention(open_chat, make_model
     ]
 
 
+def test_a_statement_about_the_user_cannot_be_taken_for_an_insult(open_chat, make_model):
+    chat = open_chat(model=make_model(label="insult"))
+    assert not chat.say("I spent ten years at sea.").reflection.deltas
+    assert chat.say("You fool.").reflection.deltas["anger"]
+
+
 def test_small_talk_is_not_kept(chat):
     assert not chat.say("I had no notion of that.").learned
 

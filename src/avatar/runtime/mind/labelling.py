@@ -23,6 +23,7 @@ REACTIONS: dict[str, tuple[dict[Emotion, float], str]] = {
     "surprise": ({"surprise": 0.2}, "ask"),
     "disgusting": ({"disgust": 0.2}, "object"),
 }
+OF_THE_LISTENER = ("question", "praise", "insult")  # which a statement about the user cannot be
 KINDS: dict[str, Kind | None] = {"opinion": None, "biography": "lasting", "activity": "passing"}
 
 
@@ -30,7 +31,7 @@ def reflect_by_label(model: LanguageModel, turn: Turn, doubtful: Sequence[str]) 
     """It judges one sentence: the first that may be a fact, or else the start of the message."""
     judged = next((each for each in doubtful if len(each) <= MOST_CHARACTERS), "")
     message = judged or clipped(turn.user_text, MOST_CHARACTERS)
-    labels = [each for each in REACTIONS if not (judged and each == "question")]
+    labels = [each for each in REACTIONS if not (judged and each in OF_THE_LISTENER)]
     prompt = render(__file__, "label", message=message, tones=labels, kinds=KINDS if judged else [])
     answer = pick(model, prompt, {"label": labels, **({"kind": [*KINDS]} if judged else {})}, 24)
     deltas, intention = REACTIONS[answer["label"]]

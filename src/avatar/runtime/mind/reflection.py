@@ -6,10 +6,9 @@ from typing import Any, Literal
 
 from pydantic import create_model
 
-from avatar.llm.base import LARGE_BUDGET
 from avatar.runtime.mind.emotion import Levels
 from avatar.runtime.mind.recall import clipped
-from avatar.schemas.model import LanguageModel, Message
+from avatar.schemas.model import LARGE_BUDGET, LanguageModel, Message
 from avatar.schemas.profile import Emotion
 from avatar.schemas.user import Kind, Memory, Turn
 from avatar.templates import render

@@ -86,7 +86,7 @@ def _decode(content: bytes, path: Path) -> str:
     for mark, encoding in MARKS:
         if content.startswith(mark):
             return content.decode(encoding)
-    if b"\0" in content.rstrip(b"\0"):  # UTF-16 without its mark
+    if content.rstrip(b"\0").count(0) > len(content) / 10:  # UTF-16 without its mark, not a stray NUL
         return content.decode("utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be")
     with suppress(UnicodeError):
         return content.decode("utf-8")
