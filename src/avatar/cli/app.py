@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from avatar.cli import chat, emotion, export, identity, ingest, library, memory, profile
+from avatar.cli import chat, emotion, export, identity, ingest, library, memory, profile, web
 from avatar.console import printable, stderr
 from avatar.schemas.errors import AvatarError
 
@@ -27,6 +27,7 @@ app.command()(library.search)
 app.command()(library.inspect)
 app.command()(profile.profile)
 app.command()(export.export)
+app.command()(web.web)
 app.add_typer(emotion.app, name="emotion")
 app.add_typer(memory.app, name="memory")
 app.add_typer(identity.app, name="identity")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, User
+from avatar.cli.web import Browser, Port
 from avatar.console import note
 from avatar.schemas.errors import AvatarError
 
@@ -57,6 +58,25 @@ def tick(
 ) -> None:
     """Let the feelings fade for an hour, and print the result."""
     _print(open_mood(character, user, book, at, plain).tick(hours))
+
+
+@app.command()
+def viz(
+    character: CharacterArgument,
+    user: User = DEFAULT_USER,
+    book: BookOption = None,
+    at: At = None,
+    plain: Plain = False,
+    port: Port = None,
+    browser: Browser = True,
+) -> None:
+    """Watch the feelings change and fade, in a browser."""
+    mood = open_mood(character, user, book, at, plain)
+
+    from avatar.web.ring import show_ring_alone
+    from avatar.web.server import serve
+
+    serve(lambda: show_ring_alone(character, mood), port, open_browser=browser)
 
 
 def open_mood(name: str, user: str, book: str | None, at: str | None, plain: bool) -> "Mood":

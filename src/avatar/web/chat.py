@@ -1,0 +1,78 @@
+"""The Chat page."""
+
+from contextlib import closing
+
+import streamlit as st
+
+from avatar.llm.local import MULTILINGUAL_MODEL
+from avatar.runtime.excerpts import headings
+from avatar.runtime.mind.mood import Mood
+from avatar.runtime.persona import Controls, Persona
+from avatar.runtime.why import Why
+from avatar.schemas.user import Turn, Who
+from avatar.text.language import language_by_script
+from avatar.web.parts import errors_shown, notice, show
+from avatar.web.place import Place
+from avatar.web.ring import live_ring
+
+NO_MODEL = "Start the app with `avatar web --llm local`, or name another model. The other pages need none."
+ENGLISH_ONLY = f"This model writes only English. For other languages use `--llm local:{MULTILINGUAL_MODEL}`."
+
+
+def chat_page(place: Place) -> None:
+    if (profile := place.profile()) is None:
+        return
+    site, view = place.site, place.view
+    message = st.chat_input(f"Say something to {profile.name}", disabled=not site.model, submit_mode="stop")
+    talk, feelings = st.columns([5, 2], gap="large")
+    with feelings, st.container(key="feelings"):
+        me = next(each for each in view.story.cast if each.character_id == profile.character_id)
+        live_ring(Mood(site.book(place.files).bookmark.store, Who.of(place.files.id, me), profile))
+    with talk, errors_shown(view):
+        if site.model is None:
+            notice(NO_MODEL, "warning", title="Chat needs a model")
+        else:
+            _conversation(place, site.persona(view, profile.character_id), message)
+
+
+def _conversation(place: Place, persona: Persona, message: str | None) -> None:
+    history = Controls(persona).history()
+    with st.container():
+        for turn in history:
+            _turn(place, persona.name, turn)
+        if message:
+            _answer(place, persona, message)
+        elif not history:
+            text = f"{persona.name} knows the story as far as you have read it, and no further."
+            notice(text, title="Begin the conversation")
+    if (history or message) and st.button("New conversation", icon=":material/refresh:", type="tertiary"):
+        with place.site.speaking(persona):
+            persona.new_conversation()
+        st.rerun()
+
+
+def _turn(place: Place, name: str, turn: Turn) -> None:
+    show("message", name=None, text=turn.user_text)
+    show("message", name=name, text=turn.reply)
+    show("why", why=Why.model_validate(turn.details), headings=headings(place.view))
+
+
+def _answer(place: Place, persona: Persona, message: str) -> None:
+    show("message", name=None, text=message)
+    name, reply, site = persona.name, "", place.site
+    with errors_shown(place.view), site.speaking(persona):
+        with st.empty(), closing(persona.stream(message)) as pieces:
+            show("message", name=name, text="")
+            try:
+                for piece in pieces:
+                    reply += piece
+                    show("message", name=name, text=reply)
+            finally:
+                if not reply:
+                    st.empty()
+        if why := Controls(persona).why():
+            show("why", why=why, headings=headings(place.view))
+        if site.model and site.model.english_only and language_by_script(message):
+            notice(ENGLISH_ONLY, "warning")
+        if warnings := site.settle(persona):
+            notice(warnings, "warning")

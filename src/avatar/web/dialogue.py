@@ -1,0 +1,54 @@
+"""The Dialogue page: every line read so far, and the cast that speaks them."""
+
+import math
+
+import streamlit as st
+
+from avatar.runtime.excerpts import headings
+from avatar.runtime.speech import spoken_lines
+from avatar.runtime.view import View
+from avatar.schemas.dialogue import CONFIDENT, Line
+from avatar.web.correcting import correct_cast
+from avatar.web.parts import errors_shown, notice, pick, show
+from avatar.web.place import Place
+
+PAGE_SIZE = 50
+ANYONE = ""
+
+
+def dialogue_page(place: Place) -> None:
+    place.title("Dialogue")
+    view = place.view
+    if not view.position:
+        notice("Nothing has been said yet. Move the slider on to see the dialogue.")
+        return
+    lines, cast = st.columns([5, 2], gap="large")
+    with lines:
+        _table(_filtered(view))
+    with cast:
+        with errors_shown(view):
+            correct_cast(place)
+        show("cast", cast=view.cast)
+
+
+def _filtered(view: View) -> list[Line]:
+    speakers: dict[str | None, str] = {ANYONE: "Anyone", None: "Unknown"}
+    speakers |= {each.character_id: each.name for each in view.cast if each.lines}
+    chapters = {0: "All so far"} | {number: f"{number} · {title}" for number, title in headings(view).items()}
+    first, second, third = st.columns(3)
+    with first:
+        speaker = pick("Speaker", speakers, f"speaker-{view.story.files.id}")
+    with second:
+        chapter = pick("Chapter", chapters, f"chapter-{view.story.files.id}")
+    confidence = third.slider("Confidence", 0.0, 1.0, (0.0, 1.0), step=0.05)
+    only = [] if speaker == ANYONE else [speaker]
+    return spoken_lines(view, speakers=only, chapter=chapter or None, confidence=confidence)
+
+
+def _table(lines: list[Line]) -> None:
+    if not lines:
+        notice("No line fits these filters.")
+        return
+    pages = math.ceil(len(lines) / PAGE_SIZE)
+    first = (st.pagination(pages) - 1) * PAGE_SIZE if pages > 1 else 0
+    show("lines", lines=lines[first : first + PAGE_SIZE], first=first, total=len(lines), confident=CONFIDENT)

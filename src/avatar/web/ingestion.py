@@ -1,0 +1,102 @@
+"""An `avatar ingest` in a child process, and how far it has come."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+from pathlib import PurePath
+
+from avatar.files import replace_file
+from avatar.flows.sources import resolve
+from avatar.schemas.manifest import STAGES, Stage
+from avatar.store.book import BookFiles, digest
+from avatar.store.corrections import Addition
+from avatar.store.workspace import Workspace
+from avatar.text.prose import slug
+
+COUNT = re.compile(r"\d+ of \d+, about .+ left$")
+
+
+class Ingestion:
+    def __init__(
+        self, workspace: Workspace, source: str, llm: str | None, character_id: str | None, until: Stage
+    ) -> None:
+        self.workspace, self.character_id = workspace, character_id
+        self.source, self._book_id = resolve(workspace, source, None)
+        self.stages = STAGES[: STAGES.index(until) + 1]
+        self.correction: Addition | None = None  # the one that this run applies
+        self.log: list[str] = []
+        self.stopped = False
+        options = {"until": until, "llm": llm, "character": character_id}
+        given = [f"--{name}={value}" for name, value in options.items() if value]
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "avatar", "ingest", *given, "--", source.strip()],
+            env={**os.environ, "AVATAR_HOME": str(workspace.root), "TTY_COMPATIBLE": "0"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        )
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self) -> None:
+        with self._process:
+            for line in self._process.stderr or ():
+                self.log.append(line.rstrip())
+
+    @property
+    def running(self) -> bool:
+        return self._reader.is_alive()
+
+    @property
+    def failure(self) -> str | None:
+        if self.running or self.stopped or self._process.returncode == 0:
+            return None
+        _, found, cause = "\n".join(["", *self.log]).rpartition("\nError: ")
+        return cause if found else f"It ended with status {self._process.returncode}. The log may say why."
+
+    @property
+    def book(self) -> BookFiles | None:
+        """Known once the text has been split into chapters."""
+        same = (each.id for each in self.workspace.readable_books() if each.manifest.source == self.source)
+        self._book_id = self._book_id or next(same, None)
+        return self.workspace.book(self._book_id) if self._book_id else None
+
+    @property
+    def stages_done(self) -> int:
+        if not self.running and self._process.returncode == 0:
+            return len(self.stages)
+        if (book := self.book) is None:
+            return 0
+        due = (number for number, stage in enumerate(self.stages) if not self._holds(book, stage))
+        return next(due, len(self.stages))
+
+    def _holds(self, book: BookFiles, stage: Stage) -> bool:
+        if stage in ("profile", "arc"):
+            owners = [self.character_id] if self.character_id else book.profiled()
+            return any(book.holds(f"{stage}:{owner}") for owner in owners)
+        return stage == "download" or book.holds(stage)
+
+    @property
+    def count(self) -> str:
+        """The latest report, less its label, which may hold a name from late in the book."""
+        found = COUNT.search(self.log[-1]) if self.log else None
+        return found[0] if found else ""
+
+    def stop(self) -> None:
+        """What is finished stays, and the next run goes on from there."""
+        if self.running:
+            self.stopped = True
+            self._process.terminate()
+            self._reader.join(timeout=10)
+
+
+def keep_upload(workspace: Workspace, name: str, content: bytes) -> str:
+    """Save a file that came from the browser, and return its path."""
+    given = PurePath(name)
+    path = workspace.raw / "uploads" / digest(content)[:12] / f"{slug(given.stem) or 'book'}{given.suffix}"
+    replace_file(path, content)
+    return str(path)

@@ -1,0 +1,58 @@
+"""The Library page: the books in the workspace, and adding another."""
+
+from pathlib import Path
+
+import streamlit as st
+
+import avatar.sample
+from avatar.schemas.errors import AvatarError
+from avatar.store.book import BookFiles
+from avatar.web.ingestion import keep_upload
+from avatar.web.parts import errors_shown, notice, show
+from avatar.web.site import Site
+
+
+def library_page(site: Site) -> None:
+    show("title", title="Library", subtitle="Turn a novel into characters you can talk to.")
+    shelf, adding = st.columns([3, 2], gap="large")
+    with shelf:
+        st.subheader("Your books", anchor=False)
+        books = site.workspace.books()
+        if not books:
+            notice("Add one, or begin with the sample story.", title="No books yet")
+        for files in books:
+            with st.container(border=True), errors_shown():
+                _book(site, files)
+    with adding, errors_shown():
+        st.subheader("Add a book", anchor=False)
+        if source := _ask_source(site):
+            site.ingest(source)
+            st.rerun()
+
+
+def _book(site: Site, files: BookFiles) -> None:
+    manifest = files.manifest
+    counts = manifest.steps["chapters"].counts if "chapters" in manifest.steps else {}
+    show("book", manifest=manifest, counts=counts, profiles=len(files.profiled()))
+    if files.holds("index") and files.profiled():
+        return
+    if st.button("Finish reading it", key=f"finish-{files.id}", disabled=site.is_ingesting):
+        site.ingest(files.id)
+        st.rerun()
+
+
+def _ask_source(site: Site) -> str | None:
+    with st.form("source"):
+        typed = st.text_input("Gutenberg number, URL or path", placeholder="1661").strip()
+        upload = st.file_uploader("Or a text, HTML or EPUB file")
+        show("aside", text=f"Whoever speaks most is profiled first. Model: {site.model_name}")
+        with st.container(horizontal=True):
+            given = st.form_submit_button("Read the book", type="primary", disabled=site.is_ingesting)
+            sample = st.form_submit_button("Use the sample story", disabled=site.is_ingesting)
+    if sample:
+        return str(Path(avatar.sample.__path__[0], "sample.txt"))
+    if not given:
+        return None
+    if bool(typed) == bool(upload):
+        raise AvatarError("Give one book: either type its number, URL or path, or choose a file.")
+    return keep_upload(site.workspace, upload.name, upload.getvalue()) if upload else typed

@@ -1,0 +1,77 @@
+"""The pieces that every page is made of.
+
+Streamlit reads labels, headings, captions and alerts as Markdown. So they hold only our own fixed
+words, and whatever comes from a book, a user or a model goes through `show` or a list of options.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import streamlit as st
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from avatar.console import printable
+from avatar.runtime.excerpts import without_later_names
+from avatar.runtime.view import View
+from avatar.schemas.errors import AvatarError
+from avatar.store.book import digest
+
+Key = TypeVar("Key")
+
+FOLDER = Path(__file__).parent / "templates"
+TEMPLATES = Environment(
+    loader=FileSystemLoader(FOLDER),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def begin(title: str) -> None:
+    st.set_page_config(title, page_icon=FOLDER / "mark.svg", layout="wide")
+    st.html(FOLDER / "style.css")
+
+
+def show(template: str, /, **values: object) -> None:
+    """Draw `templates/<template>.html`, with every value escaped."""
+    st.html(printable(TEMPLATES.get_template(f"{template}.html").render(values)))
+
+
+def notice(text: str, kind: Literal["hint", "warning", "error"] = "hint", *, title: str = "") -> None:
+    """What stands between backticks is set as a command."""
+    show("notice", pieces=text.split("`"), kind=kind, title=title)
+
+
+@contextmanager
+def errors_shown(view: View | None = None) -> Iterator[None]:
+    try:
+        yield
+    except (AvatarError, OSError) as error:
+        notice(without_later_names(view, str(error)) if view else str(error), "error")
+
+
+def pick(label: str, names: Mapping[Key, str], memory: str) -> Key:
+    """A choice that is kept in `st.session_state[memory]`, and outlasts a change of the names."""
+    labels = _distinct(names)
+    widget = f"pick-{digest(repr((memory, labels)))}"
+    kept = st.session_state.get(memory)
+    st.session_state[widget] = kept if kept in labels else next(iter(labels))
+
+    def keep() -> None:
+        st.session_state[memory] = st.session_state[widget]
+
+    return st.selectbox(label, list(labels), format_func=labels.__getitem__, key=widget, on_change=keep)
+
+
+def _distinct(names: Mapping[Key, str]) -> dict[Key, str]:
+    """Streamlit tells options apart by their labels, so namesakes are numbered."""
+    seen: Counter[str] = Counter()
+    labels = {}
+    for key, name in names.items():
+        seen[name] += 1
+        labels[key] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return labels

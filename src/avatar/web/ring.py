@@ -1,0 +1,24 @@
+"""Plutchik's wheel for one character, with a bar for the fading of each emotion."""
+
+import streamlit as st
+
+from avatar.runtime.mind import emotion
+from avatar.runtime.mind.mood import Mood
+from avatar.web.parts import begin, errors_shown, show
+
+REFRESH = 2  # seconds
+
+
+@st.fragment(run_every=REFRESH)
+def live_ring(mood: Mood) -> None:
+    with errors_shown():
+        levels = mood.levels()
+        later = emotion.decayed(levels, mood.baseline, 1 / mood.half_life)
+        show("ring", levels=levels, later=later, mood=mood, phrase=emotion.phrase(levels))
+
+
+def show_ring_alone(name: str, mood: Mood) -> None:
+    begin("Avatar")
+    with st.container(key="ring-alone"):
+        show("title", title=name, subtitle=f"Feelings toward the user “{mood.store.user}”")
+        live_ring(mood)

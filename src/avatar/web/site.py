@@ -1,0 +1,82 @@
+"""What the pages share while the server runs, across reruns and browser tabs."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rich.text import Text
+
+from avatar.console import stderr
+from avatar.llm.select import select_model
+from avatar.runtime.persona import Persona
+from avatar.runtime.position import Bookmark
+from avatar.runtime.view import Story, View
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.manifest import Stage
+from avatar.store.book import BookFiles
+from avatar.store.users import UserStore
+from avatar.store.workspace import Workspace
+from avatar.web.ingestion import Ingestion
+
+
+@dataclass(frozen=True)
+class Book:
+    story: Story
+    bookmark: Bookmark
+
+
+class Site:
+    def __init__(self, workspace: Workspace, user: str, llm: str | None) -> None:
+        self.workspace, self.llm = workspace, llm
+        self.user = UserStore(workspace.users, user).user
+        self.model = select_model(llm)
+        self.model_name = self.model.name if self.model else "none"
+        self.ingestion: Ingestion | None = None
+        self._model_in_use = threading.Lock()
+        self._last_speaker: Persona | None = None
+        self._books = lru_cache(4)(self._read_book)
+        self._personas = lru_cache(4)(self._make_persona)
+
+    def book(self, files: BookFiles) -> Book:
+        """Read again whenever an ingestion has changed the manifest."""
+        return self._books(files, files.manifest.model_dump_json())
+
+    def _read_book(self, files: BookFiles, _manifest: str) -> Book:
+        return Book(Story(files), Bookmark(files, self.user))
+
+    def persona(self, view: View, character_id: str) -> Persona:
+        return self._personas(self.book(view.story.files), character_id, view.position)
+
+    def _make_persona(self, book: Book, character_id: str, position: int) -> Persona:
+        return Persona(book.bookmark, character_id, self.model, position)
+
+    @contextmanager
+    def speaking(self, persona: Persona) -> Iterator[None]:
+        """All personas share one model, so they take turns with it."""
+        with self._model_in_use:
+            if self._last_speaker:
+                self._last_speaker.wait()
+            self._last_speaker = persona
+            yield
+
+    def settle(self, persona: Persona) -> str:
+        """Let the character reflect on a reply. Returns the warnings meant for a terminal."""
+        with stderr.capture() as warnings:
+            persona.wait()
+        return Text.from_ansi(warnings.get()).plain.strip()
+
+    @property
+    def is_ingesting(self) -> bool:
+        return bool(self.ingestion and self.ingestion.running)
+
+    def ingest(self, source: str, character_id: str | None = None, until: Stage = "arc") -> Ingestion:
+        if self.is_ingesting:
+            raise AvatarError("A book is being read already. Wait for it, or stop it.")
+        self.ingestion = Ingestion(self.workspace, source, self.llm, character_id, until)
+        return self.ingestion
+
+    def close(self) -> None:
+        if self.ingestion:
+            self.ingestion.stop()
