@@ -19,7 +19,6 @@ REACH = 5  # paragraphs either side of a break whose casts are compared
 LIKELY = 0.5  # confidence at which a line shows that its speaker is there
 
 PARAGRAPH = re.compile(r"\S.*(?:\n.+)*")
-FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me|us)\b")
 NEW_TIME = any_of("""
     next day, next morning, next evening, following day, following morning, that night, that evening,
     that afternoon, one day, one morning, one evening, one night, days later, days after, hours later,
@@ -136,6 +135,6 @@ def _present(paragraphs: Sequence[_Paragraph], narrator: str | None) -> list[str
         present.update(name for name, count in counts.items() if has_speech or count > 1)
     if not present:
         present.update(name for paragraph in paragraphs for name in paragraph.actors)
-    if narrator and any(FIRST_PERSON.search(paragraph.narration) for paragraph in paragraphs):
+    if narrator:  # who tells a scene knows it
         present.add(narrator)
     return sorted(present)

@@ -12,7 +12,7 @@ from avatar.text.prose import any_of, sentences, stems
 
 RECENT = 40  # scenes within which news is looked for
 LEAST_SHARED = 4  # rare words that a speech must share with a scene
-OVER_CHANCE = 4  # standard deviations
+OVER_CHANCE = 5  # standard deviations
 
 RELATING = any_of(
     "related, relating, relate, recounted, told, acquaint, acquainted, informed, communicated, confided"
@@ -39,7 +39,7 @@ class _Finder:
         self.told: dict[int, list[Telling]] = defaultdict(list)
         words = [set(stems(text[scene.start : scene.end])) for scene in scenes]
         self.spread = Counter(word for each in words for word in each)
-        rare = max(3, len(scenes) // 16)
+        rare = max(2, len(scenes) // 12)
         self.rare = [{word for word in each if self.spread[word] <= rare} for each in words]
         self.all_rare = max(sum(map(len, self.rare)), 1)
 
@@ -60,12 +60,22 @@ class _Finder:
         for teller, lines in speeches.items():
             words = [set(stems(line.text)) & self.rare[now.scene] for line in lines]
             said = set().union(*words)
+            mentions = (
+                each for line in lines for each in within(self.dialogue.mentions, line.start, line.end)
+            )
+            absent = {self.names[each.character_id] for each in mentions} - {
+                teller,
+                *(name for line in lines for name in line.addressees),
+            }
             for source in self._news(now, teller):
                 shared = said & self.rare[source.scene]
                 chance = (
                     sum(self.spread[word] - 1 for word in said) * len(self.rare[source.scene]) / self.all_rare
                 )
-                if len(shared) >= max(LEAST_SHARED, chance + OVER_CHANCE * chance**0.5):
+                # To speak of someone just met in private is a sign in itself.
+                just_met = now.scene - source.scene <= 2 and len(source.present) <= 3
+                margin = 0 if just_met and absent & set(source.present) else OVER_CHANCE
+                if len(shared) >= max(LEAST_SHARED, chance + margin * chance**0.5):
                     line = lines[max(range(len(lines)), key=lambda index: len(words[index] & shared))]
                     for listener in line.addressees:
                         yield source, _telling(listener, teller, now, line.start, line.end)

@@ -6,6 +6,7 @@ from avatar.console import note
 from avatar.files import replace_file
 from avatar.flows.job import Job, recipe
 from avatar.flows.sources import new_id, read_source, source_file
+from avatar.hub import model_folder
 from avatar.llm.remembering import Remembering
 from avatar.llm.select import select_model
 from avatar.schemas.book import Book, Chapter
@@ -15,7 +16,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Manifest
 from avatar.schemas.story import Chunk, Scene
 from avatar.store.book import DIALOGUE, TEXT, digest
-from avatar.store.embedding import Embedder
+from avatar.store.embedding import RERANKING_MODEL, Embedder
 from avatar.store.index import VectorIndex
 from avatar.text.windows import windows
 
@@ -142,6 +143,7 @@ def index(job: Job) -> None:
     book, vectors = job.book.book(), _vectors(job)
     if not vectors.is_built:  # vectors depend on the text alone, so a corrected cast keeps them
         note("Indexing the text")
+        model_folder(RERANKING_MODEL)  # fetched now, so that search works offline later
         vectors.build(book.text, windows(book.text, book.chapters))
     chunks = make_chunks(book, job.book.read(Scene))
     job.book.write(Chunk, chunks)

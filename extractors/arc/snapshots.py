@@ -145,7 +145,7 @@ def _relationships(
     reading: Reading, asker: Asker | None, me: str, own: Sequence[Sentence], previous: Sequence[Relationship]
 ) -> list[Relationship]:
     """Those that the chapter says most about are judged afresh and come first; the rest stand."""
-    found = dealings(own, me)
+    found = dealings(reading, own, me)
     weights = {other: sum(sorted(telling(each, me, other) for each in found[other])[-6:]) for other in found}
     ranked = [
         other for other in sorted(found, key=lambda other: -weights[other]) if weights[other] >= LEAST_TELLING

@@ -51,6 +51,9 @@ def kind_of(reading: Reading, me: str, other: str, chapter: int) -> tuple[str | 
     """The tie most often named up to a chapter, and the first sentence that names it."""
     character = reading.cast[other]
     barred = {"female": MALE, "male": FEMALE}.get(character.gender, ())
+    if (surname := _surname(reading, me)) == _surname(reading, other):
+        is_matron = any(alias.text in (f"Mrs. {surname}", f"Lady {surname}") for alias in character.aliases)
+        barred += ("sister", "daughter") if is_matron else ("mother", "grandmother", "aunt")
     votes: dict[str, list[Sentence]] = {}
     for word, sentence, weight in chain(
         _ties(reading, me, other, chapter), _household(reading, me, other, chapter)
@@ -65,17 +68,21 @@ def kind_of(reading: Reading, me: str, other: str, chapter: int) -> tuple[str | 
     return ranked[0], [votes[ranked[0]][0].evidence]
 
 
+def _surname(reading: Reading, character_id: str) -> str:
+    return reading.cast[character_id].name.split()[-1]
+
+
 def _household(reading: Reading, me: str, other: str, chapter: int) -> Iterator[tuple[str, Sentence, int]]:
-    """For two of one surname, "her sister" in or beside a sentence that names the other alone."""
-    if len({reading.cast[key].name.split()[-1] for key in (me, other)}) > 1:
+    """For two of one surname, "her sister" in or beside a sentence that names the other."""
+    if _surname(reading, me) != _surname(reading, other):
         return
     for previous, sentence in pairwise(reading.sentences):
         if sentence.chapter > chapter:
             return
         about = {*previous.named, *sentence.named, previous.owner} - {me, None}
-        if sentence.owner == me and about == {other}:
+        if me in (sentence.owner, *sentence.named) and other in about and len(about) <= 2:
             for pronoun, tie in _CLOSE_KIN.findall(sentence.text):
-                if pronoun.lower() == "my" or not sentence.spoken:
+                if not sentence.spoken or (pronoun.lower() == "my" and sentence.owner == me):
                     yield tie, sentence, 1
 
 

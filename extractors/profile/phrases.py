@@ -17,7 +17,7 @@ _CLAUSE = re.compile(r"[^,;:.!?()“”\"—]+")
 _CANNOT_END = any_of("""
     a, an, the, my, your, his, her, its, our, their, of, to, in, on, at, by, for, with, from, and, or,
     but, as, than, that, which, who, i, we, he, she, they, is, are, was, were, be, been, have, has, had,
-    very, mr, mrs, miss, dr, if, upon, into, some, any, more, most, such, this, these, no, will, would
+    very, mr, mrs, st,  miss, dr, if, upon, into, some, any, more, most, such, this, these, no, will, would
 """)
 _CANNOT_OPEN = any_of(
     "the, a, an, and, or, of the, to the, in the, at the, that, which, is, was, be, been, s"
@@ -59,7 +59,7 @@ def distinctive_phrases(reading: Reading, character: Character) -> list[Phrase]:
     for text, found in uses.items():
         scenes = len({sentence.scene for sentence in found})
         opening = set_off[text] / len(found)
-        if scenes < least or not _is_manner(text, opening):
+        if scenes < least or (scenes < 6 and opening < 0.3) or not _is_manner(text, opening):
             continue
         lift = (len(found) / sizes[True]) / ((others[text] + 0.5) / max(sizes[False], sizes[True], 1))
         chapters = len({sentence.chapter for sentence in found})

@@ -12,7 +12,9 @@ LEAST_SENTENCES = 3
 
 def find_relationships(subject: Subject, asker: Asker | None) -> list[Relationship]:
     own = [each for each in subject.reading.sentences if subject.reading.concerns(each, subject.id)]
-    known = [pair for pair in dealings(own, subject.id).items() if len(pair[1]) >= LEAST_SENTENCES]
+    known = [
+        pair for pair in dealings(subject.reading, own, subject.id).items() if len(pair[1]) >= LEAST_SENTENCES
+    ]
     relationships = []
     for other, sentences in known[:RELATIONSHIPS]:
         *earlier, latest = (

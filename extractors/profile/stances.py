@@ -15,6 +15,7 @@ from avatar.extractors.reading import Reading, Sentence
 from avatar.extractors.wording import wording
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Claim, Stance
+from avatar.text.names import is_somebody
 
 WARM = ("likes", "admires", "trusts")
 COLD = ("dislikes", "distrusts", "resents", "fears")
@@ -33,13 +34,13 @@ class Verdict:
     weight: float
 
 
-def dealings(sentences: Sequence[Sentence], character_id: str) -> dict[str, list[Sentence]]:
+def dealings(reading: Reading, sentences: Sequence[Sentence], character_id: str) -> dict[str, list[Sentence]]:
     """The sentences by whom else they name or address, the most frequent first."""
     found: dict[str, list[Sentence]] = {}
     weights: Counter[str] = Counter()
     for sentence in sentences:
         for other in dict.fromkeys((*sentence.named, *sentence.meant, *sentence.listeners)):
-            if other != character_id:
+            if other != character_id and is_somebody(reading.cast[other]):
                 found.setdefault(other, []).append(sentence)
                 weights[other] += 3 if other in sentence.named and sentence.owner == character_id else 1
     return {other: found[other] for other, _ in weights.most_common()}

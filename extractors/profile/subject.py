@@ -1,5 +1,6 @@
 """The character being profiled, with what the book has of them."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -50,3 +51,16 @@ class Subject:
         if not self.statements:
             return np.zeros((len(examples), 0), np.float32)
         return self.embed(examples) @ self.vectors.T
+
+    def most_like(self, example: str, cues: re.Pattern[str], count: int) -> list[Sentence]:
+        """From speech and narration both, preferring sentences that hold a cue."""
+        cued = [
+            each for each in [*self.told, *self.said] if 7 <= each.length <= 45 and cues.search(each.text)
+        ]
+        pool = spread(cued, 150) or self.statements
+        if not pool:
+            return []
+        vectors = self.embed([example, *(plain(each.text) for each in pool)])
+        # The narrator's word for someone is better evidence than their own.
+        likeness = vectors[1:] @ vectors[0] + [0.1 * (not each.spoken) for each in pool]
+        return [pool[index] for index in np.argsort(-likeness, kind="stable")[:count]]

@@ -17,7 +17,7 @@ from avatar.schemas.model import Question
 from avatar.schemas.profile import Trait, TraitName
 from avatar.schemas.story import Evidence
 from avatar.templates import render
-from avatar.text.prose import plain
+from avatar.text.prose import any_of, plain
 
 PACKS = 3
 PACK_TOKENS = 520
@@ -27,8 +27,8 @@ CANDIDATES = 4
 @dataclass(frozen=True)
 class Scale:
     pairs: tuple[tuple[str, str], ...]  # high pole first
-    high: str  # a statement typical of each pole
-    low: str
+    high: tuple[str, str]  # a passage typical of each pole, and cue words
+    low: tuple[str, str]
 
 
 SCALES: dict[TraitName, Scale] = {
@@ -39,8 +39,14 @@ SCALES: dict[TraitName, Scale] = {
             ("creative", "traditional"),
             ("original", "formal"),
         ),
-        "How strange and interesting! I love new ideas, and I am curious to know more.",
-        "It has always been done this way, and I disapprove of anything else.",
+        (
+            "How strange and interesting! I love new ideas, and I am curious to know more.",
+            "curious, curiosity, interest*, imagin*, wonder*, new, bizarre, original",
+        ),
+        (
+            "It has always been done this way, and I disapprove of anything else.",
+            "proper*, custom*, usual*, ought, disapprove, respectab*, improper",
+        ),
     ),
     "conscientiousness": Scale(
         (
@@ -49,23 +55,47 @@ SCALES: dict[TraitName, Scale] = {
             ("diligent", "lazy"),
             ("responsible", "reckless"),
         ),
-        "I have planned every step carefully, and I must do the work thoroughly.",
-        "Never mind about that; I forgot, and I do not care. Let us have some fun.",
+        (
+            "I have planned every step carefully, and I must do the work thoroughly.",
+            "careful*, thorough*, method*, exact*, precis*, duty, attentive*, system*",
+        ),
+        (
+            "Never mind about that; I forgot, and I do not care. Let us have some fun.",
+            "careless*, forgot*, thoughtless*, idle*, wild*, fun, never mind, heedless*",
+        ),
     ),
     "extraversion": Scale(
         (("talkative", "quiet"), ("outgoing", "reserved"), ("lively", "serious"), ("bold", "shy")),
-        "Come, let us all talk and laugh together! I love company.",
-        "I would rather be alone and silent. I do not care for society.",
+        (
+            "Come, let us all talk and laugh together! I love company.",
+            "laugh*, lively, talk*, gaily, merr*, spirits, playful*, company",
+        ),
+        (
+            "I would rather be alone and silent. I do not care for society.",
+            "alone, silent*, silence, solitude, reserved, quiet*, society, shy",
+        ),
     ),
     "agreeableness": Scale(
         (("kind", "harsh"), ("warm", "cold"), ("gentle", "arrogant"), ("generous", "selfish")),
-        "Do not distress yourself, my dear. I shall be glad to help you in any way.",
-        "You are a fool, and I have no patience with you. I will not do it.",
+        (
+            "Do not distress yourself, my dear. I shall be glad to help you in any way.",
+            "kind*, gentl*, sooth*, comfort*, glad to, forgive, sympath*, tender*",
+        ),
+        (
+            "You are a fool, and I have no patience with you. I will not do it.",
+            "cold*, stern*, fool*, angr*, contempt*, sharp*, scorn*, sneer*, haught*",
+        ),
     ),
     "neuroticism": Scale(
         (("anxious", "calm"), ("moody", "steady"), ("nervous", "confident"), ("emotional", "composed")),
-        "Oh, I am so frightened and wretched! I cannot bear it.",
-        "There is no cause for alarm. I am quite calm, and all will be well.",
+        (
+            "Oh, I am so frightened and wretched! I cannot bear it.",
+            "wretched, agitat*, anxi*, tears, nerves, trembl*, miser*, distress*",
+        ),
+        (
+            "There is no cause for alarm. I am quite calm, and all will be well.",
+            "calm*, cool*, compos*, quietly, easy, never fear, not afraid, steady, steadily",
+        ),
     ),
 }
 
@@ -111,10 +141,9 @@ def _masked(subject: Subject, passages: Sequence[Sentence]) -> str:
 def _evidence(
     subject: Subject, asker: Asker, scale: Scale, is_high: bool, rated: Sequence[Sentence]
 ) -> list[Evidence]:
-    """The two statements that the model finds most like the pole that the score leans to."""
-    likeness = subject.likeness([scale.high if is_high else scale.low])[0]
-    nearest = np.argsort(-likeness, kind="stable")[:CANDIDATES]
-    passages = [subject.statements[index] for index in nearest] or list(rated[:CANDIDATES])
+    """The two passages that the model finds most like the pole that the score leans to."""
+    examples, cues = scale.high if is_high else scale.low
+    passages = subject.most_like(examples, any_of(cues), CANDIDATES) or list(rated[:CANDIDATES])
     questions = []
     for passage in passages:
         asked = wording(

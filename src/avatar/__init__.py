@@ -7,10 +7,10 @@ from avatar import quiet
 from avatar.schemas.errors import AvatarError
 
 if TYPE_CHECKING:
-    from avatar.api import ingest, load
+    from avatar.api import ingest, load, load_book
     from avatar.runtime.persona import Persona
 
-__all__ = ["AvatarError", "Persona", "ingest", "load"]
+__all__ = ["AvatarError", "Persona", "ingest", "load", "load_book"]
 
 quiet.apply()
 

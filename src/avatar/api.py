@@ -2,12 +2,17 @@
 
 import os
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from avatar.llm.select import select_model
 from avatar.runtime.lookup import find_profiled
 from avatar.runtime.persona import Persona
 from avatar.runtime.position import Bookmark
+from avatar.schemas.errors import AvatarError
 from avatar.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from avatar.inspection.frames import BookTables
 
 Place = str | os.PathLike[str]
 
@@ -50,3 +55,18 @@ def load(
     files, found = find_profiled(Workspace.at(home), character, book and str(book))
     bookmark = Bookmark(files, user)
     return Persona(bookmark, found.character_id, select_model(llm), bookmark.position(at), off)
+
+
+def load_book(book: int | str | None = None, *, home: Place | None = None) -> "BookTables":
+    """A book's tables as DataFrames, whatever the position. With no name, the workspace's only book."""
+    from avatar.inspection.frames import BookTables
+
+    workspace = Workspace.at(home)
+    if book is not None:
+        return BookTables(workspace.find_book(str(book)))
+    books = workspace.books()
+    if not books:
+        raise workspace.empty()
+    if len(books) > 1:
+        raise AvatarError(f"There are several books. Name one of: {', '.join(each.id for each in books)}.")
+    return BookTables(books[0])

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from avatar.cli import chat, emotion, export, identity, ingest, library, memory, profile, web
+from avatar.cli import chat, emotion, export, identity, ingest, inspect, library, mcp, memory, profile, web
 from avatar.console import printable, stderr
 from avatar.schemas.errors import AvatarError
 
@@ -24,9 +24,10 @@ app.command()(library.books)
 app.command()(library.cast)
 app.command()(library.progress)
 app.command()(library.search)
-app.command()(library.inspect)
+app.command()(inspect.inspect)
 app.command()(profile.profile)
 app.command()(export.export)
+app.command()(mcp.mcp)
 app.command()(web.web)
 app.add_typer(emotion.app, name="emotion")
 app.add_typer(memory.app, name="memory")

@@ -1,5 +1,7 @@
 """`avatar export`."""
 
+import sys
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,22 +9,74 @@ from typer import Option
 
 from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, User
 from avatar.console import note
+from avatar.files import replace_file
+from avatar.schemas.errors import AvatarError
+
+USUAL_NAMES = {"card": "card.png", "soul": "SOUL.md", "rules": "rules.py"}
+OTHER_CARD_FILES = (".jpg", ".jpeg", ".webp", ".gif", ".charx", ".yaml", ".yml")
+
+Kind = Annotated[
+    Literal["card", "soul", "rules"],
+    Option(
+        "--format",
+        help="card: a Character Card, as .json or .png. soul: a SOUL.md for Hermes Agent. "
+        "rules: a runnable Python module.",
+    ),
+]
+Output = Annotated[Path, Option("-o", "--output", metavar="PATH", help="The file to write; - for stdout.")]
+CardSpec = Annotated[
+    Literal["v2", "v3"] | None,
+    Option(case_sensitive=False, help="The card's version. Default: v2 in JSON, and both in a PNG."),
+]
 
 
 def export(
     character: CharacterArgument,
-    kind: Annotated[Literal["rules"], Option("--format", help="rules: a runnable Python module.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="PATH", help="The file to write.")],
+    kind: Kind,
+    output: Output,
+    spec: CardSpec = None,
     at: At = None,
     book: BookOption = None,
     user: User = DEFAULT_USER,
 ) -> None:
     """Write a character to a file, as they stand at a position."""
-    from avatar.files import replace_file
-    from avatar.runtime.export import rules_module
+    from avatar.runtime.export import card_json, card_png, hermes_soul, rules_module
     from avatar.runtime.position import open_profile
     from avatar.store.workspace import Workspace
 
+    output = output.expanduser()
+    _check(kind, output, spec)
     view, profile = open_profile(Workspace.at(), character, book, at, user)
-    replace_file(output, {"rules": rules_module}[kind](view, profile))
+    if kind != "card":
+        content = {"soul": hermes_soul, "rules": rules_module}[kind](view, profile).encode()
+    elif output.suffix.lower() == ".png":
+        content = card_png(view, profile, spec or "v3")
+    else:
+        content = card_json(view, profile, spec or "v2").encode()
+    if str(output) == "-":
+        sys.stdout.buffer.write(content)
+        return
+    if kind == "soul":
+        _back_up(output, content)
+    replace_file(output.resolve(), content)
     note(f"Wrote {profile.name} at {view.described} to {output}")
+
+
+def _check(kind: str, output: Path, spec: str | None) -> None:
+    if output.is_dir():
+        raise AvatarError(f"{output} is a folder. Name a file, such as {output / USUAL_NAMES[kind]}.")
+    if output.exists() and not output.is_file():
+        raise AvatarError(f"{output} is not a regular file. Name a file, or use `-o -` for stdout.")
+    if kind == "card" and output.suffix.lower() in OTHER_CARD_FILES:
+        raise AvatarError(f"A card cannot be written as {output.suffix}. End the name with .json or .png.")
+    if kind != "card" and spec:
+        raise AvatarError("--spec is the version of a card. Leave it out, or use --format card.")
+
+
+def _back_up(path: Path, new: bytes) -> None:
+    """The SOUL.md that is there may be one that the user wrote by hand."""
+    if path.exists() and (old := path.read_bytes()) != new:
+        copies = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        copy = next(each for each in copies if not each.exists())
+        replace_file(copy, old)
+        note(f"Kept the earlier file as {copy}")

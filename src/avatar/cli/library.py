@@ -1,4 +1,4 @@
-"""Commands that look at a book: `books`, `cast`, `progress`, `search` and `inspect`."""
+"""Commands that look at a book: `books`, `cast`, `progress` and `search`."""
 
 import json
 import sys
@@ -117,27 +117,3 @@ def search(
                 f"{passage.chapter} ({heading}), {passage.start}-{passage.end}, score {passage.score}", "bold"
             )
             say(passage.text + "\n")
-
-
-def inspect(
-    book: BookArgument,
-    name: Annotated[str | None, Argument(metavar="[TABLE]", help="Such as chapters or dialogues.")] = None,
-    limit: Annotated[int, Option(min=1, help="How many rows.")] = 20,
-) -> None:
-    """Show what was made of a book, or one of its tables. This ignores your position."""
-    import pandas as pd
-
-    from avatar.store.workspace import Workspace
-
-    files = Workspace.at().find_book(book)
-    tables = {path.stem: path for path in sorted(files.folder.glob("*.parquet"))}
-    if name is None:
-        say(f"{files.manifest.title}, in {files.folder}\nTables: {', '.join(tables)}")
-        steps = files.manifest.steps.items()
-        table(["step", "model", "counts", "dropped"], [(n, s.model, s.counts, s.dropped) for n, s in steps])
-    elif name in tables:
-        frame = pd.read_parquet(tables[name])
-        table(list(frame.columns), ([str(cell)[:60] for cell in row] for row in frame.head(limit).to_numpy()))
-        note(f"{min(limit, len(frame))} of {len(frame):,} rows")
-    else:
-        raise AvatarError(f"{files.id} has no table {name!r}. It has: {', '.join(tables)}.")

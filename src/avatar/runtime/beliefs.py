@@ -8,6 +8,7 @@ from avatar.runtime.recall import Recollection
 from avatar.runtime.view import View
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.story import Scene
+from avatar.text.names import is_somebody
 from avatar.text.prose import any_of, fold, plain
 
 Knowing = Literal["saw", "told", "unaware"]
@@ -51,6 +52,8 @@ def mentioned(view: View, message: str) -> list[tuple[Character, str]]:
         for character in view.story.cast
         for alias in character.aliases
         if alias.first_chapter <= view.position
+        and is_somebody(character)
+        and alias.text.islower() == character.name.islower()
     ]
     for alias, character in sorted(aliases, key=lambda pair: (-len(pair[0]), -pair[1].lines)):
         if alias and (place := rest.find(f" {alias} ")) >= 0:

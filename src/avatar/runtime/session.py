@@ -37,7 +37,7 @@ class Session:
         self.search = search
         self.layout = Layout(model)
         me = next(each for each in view.story.cast if each.character_id == profile.character_id)
-        who = Who(view.story.files.id, me.character_id, tuple(me.former_ids))
+        who = Who.of(view.story.files.id, me)
         self.mind = Mind(
             bookmark.store, who, bookmark.places, view.position, profile, embed=search.embedder, off=off
         )
@@ -124,5 +124,6 @@ class Session:
 
     def why(self) -> Why | None:
         """What lay behind the last reply."""
-        history = self.mind.history(self.conversation)
-        return Why.model_validate(history[-1].details) if history else None
+        store, parent = self.bookmark.store, self.conversation.parent
+        last = store.turns(self.conversation.id, 1) or (store.turns(parent, 1) if parent else [])
+        return Why.model_validate(last[0].details) if last else None

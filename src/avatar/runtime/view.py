@@ -133,7 +133,9 @@ class View:
                     name: trait.model_copy(update={"evidence": self._read(trait.evidence)})
                     for name, trait in whole.big_five.items()
                 },
-                "speech_patterns": [self._labelled(each) for each in whole.speech_patterns if self._is_safe(each)],
+                "speech_patterns": [
+                    self._labelled(each) for each in whole.speech_patterns if self._is_safe(each)
+                ],
                 "values": [self._labelled(each) for each in whole.values],
                 "reasoning_style": [self._labelled(each) for each in whole.reasoning_style],
                 "habits": [self._labelled(each) for each in whole.habits if each.name or self._holds(each)],

@@ -4,21 +4,27 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avatar.console import note
 from avatar.schemas.book import Chapter
 from avatar.schemas.story import Chunk, Passage
 from avatar.store.book import BookFiles
-from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder
+from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder, rerank
 from avatar.store.index import VectorIndex
 from avatar.store.keywords import Keywords, Scores
 from avatar.text.language import is_foreign
-from avatar.text.windows import windows
+from avatar.text.prose import plain
+from avatar.text.windows import CHUNK_WINDOWS, windows
 
 NEIGHBOURS = 200
-REACHES = (0, 1, 4, 1000)  # windows either side; the last takes in the chapter
-KEYWORD_WEIGHTS = np.array([0.2, 0.2, 0.1, 0.1])
-COSINE_WEIGHT = 8.0
+COSINE_WEIGHT = 5.3
+FOREIGN_COSINE_WEIGHT = 20.0  # keywords are of no help there
+SURE = 0.8
+REREAD = 8
+REREAD_WEIGHT = 0.2
+SOFTENING = 0.6
+EDGE_LOSS = 0.4
 
 
 @dataclass(frozen=True)
@@ -33,16 +39,18 @@ class Search:
         self.files = files
         self.embedder = Embedder(files.manifest.settings.embedding_model)
         self.text = files.text()
-        self.chunks = files.read(Chunk)
         self.windows = windows(self.text, files.read(Chapter))
         self.keywords = Keywords(self.text, self.windows)
         self.chapters = np.array([window.chapter for window in self.windows])
+        # Chunks and passages as ranges of windows. A passage may begin at any window of a chapter.
         starts = [window.start for window in self.windows]
-        self.first = np.searchsorted(starts, [chunk.start for chunk in self.chunks])
-        self.last = np.searchsorted(starts, [chunk.end for chunk in self.chunks])
+        self.chunks = np.searchsorted(starts, [(chunk.start, chunk.end) for chunk in files.read(Chunk)])
+        first = np.arange(len(starts))
+        whole = (first + CHUNK_WINDOWS <= self.keywords.last) | (first == self.keywords.first)
+        self.passages = np.stack([first, np.minimum(first + CHUNK_WINDOWS, self.keywords.last)], 1)[whole]
 
     def is_foreign(self, query: str) -> bool:
-        return is_foreign(query, self.keywords.postings)
+        return is_foreign(query, self.keywords.in_windows)
 
     @cached_property
     def english(self) -> VectorIndex:
@@ -63,33 +71,60 @@ class Search:
         return self.multilingual if self.is_foreign(query) else self.english
 
     def find(self, query: str, position: int, count: int, favour: Scores | None = None) -> list[Hit]:
-        """The best chunks up to a position. `favour` weighs each window, and 0 rules it out."""
+        """The best passages up to a position. `favour` weighs each window, and 0 rules it out."""
         weights = (self.chapters <= position) * (1.0 if favour is None else favour)
         if not weights.any() or not query.strip():
             return []
-        evidence = np.where(weights > 0, self._evidence(query, position), -np.inf)
-        odds = np.exp(np.maximum(evidence - evidence.max(), -30)) * weights
-        return self._cover(odds / odds.sum(), count)
+        evidence = self.keywords.scores(query) + self._meaning(query, position)
+        if not self.is_foreign(query):
+            evidence += self._second_look(query, _shares(evidence, weights))
+        # With no more chunks than are asked for, there is nothing to choose: they are the answer.
+        chunks = self.chunks[self.chapters[self.chunks[:, 0]] <= position]
+        passages = chunks if len(chunks) <= count else self.passages
+        return self._cover(_shares(SOFTENING * evidence, weights), passages, count)
 
-    def _evidence(self, query: str, position: int) -> Scores:
-        """Roughly the log-odds that each window holds the answer."""
+    def _meaning(self, query: str, position: int) -> Scores:
         index = self.index_for(query)
         nearest = index.nearest(index.embedder([query])[0], position, NEIGHBOURS)
         cosines = np.full(len(self.windows), min(nearest.values(), default=0.0))
         cosines[list(nearest)] = list(nearest.values())
-        return np.asarray(KEYWORD_WEIGHTS @ self.keywords.scores(query, REACHES) + COSINE_WEIGHT * cosines)
+        return cosines * (FOREIGN_COSINE_WEIGHT if self.is_foreign(query) else COSINE_WEIGHT)
 
-    def _cover(self, shares: Scores, count: int) -> list[Hit]:
-        """Take the chunk with most of the probability that is left, again and again."""
+    def _second_look(self, query: str, shares: Scores) -> Scores:
+        """Where no one place stands out, a cross-encoder reads the likeliest windows with the query."""
+        change = np.zeros(len(shares))
+        best = [int(number) for number in np.argsort(-shares, kind="stable")[:REREAD] if shares[number]]
+        if shares[max(0, best[0] - 2) : best[0] + 3].sum() < SURE:
+            scores = rerank(
+                query, [plain(self.text[self.windows[n].start : self.windows[n].end]) for n in best]
+            )
+            change[best] = REREAD_WEIGHT * (scores - np.median(scores))
+        return change
+
+    def _cover(self, shares: Scores, passages: NDArray[np.int64], count: int) -> list[Hit]:
+        """Take the passage with most of the probability that is left, again and again."""
+        first, last = passages.T
+        # A window at a cut edge counts for less, since its context is missing.
+        cut_start = (first > self.keywords.first[first]) * EDGE_LOSS
+        cut_end = (last < self.keywords.last[first]) * EDGE_LOSS
         hits: list[Hit] = []
         while len(hits) < count and shares.any():
             running = np.concatenate([[0], np.cumsum(shares)])
-            best = int(np.argmax(running[self.last] - running[self.first]))
-            chunk, inside = self.chunks[best], slice(self.first[best], self.last[best])
-            window = self.windows[inside.start + int(np.argmax(shares[inside]))]
-            passage = Passage(
-                **chunk.model_dump(exclude={"present"}), score=round(float(shares[inside].sum()), 4)
+            best = np.argmax(
+                running[last] - running[first] - cut_start * shares[first] - cut_end * shares[last - 1]
             )
-            hits.append(Hit(passage, (window.start + window.end) // 2))
+            inside = slice(first[best], last[best])
+            windows = self.windows[inside]
+            start, end, centre = windows[0].start, windows[-1].end, windows[int(np.argmax(shares[inside]))]
+            score = round(float(shares[inside].sum()), 4)
+            passage = Passage(
+                chapter=centre.chapter, start=start, end=end, text=self.text[start:end], score=score
+            )
+            hits.append(Hit(passage, (centre.start + centre.end) // 2))
             shares[inside] = 0
-        return hits
+        return sorted(hits, key=lambda hit: -hit.passage.score)
+
+
+def _shares(evidence: Scores, weights: Scores) -> Scores:
+    odds = np.exp(np.clip(evidence - evidence[weights > 0].max(), -20, 0)) * weights
+    return np.asarray(odds / odds.sum())

@@ -8,6 +8,7 @@ from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character
 from avatar.text.prose import fold
 
+REAL_PART = 30  # lines
 NEVER = 1_000_000
 EVERYDAY = frozenset(fold((Path(__file__).parent / "everyday_names.txt").read_text("utf-8")).split())
 
@@ -88,3 +89,8 @@ def _capitalised(text: str) -> Iterator[tuple[str, bool]]:
         if word[0].isupper() and len(word) > 1:
             before = text[max(0, found.start() - 10) : found.start()]
             yield word, not word.isupper() and bool(_INSIDE_SENTENCE.search(before))
+
+
+def is_somebody(character: Character) -> bool:
+    """Such as "the woman" stands for a different person in each scene, unless the part is a real one."""
+    return not character.name.islower() or character.lines >= REAL_PART

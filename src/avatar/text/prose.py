@@ -11,7 +11,9 @@ WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _BREAK = re.compile(r"""[.!?…]["'”’_)\]]{0,4}[ \t]+(?=["'“‘_(\[—]{0,4}[^\W_a-z])|[。！？]|\n\n""")
 _ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Messrs|Mme|Mlle|Col|Capt|Rev|Prof|No|[A-HJ-Z])$")
 
-_IRREGULAR = [entry.split() for entry in Path(__file__).with_name("irregular.txt").read_text("utf-8").split(",")]
+_IRREGULAR = [
+    entry.split() for entry in Path(__file__).with_name("irregular.txt").read_text("utf-8").split(",")
+]
 _BASE_FORMS = {form: base for base, *forms in _IRREGULAR for form in forms}
 
 STOP_WORDS = frozenset(
@@ -37,7 +39,9 @@ def content_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    return str(Stemmer("english", 0).stemWord(_BASE_FORMS.get(word, word)))  # a stemmer cannot be shared between threads
+    return str(
+        Stemmer("english", 0).stemWord(_BASE_FORMS.get(word, word))
+    )  # a stemmer cannot be shared between threads
 
 
 def stems(text: str) -> list[str]:
