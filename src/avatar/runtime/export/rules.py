@@ -1,4 +1,4 @@
-"""Writes a character, as they stand at a position, for use elsewhere."""
+"""A character's if-then rules as a Python module."""
 
 from avatar.runtime.view import View
 from avatar.schemas.errors import AvatarError
@@ -12,7 +12,8 @@ def rules_module(view: View, profile: Profile) -> str:
     """Python source. Every string goes in through `repr`, so nothing from a book or a model can run."""
     if "rules" not in profile.made_by:
         raise AvatarError(
-            f"{profile.name} has no rules yet. Run `avatar ingest {profile.book} --character {profile.character_id}`."
+            f"{profile.name} has no rules yet. "
+            f"Run `avatar ingest {profile.book} --character {profile.character_id}`."
         )
     rules = [
         {

@@ -1,0 +1,71 @@
+"""The people and places that a character knows of, for a card's lorebook."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from avatar.runtime.soul import people
+from avatar.runtime.view import View
+from avatar.schemas.dialogue import Character
+from avatar.schemas.profile import Profile
+from avatar.schemas.story import Fact
+from avatar.templates import render
+from avatar.text.prose import plain
+
+RECALLED = 4  # sentences in one entry
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    keys: list[str]
+    content: str
+
+
+class Lore:
+    def __init__(self, view: View, profile: Profile) -> None:
+        self.view, self.profile = view, profile
+        # Scenes and facts hold the names of the tables, which may be later ones. These are never shown.
+        self.table_names = {each.character_id: each.name for each in view.story.cast}
+        me = self.table_names[profile.character_id]
+        self.scenes = [scene for scene in view.scenes if me in scene.present]
+        self.facts = [fact for fact in view.facts if me in fact.known_by]
+        self.events = [plain(fact.object) for fact in self.facts if fact.kind == "event"]
+        self.ties = {each.character_id: each for each in people(profile)}
+
+    def entries(self) -> list[Entry]:
+        """People, the most talkative first, then places."""
+        return [entry for entry in (*self._people(), *self._places()) if entry.keys]
+
+    def _people(self) -> Iterator[Entry]:
+        heard_of = {fact.subject: fact for fact in self.facts if fact.kind == "person"}
+        met = {name for scene in self.scenes for name in scene.present}
+        for person in self.view.cast:
+            name = self.table_names[person.character_id]
+            if person.character_id != self.profile.character_id and (name in met or name in heard_of):
+                tie = self.ties.get(person.character_id)
+                kind = "met" if name in met else "heard of"
+                yield self._entry(person.name, _keys(person), heard_of.get(name), kind=kind, tie=tie)
+
+    def _places(self) -> Iterator[Entry]:
+        for fact in self.facts:
+            if fact.kind == "place":
+                yield self._entry(fact.subject, [fact.subject], fact, kind="place", tie=None)
+
+    def _entry(self, title: str, keys: list[str], fact: Fact | None, **about: object) -> Entry:
+        named = re.compile(rf"\b(?:{'|'.join(map(re.escape, keys))})\b")
+        introduction = [
+            plain(each.text)
+            for each in (fact.evidence if fact else [])
+            if any(scene.start <= each.start < scene.end for scene in self.scenes)
+        ]
+        latest = [event for event in self.events if named.search(event)][len(introduction) - RECALLED :]
+        recalled = list(dict.fromkeys([*introduction, *latest]))
+        content = render(__file__, "lore", me=self.profile.name, title=title, recalled=recalled, **about)
+        return Entry(title, keys, content)
+
+
+def _keys(person: Character) -> list[str]:
+    """A description, such as "the man", would set the entry off at every turn."""
+    called = dict.fromkeys([person.name, *(alias.text for alias in person.aliases)])
+    return [name for name in called if not name.islower()]
