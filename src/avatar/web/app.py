@@ -27,7 +27,7 @@ def show_app(site: Site) -> None:
     begin("Avatar")
     st.logo(FOLDER / "logo.svg", size="large")
     pages = [_page(title, icon, partial(_in_a_book, site, page)) for title, icon, page in BOOK_PAGES]
-    pages.append(_page("Library", "library_books", partial(library_page, site)))
+    pages.append(_page("Library", "library_books", partial(library_page, site, pages[0])))
     chosen = st.navigation(pages, position="top")
     with st.container(), errors_shown():
         show_progress(site)
@@ -42,7 +42,7 @@ def _page(title: str, icon: str, draw: Callable[[], None]) -> st.Page:
 def _in_a_book(site: Site, page: Callable[[Place], None]) -> None:
     books = site.workspace.readable_books()
     if not books:
-        library_page(site)
+        library_page(site, None)
         return
     files = pick_book(books)
     if site.is_ingesting and not files.holds("dialogues"):

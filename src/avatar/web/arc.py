@@ -10,7 +10,7 @@ from avatar.runtime.excerpts import excerpt, headings
 from avatar.runtime.speech import network
 from avatar.runtime.view import View
 from avatar.schemas.profile import Profile
-from avatar.web.parts import notice, show
+from avatar.web.parts import notice, show, show_drawing
 from avatar.web.place import Place
 
 MOST_TICKS = 16
@@ -51,4 +51,6 @@ def _network(view: View, profile: Profile) -> None:
         each.character_id: math.tau * (number + 0.5) / len(others) for number, each in enumerate(others)
     }
     spots = {key: (math.sin(angle), -math.cos(angle)) for key, angle in angles.items()}
-    show("network", network=found, focus=profile.character_id, spots={profile.character_id: (0, 0), **spots})
+    show_drawing(
+        "network", network=found, focus=profile.character_id, spots={profile.character_id: (0, 0), **spots}
+    )

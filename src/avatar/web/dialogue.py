@@ -13,7 +13,7 @@ from avatar.web.parts import errors_shown, notice, pick, show
 from avatar.web.place import Place
 
 PAGE_SIZE = 50
-ANYONE = ""
+ANYONE, UNKNOWN = "*", "?"  # no id has these characters
 
 
 def dialogue_page(place: Place) -> None:
@@ -32,7 +32,7 @@ def dialogue_page(place: Place) -> None:
 
 
 def _filtered(view: View) -> list[Line]:
-    speakers: dict[str | None, str] = {ANYONE: "Anyone", None: "Unknown"}
+    speakers = {ANYONE: "Anyone", UNKNOWN: "Unknown"}
     speakers |= {each.character_id: each.name for each in view.cast if each.lines}
     chapters = {0: "All so far"} | {number: f"{number} · {title}" for number, title in headings(view).items()}
     first, second, third = st.columns(3)
@@ -41,7 +41,7 @@ def _filtered(view: View) -> list[Line]:
     with second:
         chapter = pick("Chapter", chapters, f"chapter-{view.story.files.id}")
     confidence = third.slider("Confidence", 0.0, 1.0, (0.0, 1.0), step=0.05)
-    only = [] if speaker == ANYONE else [speaker]
+    only = [] if speaker == ANYONE else [None if speaker == UNKNOWN else speaker]
     return spoken_lines(view, speakers=only, chapter=chapter or None, confidence=confidence)
 
 

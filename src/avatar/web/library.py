@@ -9,36 +9,42 @@ from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
 from avatar.web.ingestion import keep_upload
 from avatar.web.parts import errors_shown, notice, show
+from avatar.web.place import BOOK
 from avatar.web.site import Site
 
 
-def library_page(site: Site) -> None:
+def library_page(site: Site, opens_at: st.Page | None) -> None:
     show("title", title="Library", subtitle="Turn a novel into characters you can talk to.")
     shelf, adding = st.columns([3, 2], gap="large")
     with shelf:
-        st.subheader("Your books", anchor=False)
+        st.html("<h2>Your books</h2>")
         books = site.workspace.books()
         if not books:
             notice("Add one, or begin with the sample story.", title="No books yet")
         for files in books:
             with st.container(border=True), errors_shown():
-                _book(site, files)
+                _book(site, files, opens_at)
     with adding, errors_shown():
-        st.subheader("Add a book", anchor=False)
+        st.html("<h2>Add a book</h2>")
         if source := _ask_source(site):
             site.ingest(source)
             st.rerun()
 
 
-def _book(site: Site, files: BookFiles) -> None:
+def _book(site: Site, files: BookFiles, opens_at: st.Page | None) -> None:
     manifest = files.manifest
     counts = manifest.steps["chapters"].counts if "chapters" in manifest.steps else {}
     show("book", manifest=manifest, counts=counts, profiles=len(files.profiled()))
-    if files.holds("index") and files.profiled():
-        return
-    if st.button("Finish reading it", key=f"finish-{files.id}", disabled=site.is_ingesting):
-        site.ingest(files.id)
-        st.rerun()
+    with st.container(horizontal=True):
+        if opens_at and st.button("Open", key=f"open-{files.id}"):
+            st.session_state[BOOK] = files.id
+            st.switch_page(opens_at)
+        unfinished = not (files.holds("index") and files.profiled())
+        if unfinished and st.button(
+            "Finish reading it", key=f"finish-{files.id}", disabled=site.is_ingesting
+        ):
+            site.ingest(files.id)
+            st.rerun()
 
 
 def _ask_source(site: Site) -> str | None:

@@ -29,6 +29,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+FILL = "export default (it) => { it.parentElement.querySelector('.stHtml').innerHTML = it.data.markup }"
 
 
 def begin(title: str) -> None:
@@ -38,7 +39,19 @@ def begin(title: str) -> None:
 
 def show(template: str, /, **values: object) -> None:
     """Draw `templates/<template>.html`, with every value escaped."""
-    st.html(printable(TEMPLATES.get_template(f"{template}.html").render(values)))
+    st.html(_render(template, values))
+
+
+def show_drawing(template: str, /, **values: object) -> None:
+    """The same for a template that holds SVG, which `st.html` would strip."""
+    frame = st.components.v2.component(
+        "drawing", html='<div class="stHtml"></div>', js=FILL, isolate_styles=False
+    )
+    frame(key=template, data={"markup": _render(template, values)})
+
+
+def _render(template: str, values: Mapping[str, object]) -> str:
+    return printable(TEMPLATES.get_template(f"{template}.html").render(values))
 
 
 def notice(text: str, kind: Literal["hint", "warning", "error"] = "hint", *, title: str = "") -> None:
@@ -58,7 +71,7 @@ def pick(label: str, names: Mapping[Key, str], memory: str) -> Key:
     """A choice that is kept in `st.session_state[memory]`, and outlasts a change of the names."""
     labels = _distinct(names)
     widget = f"pick-{digest(repr((memory, labels)))}"
-    kept = st.session_state.get(memory)
+    kept = st.session_state.setdefault(memory, next(iter(labels)))
     st.session_state[widget] = kept if kept in labels else next(iter(labels))
 
     def keep() -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from avatar.runtime.mind import emotion
 from avatar.runtime.mind.mood import Mood
-from avatar.web.parts import begin, errors_shown, show
+from avatar.web.parts import begin, errors_shown, show, show_drawing
 
 REFRESH = 2  # seconds
 
@@ -14,7 +14,7 @@ def live_ring(mood: Mood) -> None:
     with errors_shown():
         levels = mood.levels()
         later = emotion.decayed(levels, mood.baseline, 1 / mood.half_life)
-        show("ring", levels=levels, later=later, mood=mood, phrase=emotion.phrase(levels))
+        show_drawing("ring", levels=levels, later=later, mood=mood, phrase=emotion.phrase(levels))
 
 
 def show_ring_alone(name: str, mood: Mood) -> None:
