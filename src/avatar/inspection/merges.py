@@ -1,5 +1,6 @@
 """Finds characters who may be two people, and pairs who may be one."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from avatar.text.prose import listed, words
 TITLES = ({"mr", "sir", "lord"}, {"mrs", "lady"}, {"miss"})  # one person seldom has titles from two of these
 SELF_NAMINGS = 3
 SELF_SHARE = 0.2  # of all the times that anyone says the name
+EXCUSED = re.compile(r"""(?<!\w)[‘“'"]|\bname\b""")  # they quote someone, or introduce themselves
 
 
 class Doubt(Record):
@@ -60,5 +62,7 @@ def _self_namings(dialogue: Dialogue) -> dict[str, int]:
     for mention in spoken:
         index = bisect_right(dialogue.lines, mention.start, key=lambda line: line.start) - 1
         if index >= 0 and (line := dialogue.lines[index]).speaker_id == mention.character_id:
-            by_self[mention.character_id] += mention.end <= line.end and line.confidence >= CONFIDENT
+            is_theirs = mention.end <= line.end and line.confidence >= CONFIDENT
+            if is_theirs and not EXCUSED.search(line.text[: mention.start - line.start]):
+                by_self[mention.character_id] += 1
     return {key: n for key, n in by_self.items() if n >= max(SELF_NAMINGS, SELF_SHARE * by_anyone[key])}

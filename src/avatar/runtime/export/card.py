@@ -64,7 +64,7 @@ def _data(view: View, profile: Profile) -> Json:
         "creator_notes": inert(f"From {view.story.title}, at {view.described}. It holds nothing later."),
         "system_prompt": "",  # anything here would replace the user's own
         "post_history_instructions": "",
-        "tags": ["literature"],
+        "tags": [],
         "creator": "Avatar",
         "character_version": f"position {view.position}",
         "extensions": {

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from avatar.runtime.soul import people
 from avatar.runtime.view import View
 from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import Profile
-from avatar.schemas.story import Fact
 from avatar.templates import render
-from avatar.text.prose import plain
+from avatar.text.prose import plain, sentences
 
-RECALLED = 4  # sentences in one entry
+FIRST_SENTENCES = 2
+LAST_EVENTS = 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class Lore:
         me = self.table_names[profile.character_id]
         self.scenes = [scene for scene in view.scenes if me in scene.present]
         self.facts = [fact for fact in view.facts if me in fact.known_by]
-        self.events = [plain(fact.object) for fact in self.facts if fact.kind == "event"]
+        self.events = [(each.from_chapter, plain(each.object)) for each in self.facts if each.kind == "event"]
+        self.witnessed = list(self._witnessed())
         self.ties = {each.character_id: each for each in people(profile)}
 
     def entries(self) -> list[Entry]:
@@ -38,31 +40,37 @@ class Lore:
         return [entry for entry in (*self._people(), *self._places()) if entry.keys]
 
     def _people(self) -> Iterator[Entry]:
-        heard_of = {fact.subject: fact for fact in self.facts if fact.kind == "person"}
+        heard_of = {fact.subject for fact in self.facts if fact.kind == "person"}
         met = {name for scene in self.scenes for name in scene.present}
         for person in self.view.cast:
             name = self.table_names[person.character_id]
             if person.character_id != self.profile.character_id and (name in met or name in heard_of):
                 tie = self.ties.get(person.character_id)
                 kind = "met" if name in met else "heard of"
-                yield self._entry(person.name, _keys(person), heard_of.get(name), kind=kind, tie=tie)
+                yield self._entry(person.name, _keys(person), person.first_chapter, kind=kind, tie=tie)
 
     def _places(self) -> Iterator[Entry]:
         for fact in self.facts:
             if fact.kind == "place":
-                yield self._entry(fact.subject, [fact.subject], fact, kind="place", tie=None)
+                yield self._entry(fact.subject, [fact.subject], fact.from_chapter, kind="place", tie=None)
 
-    def _entry(self, title: str, keys: list[str], fact: Fact | None, **about: object) -> Entry:
+    def _entry(self, title: str, keys: list[str], since: int, **about: object) -> Entry:
+        """How the subject was introduced, then the latest events that name it."""
         named = re.compile(rf"\b(?:{'|'.join(map(re.escape, keys))})\b")
-        introduction = [
-            plain(each.text)
-            for each in (fact.evidence if fact else [])
-            if any(scene.start <= each.start < scene.end for scene in self.scenes)
-        ]
-        latest = [event for event in self.events if named.search(event)][len(introduction) - RECALLED :]
-        recalled = list(dict.fromkeys([*introduction, *latest]))
+        first, events = (
+            (text for chapter, text in texts if chapter >= since and named.search(text))
+            for texts in (self.witnessed, self.events)
+        )
+        recalled = list(dict.fromkeys([*islice(first, FIRST_SENTENCES), *list(events)[-LAST_EVENTS:]]))
         content = render(__file__, "lore", me=self.profile.name, title=title, recalled=recalled, **about)
         return Entry(title, keys, content)
+
+    def _witnessed(self) -> Iterator[tuple[int, str]]:
+        text = self.view.story.text
+        for scene in self.scenes:
+            for start, end in sentences(text, scene.start, scene.end):
+                if 8 <= len(text[start:end].split()) <= 50:
+                    yield scene.chapter, plain(text[start:end]).replace("“", "").replace("”", "")
 
 
 def _keys(person: Character) -> list[str]:

@@ -69,7 +69,8 @@ def _can_open(sentence: str) -> bool:
 
 
 def _welcome(sentence: str, profile: Profile) -> float:
-    welcomes, addresses = bool(WELCOMING.search(sentence)), bool(ADDRESSING.search(sentence))
+    welcomes = bool(WELCOMING.search(" ".join(sentence.split()[:5])))  # a later "good morning" is a farewell
+    addresses = bool(ADDRESSING.search(sentence))
     return 3 * welcomes + 2 * _is_typical(sentence, profile) + addresses
 
 
