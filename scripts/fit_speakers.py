@@ -1,23 +1,35 @@
-"""Fits the speaker networks on the Project Dialogism Novel Corpus, and writes the weights that Avatar ships."""
+"""Fits the speaker networks on the Project Dialogism Novel Corpus, and writes the weights that Avatar ships.
+
+Each network leaves one fold of authors out, so benchmarks/speakers.py can measure it on novels it never saw.
+"""
 
 import argparse
 from pathlib import Path
 
-from pdnc import novels, read_novel
-from speaker_training import fit, make_example
+from pdnc import folds
+from speaker_examples import make_examples
+from speaker_training import fit_network
 
-from avatar.extractors.dialogue.ranker import WEIGHTS
-from avatar.extractors.dialogue.story import read_story
+from avatar.extractors.dialogue.ranker import WEIGHTS, Ranker
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--networks", type=int, default=3)
-    parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--epochs", type=int, default=14)
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()
-    examples = [make_example(folder, read_story(read_novel(folder))) for folder in novels()]
-    fit(examples, args.networks, args.epochs).save(args.output)
+    novels = {folder: make_examples(folder) for fold in folds() for folder in fold}
+    tables = [example.table for examples in novels.values() for example in examples]
+    ranker = Ranker(
+        turn_features=sorted({name for table in tables for name in table.of_turn}),
+        candidate_features=sorted({name for table in tables for name in table.of_candidate}),
+        networks=[],
+    )
+    for number, left_out in enumerate(folds()):
+        print(f"Fitting network {number + 1} of {len(folds())}", flush=True)
+        seen = [examples for folder, examples in novels.items() if folder not in left_out]
+        ranker.networks.append(fit_network(seen, ranker, args.epochs, seed=number))
+    ranker.save(args.output)
     print(f"Wrote {args.output}")
 
 

@@ -4,6 +4,7 @@ import ast
 import csv
 import importlib.util
 import sys
+import tomllib
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -36,12 +37,11 @@ def scorer() -> ModuleType:
     return module
 
 
-def novels() -> list[Path]:
-    folders = sorted(path.parent for path in SHARED.glob("data/pdnc/*/novel_text.txt"))
-    if not folders:
-        sys.exit(
-            f"There are no novels in {SHARED / 'data' / 'pdnc'}. Put the corpus there, a folder a novel."
-        )
+def folds() -> list[list[Path]]:
+    listed = tomllib.loads(Path(__file__).with_name("pdnc_folds.toml").read_text(encoding="utf-8"))["folds"]
+    folders = [[SHARED / "data" / "pdnc" / name for name in fold] for fold in listed]
+    if missing := [folder for fold in folders for folder in fold if not folder.is_dir()]:
+        sys.exit(f"{missing[0]} is missing. Put the corpus there, with a folder for each novel.")
     return folders
 
 
@@ -100,9 +100,20 @@ def identify_people(folder: Path, story: Story, labels: dict[int, Label]) -> lis
         }
         tagged = {main for main, count in votes[number].items() if count * 4 > votes[number].total()}
         identities.append((tagged or same) if person.named else set())
+    _keep_main_bearers(story, identities, votes)
     named = {main for identity in identities for main in identity}
     for number, person in enumerate(story.people):
         if not identities[number] and (not person.named or person.label):
             agreeing = {main for main in gold if tool.names_agree(names[number], gold[main])}
             identities[number] = (set(votes[number]) | (agreeing if votes[number] else set())) - named
     return identities
+
+
+def _keep_main_bearers(story: Story, identities: list[set[str]], votes: dict[int, Counter[str]]) -> None:
+    """Where our cast splits a character, the networks should learn to prefer the part that speaks."""
+    for main in {main for identity in identities for main in identity}:
+        bearers = [number for number, identity in enumerate(identities) if main in identity]
+        most = max((votes[n][main], len(story.people[n].mentions), n) for n in bearers)[2]
+        for number in bearers:
+            if number != most and votes[number][main] < 2:
+                identities[number].remove(main)

@@ -2,66 +2,26 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
 import torch
-from pdnc import identify_people, label_turns
+from speaker_examples import Example
 from torch import Tensor
 
-from avatar.extractors.dialogue.candidates import SLOTS, Table
-from avatar.extractors.dialogue.features import describe_turns
-from avatar.extractors.dialogue.habits import Habits, from_tags
+from avatar.extractors.dialogue.candidates import SLOTS, Floats
+from avatar.extractors.dialogue.habits import from_tags
 from avatar.extractors.dialogue.network import CLOSE_STEPS, ROUNDS, STEPS, Inputs, forward
 from avatar.extractors.dialogue.ranker import Ranker
-from avatar.extractors.dialogue.story import Story
 
 STATE, HIDDEN = 32, 64  # widths
 STRETCH, BATCH = 48, 3  # turns in a stretch; stretches in a step
-LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.1
-DROPOUT, FEATURE_DROPOUT = 0.1, 0.05
+LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.15
+DROPOUT, FEATURE_DROPOUT = 0.15, 0.08
 EARLY_ROUNDS, ADDRESSEES = 0.1, 0.4  # weights in the loss
+TELLINGS = (0.4, 0.35, 0.25)  # how often each of a novel's examples is drawn
+FIRST_PASSES = 0.2  # share of steps whose habits come from the tags alone
 
 Weights = dict[str, Tensor]
-
-
-@dataclass
-class Example:
-    """One labelled novel. A turn whose speaker is no candidate has only the last slot of `speaks` set."""
-
-    table: Table
-    habits: Habits
-    speaks: Tensor
-    hears: Tensor
-
-
-def make_example(folder: Path, story: Story) -> Example:
-    table = describe_turns(story)
-    labels = label_turns(folder, story)
-    identities = identify_people(folder, story, labels)
-    speaks = np.zeros((len(story.turns), SLOTS + 1), bool)
-    hears = np.zeros((len(story.turns), SLOTS), np.float32)
-    for at, label in labels.items():
-        for person, slot in table.slots[at].items():
-            speaks[at, slot] = label.speaker in identities[person]
-            hears[at, slot] = bool(label.addressees & identities[person])
-        speaks[at, SLOTS] = not speaks[at].any()
-    habits = Habits(story, table)
-    habits.note(*from_tags(table))
-    return Example(table, habits, torch.from_numpy(speaks), torch.from_numpy(hears))
-
-
-def fit(examples: Sequence[Example], networks: int, epochs: int) -> Ranker:
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    turn_features = sorted({name for example in examples for name in example.table.of_turn})
-    candidate_features = sorted({name for example in examples for name in example.table.of_candidate})
-    ranker = Ranker(turn_features, candidate_features, [])
-    for seed in range(networks):
-        weights = _fit_network(examples, ranker, epochs, seed)
-        ranker.networks.append({name: tensor.numpy() for name, tensor in weights.items()})
-    return ranker
+Labelled = tuple[Inputs, Tensor, Tensor]  # with who speaks and who hears
 
 
 def _new_weights(ranker: Ranker) -> Weights:
@@ -83,31 +43,33 @@ def _new_weights(ranker: Ranker) -> Weights:
     return weights
 
 
-def _fit_network(examples: Sequence[Example], ranker: Ranker, epochs: int, seed: int) -> Weights:
+def fit_network(novels: Sequence[list[Example]], ranker: Ranker, epochs: int, seed: int) -> dict[str, Floats]:
+    """An epoch reads each stretch of each novel once, in one of its tellings."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     torch.manual_seed(seed)
     chance = random.Random(seed)
     weights = _new_weights(ranker)
     optimizer = torch.optim.AdamW(weights.values(), weight_decay=WEIGHT_DECAY, fused=True)
     drop, drop_features = _Dropout(DROPOUT, chance), _Dropout(FEATURE_DROPOUT, chance)
-    first_pass = later_pass = [_inputs(example, ranker, None) for example in examples]
+    first_pass = later_pass = [[_tensors(example, ranker, None) for example in novel] for novel in novels]
     for epoch in range(epochs):
-        if epoch in (2, epochs // 2 + 1):
-            later_pass = [_inputs(example, ranker, weights) for example in examples]
-        batches = _batches(examples, chance)
-        for step, batch in enumerate(batches):
+        if epoch == epochs // 4:
+            later_pass = [[_tensors(example, ranker, weights) for example in novel] for novel in novels]
+        batches = _batches([len(novel[0].speaks) for novel in novels], chance)
+        for step, stretches in enumerate(batches):
             done = (epoch + step / len(batches)) / epochs
             optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(0.01 + 20 * done, 1 - done)
-            inputs = _join([((first_pass if chance.random() < 0.25 else later_pass)[n], s) for n, s in batch])
+            source = first_pass if chance.random() < FIRST_PASSES else later_pass
+            inputs, speaks, hears = _join([(chance.choices(source[n], TELLINGS)[0], s) for n, s in stretches])
             inputs = inputs._replace(
                 of_turn=drop_features(inputs.of_turn), of_candidate=drop_features(inputs.of_candidate)
             )
-            speaks = torch.cat([examples[number].speaks[stretch] for number, stretch in batch])
-            hears = torch.cat([examples[number].hears[stretch] for number, stretch in batch])
             optimizer.zero_grad()
             torch.autograd.backward(_loss(weights, inputs, speaks, hears, drop))
             torch.nn.utils.clip_grad_norm_(weights.values(), 1)
             optimizer.step()
-    return {name: tensor.detach() for name, tensor in weights.items()}
+    return {name: tensor.detach().numpy() for name, tensor in weights.items()}
 
 
 class _Dropout:
@@ -122,37 +84,37 @@ class _Dropout:
         return values * self.mask[start : start + values.numel()].view(values.shape)
 
 
-def _inputs(example: Example, ranker: Ranker, weights: Weights | None) -> Inputs:
+def _tensors(example: Example, ranker: Ranker, weights: Weights | None) -> Labelled:
     """With habits learnt from the tags alone, or from what the network so far believes."""
     example.habits.note(*from_tags(example.table))
     if weights:
         network = {name: tensor.detach().numpy() for name, tensor in weights.items()}
-        so_far = Ranker(ranker.turn_features, ranker.candidate_features, [network])
-        example.habits.note(*so_far.believe(example.table, example.habits, passes=1))
-    return Inputs(*map(torch.from_numpy, ranker.inputs(example.table)))
+        example.habits.note(*ranker.weigh(example.table, [network]))
+    inputs = Inputs(*map(torch.from_numpy, ranker.inputs(example.table)))
+    return inputs, torch.from_numpy(example.speaks), torch.from_numpy(example.hears)
 
 
-def _batches(examples: Sequence[Example], chance: random.Random) -> list[list[tuple[int, slice]]]:
+def _batches(lengths: list[int], chance: random.Random) -> list[list[tuple[int, slice]]]:
     stretches = [
         (number, slice(max(start, 0), start + STRETCH))
-        for number, example in enumerate(examples)
-        for start in range(-chance.randrange(STRETCH), len(example.speaks), STRETCH)
+        for number, length in enumerate(lengths)
+        for start in range(-chance.randrange(STRETCH), length, STRETCH)
     ]
     chance.shuffle(stretches)
     return [stretches[start : start + BATCH] for start in range(0, len(stretches), BATCH)]
 
 
-def _join(stretches: list[tuple[Inputs, slice]]) -> Inputs:
+def _join(stretches: list[tuple[Labelled, slice]]) -> Labelled:
     """Stretches end to end, with no candidate linked to another stretch."""
     parts, offset = [], 0
-    for inputs, stretch in stretches:
+    for (inputs, speaks, hears), stretch in stretches:
         part = Inputs(*(tensor[stretch] for tensor in inputs))
-        index, size = part.same_person - stretch.start * SLOTS, part.absent.numel()
-        parts.append(
-            part._replace(same_person=torch.where((index >= 0) & (index < size), index + offset, -1))
-        )
+        index, size = part.same_person - stretch.start * SLOTS, part.bias.numel()
+        part = part._replace(same_person=torch.where((index >= 0) & (index < size), index + offset, -1))
+        parts.append((*part, speaks[stretch], hears[stretch]))
         offset += size
-    return Inputs(*(torch.cat(tensors) for tensors in zip(*parts, strict=True)))
+    *joined, speaks, hears = (torch.cat(tensors) for tensors in zip(*parts, strict=True))
+    return Inputs(*joined), speaks, hears
 
 
 def _loss(weights: Weights, inputs: Inputs, speaks: Tensor, hears: Tensor, drop: _Dropout) -> Tensor:

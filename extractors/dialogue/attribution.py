@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table
+from avatar.extractors.dialogue.epithets import adopt_descriptions
 from avatar.extractors.dialogue.features import describe_turns
 from avatar.extractors.dialogue.habits import Habits
 from avatar.extractors.dialogue.people import Person
+from avatar.extractors.dialogue.pronouns import INDEFINITE
 from avatar.extractors.dialogue.ranker import Belief, Ranker
 from avatar.extractors.dialogue.story import Story
 from avatar.extractors.dialogue.turns import Turn
@@ -31,7 +34,8 @@ def attribute(story: Story, ranker: Ranker) -> list[Attribution]:
     if not story.turns:
         return []
     table = describe_turns(story)
-    belief = ranker.believe(table, Habits(story, table), passes=3)
+    belief = ranker.believe(table, Habits(story, table))
+    adopt_descriptions(story, table, belief)
     return [_decide(story, table, belief, at) for at in range(len(story.turns))]
 
 
@@ -39,7 +43,7 @@ def _decide(story: Story, table: Table, belief: Belief, at: int) -> Attribution:
     turn = story.turns[at]
     speaks = {person: float(belief.speaks[at, slot]) for person, slot in table.slots[at].items()}
     best = max(speaks, key=speaks.__getitem__, default=None)
-    if best is None or speaks[best] < LEAST_CHANCE:
+    if best is None or speaks[best] < LEAST_CHANCE or _is_anonymous(turn):
         return Attribution(None, [], 0.0, "unknown")
     hears = {
         person: float(belief.hears[at, slot]) for person, slot in table.slots[at].items() if person != best
@@ -48,6 +52,12 @@ def _decide(story: Story, table: Table, belief: Belief, at: int) -> Attribution:
     addressees = [p for rank, p in enumerate(likeliest) if hears[p] > (0.5 if rank else 0.2)]
     people = story.people
     return Attribution(people[best], [people[p] for p in addressees], speaks[best], _method(turn))
+
+
+def _is_anonymous(turn: Turn) -> bool:
+    """The book itself holds back whose "a voice" is."""
+    name = turn.tag.subject.name if turn.tag and turn.tag.place != "loose" else None
+    return name is not None and name.title in INDEFINITE and name.words[-1] in lex.VAGUE_NOUNS
 
 
 def _method(turn: Turn) -> str:

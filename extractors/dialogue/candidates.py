@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from heapq import nlargest
 
 import numpy as np
 from numpy.typing import NDArray
 
+from avatar.extractors.dialogue.pronouns import Guess
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.story import Story
 from avatar.extractors.dialogue.tokens import NARRATION
@@ -52,12 +54,16 @@ class Table:
         return np.where(found, other[:, None] * SLOTS + equal.argmax(2), -1)
 
 
-def pick_candidates(story: Story) -> Table:
+def pick_candidates(story: Story, guesses: dict[Reference, Guess]) -> Table:
     """Those mentioned most, nearest and most actively, before the turn or after it."""
     tagged = {tag.subject for turn in story.turns for tag in turn.tags}
-    events = [(r.first, r, _weight(story, r, r in tagged)) for r in story.references if r.options]
+    events = [
+        (reference.first, person, share * _weight(story, reference, reference in tagged))
+        for reference in story.references
+        for person, share in _meanings(reference, guesses).items()
+    ]
     before = _sweep(events, [turn.first for turn in story.turns])
-    after = _sweep([(-at, r, w) for at, r, w in reversed(events)], [-t.first for t in reversed(story.turns)])
+    after = _sweep([(-at, p, w) for at, p, w in reversed(events)], [-t.first for t in reversed(story.turns)])
     numbers = {person: number for number, person in enumerate(story.people)}
     speaks = {reference.person for reference in tagged}
     rows = []
@@ -67,21 +73,26 @@ def pick_candidates(story: Story) -> Table:
         if narrator := story.narrators[story.tokens.paragraph[turn.first]]:
             scores[numbers[narrator]] = np.inf
         for tag in turn.tags:
-            scores |= dict.fromkeys(tag.subject.options[:3], np.inf)
-        rows.append(sorted(scores, key=lambda person: -scores[person])[:SLOTS])  # noqa: B023
+            scores |= dict.fromkeys([*tag.subject.options[:3], *guesses.get(tag.subject, {})][:5], np.inf)
+        rows.append(nlargest(SLOTS, scores, key=scores.__getitem__))
     return Table(rows)
+
+
+def _meanings(reference: Reference, guesses: dict[Reference, Guess]) -> Guess:
+    meanings = {person: 0.3 if rank else 1.0 for rank, person in enumerate(reference.options[:3])}
+    return meanings | guesses.get(reference, {}) if reference.kind == "description" else meanings
 
 
 def _weight(story: Story, reference: Reference, tagged: bool) -> float:
     if tagged:
-        return 3 if reference.kind != "description" else 1.5
+        return 3
     if story.tokens.quote[reference.first] != NARRATION:
-        return 2 if reference.role == "address" else 0.1
+        return {"address": 2, "self": 4}.get(reference.role, 0.1)
     weight = 1 if reference.role == "subject" else 0.5
-    return weight * (0.3 if reference.kind == "description" else 1)
+    return weight * (0.5 if reference.kind == "description" else 1)
 
 
-def _sweep(events: list[tuple[int, Reference, float]], stops: list[int]) -> list[dict[int, float]]:
+def _sweep(events: list[tuple[int, int, float]], stops: list[int]) -> list[dict[int, float]]:
     """At each stop, the weight of the mentions so far: part fades fast and part slowly."""
     levels: dict[int, tuple[int, float, float]] = {}
 
@@ -92,14 +103,12 @@ def _sweep(events: list[tuple[int, Reference, float]], stops: list[int]) -> list
     scores, taken = [], 0
     for stop in stops:
         while taken < len(events) and events[taken][0] < stop:
-            at, reference, weight = events[taken]
-            for rank, person in enumerate(reference.options[:3]):
-                fast, slow = faded(person, at)
-                share = weight * (0.3 if rank else 1)
-                levels[person] = (at, fast + share, slow + 0.1 * share)
+            at, person, weight = events[taken]
+            fast, slow = faded(person, at)
+            levels[person] = (at, fast + weight, slow + 0.1 * weight)
             taken += 1
         now = {person: sum(faded(person, stop)) for person in levels}
-        kept = sorted(now, key=lambda person: -now[person])[:REMEMBERED]  # noqa: B023
+        kept = nlargest(REMEMBERED, now, key=now.__getitem__)
         levels = {person: levels[person] for person in kept}
         scores.append({person: now[person] for person in kept})
     return scores

@@ -4,30 +4,25 @@ from collections import Counter, defaultdict
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.clustering import Clusters
-from avatar.extractors.dialogue.names import Name
+from avatar.extractors.dialogue.linking import find_links
 from avatar.extractors.dialogue.people import Person, gather_forms
+from avatar.extractors.dialogue.personal import Name
 from avatar.extractors.dialogue.references import NOBODY, Reference
+from avatar.extractors.dialogue.rivals import Rivals
 from avatar.extractors.dialogue.tokens import NARRATION, Tokens
 from avatar.extractors.dialogue.turns import Turn
 
-Rivals = dict[Reference, list[Person]]
-
 
 def find_people(
-    tokens: Tokens, references: list[Reference], turns: list[Turn]
-) -> tuple[list[Person], Rivals]:
-    """Everyone with a name or a line, and the others whom each ambiguous name could mean."""
-    collection = _is_collection(tokens, references)
+    tokens: Tokens, references: list[Reference], turns: list[Turn], collection: bool
+) -> list[Person]:
+    """Everyone with a name, and everyone to whom a tag gives a line."""
     people: list[Person] = []
-    rivals: Rivals = {}
     for forms in gather_forms(tokens, references, turns, by_chapter=collection):
-        clusters = Clusters(forms)
-        people += clusters.people
-        rivals |= _settle_by_chapter(tokens, clusters)
+        people += _link_within_story(Clusters(forms).people) if collection else Clusters(forms).people
     if collection:
         people = _join_stories(tokens, people)
-    people += _unnamed_speakers(tokens, references, turns, collection)
-    return [person for person in people if person.mentions], rivals
+    return people + _unnamed_speakers(tokens, references, turns, collection)
 
 
 def number_people(people: list[Person], rivals: Rivals, references: list[Reference]) -> None:
@@ -36,15 +31,15 @@ def number_people(people: list[Person], rivals: Rivals, references: list[Referen
     for reference in references:
         reference.person, reference.options = NOBODY, ()
     for person, number in numbers.items():
-        person.gender = person.likely_gender()
+        gender = person.likely_gender()
         for mention in person.mentions:
             others = [numbers[rival] for rival in rivals.get(mention, []) if rival in numbers]
             mention.person, mention.options = number, tuple(dict.fromkeys([number, *others]))
             if mention.kind == "name":
-                mention.gender = person.gender
+                mention.gender = gender
 
 
-def _is_collection(tokens: Tokens, references: list[Reference]) -> bool:
+def is_collection(tokens: Tokens, references: list[Reference]) -> bool:
     """In a book of stories, most of the people who matter stay within one chapter."""
     chapters: dict[Name, Counter[int]] = defaultdict(Counter)
     for reference in references:
@@ -56,30 +51,12 @@ def _is_collection(tokens: Tokens, references: list[Reference]) -> bool:
     return len(homes) >= 2 and local >= 0.7 * len(frequent)
 
 
-def _settle_by_chapter(tokens: Tokens, clusters: Clusters) -> Rivals:
-    """Give a shared name to whichever bearer the chapter is about."""
-    seen: dict[Person, Counter[int]] = defaultdict(Counter)
-    for person in clusters.people:
-        seen[person].update(
-            tokens.chapter(m.first) for m in person.mentions if not clusters.rivals.get(m.name)
-        )
-    rivals: Rivals = {}
-    for person, mentions in [(person, list(person.mentions)) for person in clusters.people]:
-        moved = set()
-        for mention in mentions:
-            if not (others := clusters.rivals.get(mention.name)):
-                continue
-            chapter = tokens.chapter(mention.first)
-            rivals[mention] = [person, *others]
-            best = max(others, key=lambda other: seen[other][chapter])  # noqa: B023
-            comparable = len(best.mentions) * 20 > len(mentions) or not seen[person].keys() & range(
-                chapter + 2
-            )
-            if not seen[person][chapter] and seen[best][chapter] >= 2 and comparable:
-                moved.add(mention)
-                best.mentions.append(mention)
-        person.mentions = [mention for mention in person.mentions if mention not in moved]
-    return rivals
+def _link_within_story(people: list[Person]) -> list[Person]:
+    gone = set()
+    for kept, absorbed in find_links(people):
+        kept.absorb(absorbed)
+        gone.add(absorbed)
+    return [person for person in people if person not in gone]
 
 
 def _join_stories(tokens: Tokens, people: list[Person]) -> list[Person]:

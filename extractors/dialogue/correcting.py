@@ -15,7 +15,7 @@ from avatar.schemas.errors import AvatarError
 def apply_corrections(story: Story, corrections: Corrections) -> None:
     for split in corrections.split:
         _split(story, split)
-    renamed = {slug(rename.to): rename.name for rename in corrections.rename}
+    renamed = {_key(rename.to): rename.name for rename in corrections.rename}
     for merge in corrections.merge:
         kept, *others = dict.fromkeys(_find(story, name, "merge", renamed) for name in merge.names)
         kept.label = _names(story)[kept]
@@ -34,6 +34,11 @@ def apply_corrections(story: Story, corrections: Corrections) -> None:
     story.renumber()
 
 
+def _key(name: str) -> str:
+    """Case, accents and punctuation do not matter, so an id finds its character too."""
+    return slug(name) if any(letter.isascii() and letter.isalnum() for letter in name) else name.casefold()
+
+
 def _names(story: Story) -> dict[Person, str]:
     return dict(zip(story.people, unique_names(story.text, story.tokens, story.people), strict=True))
 
@@ -41,10 +46,10 @@ def _names(story: Story) -> dict[Person, str]:
 def _find(story: Story, wanted: str, action: str, renamed: dict[str, str]) -> Person:
     """By name or id first, then by alias, then by the name that a rename gives."""
     names = _names(story)
-    key = slug(wanted)
-    found = [person for person, name in names.items() if slug(name) == key]
+    key = _key(wanted)
+    found = [person for person, name in names.items() if _key(name) == key]
     aliases = {person: [a.text for a in aliases_of(story.text, story.tokens, person)] for person in names}
-    found = found or [person for person in names if key in map(slug, aliases[person])]
+    found = found or [person for person in names if key in map(_key, aliases[person])]
     if len(found) > 1:
         listed = ", ".join(f'"{names[person]}"' for person in found)
         raise AvatarError(f'In the corrections, {action} "{wanted}" could mean {listed}. Write one of those.')
@@ -82,8 +87,8 @@ def _split(story: Story, split: Split) -> None:
     }
     moved = set()
     for alias in split.aliases:
-        keys = {slug(alias), slug(alias).removeprefix("the-")}
-        matching = {mention for mention, text in written.items() if slug(text) in keys}
+        keys = {_key(alias), _key(alias).removeprefix("the-")}
+        matching = {mention for mention, text in written.items() if _key(text) in keys}
         if not matching:
             action = "split (in the chapters given)" if split.chapters else "split"
             raise _unknown(alias, action, list(written.values()))
@@ -106,7 +111,7 @@ def _split(story: Story, split: Split) -> None:
 
 def _set_narrator(story: Story, narrator: Narrator, renamed: dict[str, str]) -> None:
     _check_chapters(story, narrator.chapters, "narrator")
-    known = slug(narrator.name) in map(slug, _names(story).values())
+    known = _key(narrator.name) in map(_key, _names(story).values())
     if narrator.new and not known:
         person = Person(label=narrator.name)
         story.people.append(person)

@@ -6,11 +6,12 @@ from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table, pick_candidates
 from avatar.extractors.dialogue.lexicon import Gender
 from avatar.extractors.dialogue.presence import note_presence
-from avatar.extractors.dialogue.pronouns import Guess, guess_people
-from avatar.extractors.dialogue.references import Reference
+from avatar.extractors.dialogue.pronouns import INDEFINITE, Guess, guess_people
+from avatar.extractors.dialogue.references import Finder, Reference
 from avatar.extractors.dialogue.story import Story
+from avatar.extractors.dialogue.tags import Tag
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION
-from avatar.extractors.dialogue.turns import Finder, Tag, Turn
+from avatar.extractors.dialogue.turns import Turn
 
 LONGEST_ZONE = 150  # tokens of narration read on each side of a turn
 VERB_CLASSES = {
@@ -21,7 +22,6 @@ VERB_CLASSES = {
     "repeat": {"repeated", "echoed"},
     "cry": {"cried", "exclaimed", "shouted", "called"},
 }
-INTRODUCTIONS = {("i", "am"), ("i", "m"), ("name", "is"), ("name", "s"), ("call", "me")}
 
 
 def describe_turns(story: Story) -> Table:
@@ -37,8 +37,8 @@ def describe_turns(story: Story) -> Table:
 class _Reader:
     def __init__(self, story: Story) -> None:
         self.story, self.tokens = story, story.tokens
-        self.table = pick_candidates(story)
         self.guesses: dict[Reference, Guess] = guess_people(story)
+        self.table = pick_candidates(story, self.guesses)
         self.finder = Finder(story.references)
         self.last_words: list[set[str]] = [set(), set()]
 
@@ -60,9 +60,12 @@ class _Reader:
             return
         table, subject = self.table, tag.subject
         strength = "loose tag" if tag.place == "loose" else "tag"
-        table.note(f"{strength}: {subject.kind}", at)
+        kind = "name" if subject.kind == "narrator" else subject.kind
+        table.note(f"{strength}: {kind}", at)
+        if strength == "tag" and kind == "name" and len(subject.options) == 1:
+            table.mark("tag: sure", at, subject.person)
         table.note(f"tag place: {tag.place}", at)
-        self._mark(f"{strength}: {subject.kind}", at, subject)
+        self._mark(f"{strength}: {kind}", at, subject)
         self._mark_gender(strength, at, subject.gender)
         for rival in subject.options[1:]:
             table.mark("tag: rival", at, rival)
@@ -84,22 +87,18 @@ class _Reader:
 
     def _read_description(self, at: int, subject: Reference) -> None:
         determiner, head = subject.name.title, subject.name.words[-1]
-        kind = (
-            "the" if determiner == "the" else "a" if determiner in ("a", "an", "another", "one") else "owned"
-        )
+        kind = "the" if determiner == "the" else "a" if determiner in INDEFINITE else "owned"
         self.table.note(f"description: {kind}", at)
         self.table.note("description: vague", at, head in lex.VAGUE_NOUNS)
         self.table.note("description: common", at, head in lex.GENERAL_NOUNS)
         self.table.note("description: kin", at, head in lex.KIN_NOUNS)
+        self.table.mark("description: own", at, subject.person)
         for person in self.table.slots[at]:
-            titles = {
-                name.title for name in self.story.people[person].forms if self.story.people[person].named
-            }
-            if titles & lex.TITLES_OF.get(head, {head}):
+            if self.story.people[person].has_title_of(head):
                 self.table.mark("description: fits title", at, person)
 
     def read_speech(self, at: int, turn: Turn) -> None:
-        tokens, table = self.tokens, self.table
+        tokens = self.tokens
         spans = [tokens.quote_ranges[index] for index in turn.quotes]
         words = [word for span in spans for word in tokens.lower[span.start : span.stop]]
         self._read_wording(at, turn, words)
@@ -125,7 +124,6 @@ class _Reader:
         self.last_words = [content, self.last_words[0]]
 
     def _read_spoken_name(self, at: int, reference: Reference, turn: Turn) -> None:
-        lower = self.tokens.lower
         if reference.role == "address":
             self.table.note(f"calls: {reference.kind}", at)
             self._mark("called", at, reference)
@@ -134,14 +132,11 @@ class _Reader:
                 self._mark("called first", at, reference)
             if reference is turn.calls[-1]:
                 self._mark("called last", at, reference)
-            if (
-                not lower[turn.first : turn.first + 1]
-                or turn.stop - turn.first <= reference.stop - reference.first + 1
-            ):
+            if turn.stop - turn.first <= reference.stop - reference.first + 1:
                 self.table.note("calls: and no more", at)
             for rival in reference.options[1:]:
                 self.table.mark("called: rival", at, rival)
-        elif (lower[reference.first - 2], lower[reference.first - 1]) in INTRODUCTIONS:
+        elif reference.role == "self":
             self._mark("introduces self", at, reference)
         else:
             self._mark(
@@ -160,7 +155,7 @@ class _Reader:
         table.note("new chapter", at, new_chapter)
         table.note("same paragraph", at, earlier > own.start)
         table.note("last left open", at, at > 0 and tokens.quotes[turn.quotes[0] - 1].runs_on)
-        table.note("gap", at, log1p(turn.first - earlier) / 3)
+        table.note("gap", at, log1p(sum(word != EDGE for word in tokens.lower[earlier : turn.first])) / 3)
         table.note("gap paragraphs", at, log1p(max(0, opening - tokens.paragraph[earlier] - 1)))
         table.note("gap ends in a colon", at, tokens.lower[turn.first - 2] in (":", ",", "—"))
         self._read_zone("lead", at, max(own.start, earlier, turn.first - LONGEST_ZONE), turn.first)
@@ -186,7 +181,7 @@ class _Reader:
         tagged = {tag.subject for tag in self.story.turns[at].tags}
         found = [r for r in self.finder.within(first, stop) if r in self.guesses and r not in tagged]
         for reference in found:
-            certainty = "pronoun" if reference.kind == "pronoun" else "name"
+            certainty = "name" if reference.kind == "narrator" else reference.kind
             self._mark(f"{zone}: {certainty} as {reference.role}", at, reference)
             if tokens.lower[reference.first - 1] in ("to", "at", "towards", "toward"):
                 self._mark(f"{zone}: faced", at, reference)
@@ -203,6 +198,10 @@ class _Reader:
         main = next(subject for subject in subjects if tokens.sentence[subject.first] == last_sentence)
         for name, subject in (("first", subjects[0]), ("main", main), ("last", subjects[-1])):
             self._mark(f"{zone}: {name} subject", at, subject)
+            if subject.kind == "description" and name != "first":
+                self.table.note(
+                    f"{zone}: subject is {'new' if subject.name.title in INDEFINITE else 'described'}", at
+                )
             if subject.kind != "name" and name != "last":
                 self._mark_gender(f"{zone}: {name} subject", at, subject.gender)
         for subject in subjects[-4:]:

@@ -9,8 +9,9 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from avatar.extractors.dialogue.candidates import SLOTS, Floats, Integers, Table
+from avatar.extractors.dialogue.references import Finder
 from avatar.extractors.dialogue.story import Story
-from avatar.extractors.dialogue.turns import Finder, Turn
+from avatar.extractors.dialogue.turns import Turn
 
 LONGEST_SAMPLE = 400  # tokens of one speech
 WORD_PRIOR = 1500  # words of average speech that smooth each person's own
@@ -123,6 +124,6 @@ class _Tally:
 def from_tags(table: Table) -> tuple[Floats, Floats]:
     """A first belief about who speaks and who is spoken to, from named tags alone."""
     columns = table.of_candidate
-    speaks = np.maximum(columns["tag: name"], columns["tag: narrator"])
+    speaks = columns["tag: name"]
     flat = np.append(speaks.ravel(), np.float32(0))
     return speaks, np.maximum(flat[table.same_person(-1)], flat[table.same_person(1)]) * (1 - speaks)

@@ -25,6 +25,8 @@ MARRIED = _words("titles", "married")
 UNMARRIED = _words("titles", "unmarried")
 PLAIN_MALE = _words("titles", "plain_male")
 BEFORE_GIVEN_NAME = _words("titles", "before_given_name")
+EVERYDAY_TITLES = PLAIN_MALE | MARRIED | UNMARRIED
+NOBLE = _words("titles", "noble")
 ABBREVIATIONS = _words("titles", "abbreviated")
 
 PARTICLES = _words("words", "particles")
@@ -55,11 +57,18 @@ CUES = {word: cue for cue in _LISTS["cues"] for word in _words("cues", cue)}
 OPENERS = {word: opener for opener in _LISTS["openers"] for word in _words("openers", opener)}
 
 SHORT_FORMS = {name: _words("short_forms", name) for name in _LISTS["short_forms"]}
+_FAMILIES = [{name, *forms} for name, forms in SHORT_FORMS.items()]
+VARIANTS = {
+    name: sorted({other for family in _FAMILIES if name in family for other in family} - {name})
+    for name in set().union(*_FAMILIES)
+}
 GIVEN_GENDER = _by_gender("given_names")
 GIVEN_GENDER |= {
     short: GIVEN_GENDER.get(name, "female") for name, forms in SHORT_FORMS.items() for short in forms
 }
 del GIVEN_GENDER["kit"]  # short for a man's name and a woman's
+
+INTRODUCTIONS = {("i", "am"), ("i", "m"), ("name", "is"), ("name", "s"), ("name", "was"), ("call", "me")}
 
 PRONOUN_GENDER: dict[str, Gender] = {
     **dict.fromkeys(("he", "him", "his", "himself"), "male"),
@@ -70,6 +79,10 @@ PRONOUN_GENDER: dict[str, Gender] = {
 def is_verb(word: str) -> bool:
     """Whether a lower-case word looks like a verb of narration."""
     return word in IRREGULAR_VERBS or word in SPEECH_VERBS or (len(word) > 4 and word.endswith("ed"))
+
+
+def is_patronymic(word: str) -> bool:
+    return word.endswith(("vitch", "vich", "ovna", "evna", "ichna"))
 
 
 def is_adverb(word: str) -> bool:

@@ -4,10 +4,14 @@ import re
 from collections import Counter, defaultdict
 
 from avatar.extractors.dialogue import lexicon as lex
+from avatar.extractors.dialogue.clustering import is_wife
 from avatar.extractors.dialogue.people import Person
+from avatar.extractors.dialogue.personal import Name
 from avatar.extractors.dialogue.references import Reference
 from avatar.extractors.dialogue.tokens import Tokens
 from avatar.schemas.dialogue import Alias
+
+MOST_COMPARED = 100  # aliases of one person
 
 
 def extent(tokens: Tokens, mention: Reference) -> tuple[int, int]:
@@ -25,21 +29,21 @@ def spelling(text: str, tokens: Tokens, mention: Reference) -> str:
 
 
 def aliases_of(text: str, tokens: Tokens, person: Person) -> list[Alias]:
-    """Each way the book names the person, and the given name or surname alone."""
+    """Each way in which the book names or describes the person."""
     first: dict[str, int] = {}
     for mention in sorted(person.mentions, key=lambda mention: mention.first):
         written = spelling(text, tokens, mention)
-        if mention.kind == "name" and _takes_article(tokens, mention):
+        epithet = mention.kind == "name" and (person.is_epithet or not mention.name.words)
+        if epithet and _takes_article(tokens, mention):
             first.setdefault(f"the {written}", tokens.chapter(mention.first))
         if mention.kind == "name" or mention.name.title in ("the", "s") or not person.named:
             first.setdefault(written, tokens.chapter(mention.first))
-    firsts = [(text, _first_within(text, first)) for text in first]
-    return [Alias(text=text, first_chapter=chapter) for text, chapter in firsts]
+    return [Alias(text=alias, first_chapter=_first_within(alias, first)) for alias in first]
 
 
 def _first_within(alias: str, first: dict[str, int]) -> int:
     """ "Wren" is known from the moment that "Silas Wren" is."""
-    if len(first) > 100:
+    if len(first) > MOST_COMPARED:
         return first[alias]
     return min(chapter for longer, chapter in first.items() if f" {alias} " in f" {longer} ")
 
@@ -60,26 +64,59 @@ def name_of(text: str, tokens: Tokens, person: Person) -> str:
             " ".join(mention.name.words) for mention in person.mentions if mention.role == "subject"
         )
         return f"the {max(phrases, key=phrases.__getitem__, default=person.mentions[0].name.words[-1])}"
-    counts = Counter(mention.name for mention in names)
-    words = Counter(word for mention in names for word in mention.name.words)
-    common = counts.most_common(1)[0][0]
-
-    def merit(name: "tuple[str, tuple[str, ...]]") -> tuple[bool, bool, bool, float]:
-        title, parts = name
-        holds_common = set(common.words) <= set(parts)
-        full = (
-            len(parts) > 1 and len(parts[0]) > 1 and (not title or title == common.title or not common.title)
-        )
-        titled = len(parts) == 1 and bool(title) and parts[0] not in lex.GIVEN_GENDER
-        used = counts[name] * 40 >= len(names) or not title  # type: ignore[index]
-        weight = counts[name] * (1 if title and full else 4) + sum(words[part] for part in parts) / 1000  # type: ignore[index]
-        return (holds_common, full and (used or len(names) < 80 or not common.title), titled and used, weight)
-
-    best = max(counts, key=merit)
+    best = _best_form(Counter(mention.name for mention in _proper(tokens, names)), person)
     examples = [mention for mention in names if mention.name == best]
     written = Counter(spelling(text, tokens, mention) for mention in examples).most_common(1)[0][0]
     with_article = sum(_takes_article(tokens, mention) for mention in examples) * 2 > len(examples)
-    return f"the {written}" if with_article else written
+    if with_article:
+        return f"the {written}"
+    if best.title in lex.PLAIN_MALE | lex.UNMARRIED and len(best.words) > 1:
+        return written.split(" ", 1)[1]
+    given_only = not best.title and len(best.words) == 1 and best.words[0] in person.givens
+    return _with_surname(text, tokens, names, written) if given_only else written
+
+
+def _proper(tokens: Tokens, names: list[Reference]) -> list[Reference]:
+    """A real name comes before an epithet, if the book uses it often enough."""
+    proper = [mention for mention in names if not _takes_article(tokens, mention)]
+    return proper if len(proper) * 3 >= len(names) else names
+
+
+def _with_surname(text: str, tokens: Tokens, names: list[Reference], given: str) -> str:
+    """ "Ada", who is also "Miss Hale", is "Ada Hale"."""
+    titled = [m for m in names if m.name.title in lex.PLAIN_MALE | lex.UNMARRIED and len(m.name.words) == 1]
+    surnames = Counter(spelling(text, tokens, mention).split(" ", 1)[1] for mention in titled)
+    return next((f"{given} {surname}" for surname, _ in surnames.most_common() if surname != given), given)
+
+
+def _best_form(counts: Counter[Name], person: Person) -> Name:
+    """A full name that a reader would know; else a usual title and the surname; else the commonest form."""
+    common = max([name for name in counts if name.words] or counts, key=counts.__getitem__)
+
+    def weight(name: Name) -> float:
+        styled = name.title == common.title and name.title in lex.NOBLE
+        return counts[name] * (20 if styled else 1 if name.title else 4) / (len(name.words) or 1)
+
+    if full := [name for name in counts if _is_known_in_full(name, common, counts)]:
+        return max(full, key=weight)
+    titled = [
+        name
+        for name, count in counts.items()
+        if name.title and name.words == common.words and person.surnames.intersection(name.words)
+        if count * (40 if name.title in lex.RANKS else 8) >= counts.total()
+    ]
+    return max(titled, key=counts.__getitem__, default=common)
+
+
+def _is_known_in_full(name: Name, common: Name, counts: Counter[Name]) -> bool:
+    if len(name.words) < 2 or len(name.words[0]) == 1 or is_wife(name):
+        return False
+    usual_shape = len(name.words) == 2 and name.words[0] in lex.GIVEN_GENDER
+    if usual_shape and name.words[:1] == common.words:
+        return True
+    uses = [sum(count for other, count in counts.items() if word in other.words) for word in name.words]
+    familiar = min(uses) * 200 >= counts.total() and max(uses) * 3 >= counts[common]
+    return familiar and (usual_shape or counts[name] > 1 or counts.total() < 30)
 
 
 def unique_names(text: str, tokens: Tokens, people: list[Person]) -> list[str]:

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.references import NOBODY, Reference
-from avatar.extractors.dialogue.tokens import NARRATION, Tokens
+from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens, english
 from avatar.extractors.dialogue.turns import Turn
 from avatar.schemas.book import Book
 
 UNNAMED = -2
 PAPERS = frozenset(["journal", "diary", "narrative", "letter", "statement", "memorandum", "account", "log"])
-INTRODUCTION = re.compile(r"(?:my name (?:is|was|being)|call me|called myself|came to be called)$")
+INTRODUCTIONS = ("my name is", "my name was", "call me", "called myself", "came to be called")
+LEAD = 4  # words in the longest of them
 LONGEST_HEADING = 14  # tokens
 
 
@@ -25,6 +26,8 @@ class Section:
 
     paragraphs: list[int] = field(default_factory=list)
     author: int = NOBODY  # named in the heading
+    signed: int = NOBODY  # named at the very end
+    is_letter: bool | None = None  # by its title; None within a chapter
     words: int = 0
     first_person: int = 0
     own_tags: int = 0
@@ -44,35 +47,53 @@ def find_narrators(
 ) -> list[int]:
     """For each paragraph: the narrator's number, UNNAMED, or NOBODY in the third person."""
     sections = _sections(book, tokens, references, people)
-    _weigh(tokens, references, turns, sections)
-    ordered = list({id(section): section for section in sections}.values())
-    told = [section for section in ordered if section.is_told]
-    if sum(section.words for section in told) * 2 > sum(section.words for section in ordered):
-        told = [section for section in ordered if section.first_person]
-    else:
-        told = [s for s in told if s.own_tags > 1 or s.first_person * 50 > s.words > 200 or len(ordered) == 1]
+    _weigh_narration(tokens, references, sections)
+    _weigh_calls(tokens, turns, sections, people)
+    told = _told_sections(list({id(section): section for section in sections}.values()))
     usual = _best(told)
     narrators = [NOBODY] * len(tokens.paragraphs)
-    last = usual
+    last, among_letters = usual, False
     for section in told:
-        if section.author != NOBODY:
-            last = section.author
-        else:
-            fitting = [one for one in (last, usual) if one != UNNAMED and not section.rules_out(one)]
-            own = _best([section], least=3)
-            outweighs = own != UNNAMED and not section.narrated[own] and last != usual
-            last = fitting[0] if fitting and not outweighs else own
-            last = usual if usual in fitting and section.addressed[usual] > section.addressed[last] else last
+        if section.is_letter not in (None, among_letters):
+            last, among_letters = usual, not among_letters
+        last = _narrator_of(section, last, usual)
         for paragraph in section.paragraphs:
             narrators[paragraph] = last
     return narrators
 
 
-def _best(sections: list[Section], least: float = 1) -> int:
+def _narrator_of(section: Section, last: int, usual: int) -> int:
+    """The last section's narrator goes on, unless this one shows otherwise."""
+    if section.author != NOBODY:
+        return section.author
+    if section.signed != NOBODY and section.addressed[usual] <= 0:
+        return section.signed
+    fitting = [one for one in (last, usual) if one != UNNAMED and not section.rules_out(one)]
+    own = _best([section], least=3)
+    takes_over = own != UNNAMED and not section.narrated[own] and last != usual
+    found = fitting[0] if fitting and not takes_over else own
+    return usual if usual in fitting and section.addressed[usual] > section.addressed[found] else found
+
+
+def _told_sections(sections: list[Section]) -> list[Section]:
+    """In a third-person book, an author's aside or a stray letter makes no narrator."""
+    if _is_mostly_told(sections):
+        return [section for section in sections if section.first_person]
+    return [s for s in sections if s.is_told and (s.own_tags > 1 or (s.author != NOBODY and s.words > 500))]
+
+
+def _is_mostly_told(sections: list[Section]) -> bool:
+    words = sum(section.words for section in sections)
+    chatty = (
+        sum(section.own_tags for section in sections) >= 30 and sum(s.own_tags > 0 for s in sections) >= 8
+    )
+    steady = sum(section.words for section in sections if section.first_person * 300 > section.words)
+    return sum(s.words for s in sections if s.is_told) * 2 > words or (chatty and steady * 2 > words)
+
+
+def _best(sections: list[Section], least: float = 0.5) -> int:
     scores: dict[int, float] = defaultdict(float)
-    narrated: Counter[int] = Counter()
     for section in sections:
-        narrated.update(section.narrated)
         for person, weight in section.addressed.items():
             if not section.rules_out(person):
                 scores[person] += weight / (1 + section.narrated[person])
@@ -82,7 +103,7 @@ def _best(sections: list[Section], least: float = 1) -> int:
     }
     weighed = {person: scores[person] * (1 - share) ** 2 for person, share in against.items()}
     best = max(weighed, key=weighed.__getitem__, default=UNNAMED)
-    return best if weighed.get(best, 0) >= max(least, sum(s.own_tags for s in sections) / 40) else UNNAMED
+    return best if weighed.get(best, 0) >= max(least, sum(s.own_tags for s in sections) / 200) else UNNAMED
 
 
 def _sections(book: Book, tokens: Tokens, references: list[Reference], people: list[Person]) -> list[Section]:
@@ -96,7 +117,10 @@ def _sections(book: Book, tokens: Tokens, references: list[Reference], people: l
     for index, (paragraph, span) in enumerate(zip(tokens.paragraphs, tokens.paragraph_ranges, strict=True)):
         section = sections[-1] if sections else None
         if section is None or paragraph.chapter != tokens.paragraphs[index - 1].chapter:
-            section = Section(author=_author_in_title(titles[paragraph.chapter], people))
+            title = titles[paragraph.chapter]
+            section = Section(
+                author=_author_in_title(title, people), is_letter=title.lower().startswith("letter")
+            )
         if index in first_named and _is_heading(tokens, span, first_named[index]):
             section = Section(author=first_named[index].person)
         section.paragraphs.append(index)
@@ -118,18 +142,38 @@ def _author_in_title(title: str, people: list[Person]) -> int:
     if not owner:
         return NOBODY
     words = {word.strip().lower() for word in owner.groups() if word}
-    return max(
-        (
-            n
-            for n, person in enumerate(people)
-            if any(owner[2].lower() in name.words for name in person.forms)
-        ),
-        key=lambda n: (max(len(words & {name.title, *name.words}) for name in people[n].forms), -n),
-        default=NOBODY,
-    )
+    bearers = [
+        (len(words & {name.title, *name.words}), count, number)
+        for number, person in enumerate(people)
+        for name, count in person.forms.items()
+        if owner[2].lower() in name.words
+    ]
+    return max(bearers)[2] if bearers else NOBODY
 
 
-def _weigh(tokens: Tokens, references: list[Reference], turns: list[Turn], sections: list[Section]) -> None:
+def _is_signature(tokens: Tokens, name: Reference) -> bool:
+    """A name at the very end of a chapter, in a short paragraph with no verb of its own."""
+    paragraph = tokens.paragraph_ranges[tokens.paragraph[name.first]]
+    ends = paragraph.stop - name.stop <= 2 and len(paragraph) <= 10 and not tokens.is_word(name.first - 1)
+    last = tokens.paragraph[name.first] + 1 == len(tokens.paragraphs)
+    return ends and (last or tokens.chapter(paragraph.stop) != tokens.chapter(name.first))
+
+
+def _introductions(tokens: Tokens, references: list[Reference]) -> set[int]:
+    """Where a name follows words such as "my name is"."""
+    from spacy.matcher import PhraseMatcher
+    from spacy.tokens import Doc
+
+    nlp = english()
+    matcher = PhraseMatcher(nlp.vocab)
+    matcher.add("introduction", [nlp.make_doc(phrase) for phrase in INTRODUCTIONS])
+    firsts = [r.first for r in references if r.kind == "name" and tokens.quote[r.first] == NARRATION]
+    leads = Doc(nlp.vocab, [word for at in firsts for word in (*tokens.lower[at - LEAD : at], EDGE)])
+    return {firsts[end // (LEAD + 1)] for _, _, end in matcher(leads) if end % (LEAD + 1) == LEAD}
+
+
+def _weigh_narration(tokens: Tokens, references: list[Reference], sections: list[Section]) -> None:
+    introduced = _introductions(tokens, references)
     for section, span in zip(sections, tokens.paragraph_ranges, strict=True):
         section.words += tokens.quote[span.start : span.stop].count(NARRATION)
     for reference in references:
@@ -138,14 +182,21 @@ def _weigh(tokens: Tokens, references: list[Reference], turns: list[Turn], secti
         if reference.kind == "narrator":
             section.first_person += 1
         elif reference.kind == "name" and narrated:
-            if INTRODUCTION.search(" ".join(tokens.lower[reference.first - 4 : reference.first])):
+            if reference.first in introduced:
                 section.addressed[reference.person] += 10
-            elif tokens.is_word(reference.stop):
+            elif _is_signature(tokens, reference):
+                section.signed = reference.person
+            elif tokens.is_word(reference.stop) or reference.role == "subject":
                 section.narrated[reference.person] += 1 + (reference.role == "subject")
+
+
+def _weigh_calls(tokens: Tokens, turns: list[Turn], sections: list[Section], people: list[Person]) -> None:
     own = [turn.tag is not None and turn.tag.subject.kind == "narrator" for turn in turns]
     for at, turn in enumerate(turns):
         section = sections[tokens.paragraph[turn.first]]
         section.own_tags += own[at] and turn.tag is not None and turn.tag.place != "loose"
         weight = -1 if own[at] else 1 if any(own[max(0, at - 1) : at + 2]) else 0.3
         for person in {call.person for call in turn.calls if call.kind == "name"}:
-            section.addressed[person] += weight
+            # A narrator is spoken to far more than spoken of.
+            called, spoken_of = len(people[person].called), len(people[person].spoken_of)
+            section.addressed[person] += weight * min(1, 2 * called / (called + spoken_of + 1e-9))

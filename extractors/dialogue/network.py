@@ -19,13 +19,14 @@ Array = Any  # of numpy or torch
 ROUNDS = 5
 STEPS = [-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7, -8, 8]
 CLOSE_STEPS = 4  # over these the whole state is passed; over the rest, only the probability
+SURE = 5  # log odds that a plain named tag starts with
 PAUSE = 60  # tokens of narration that loosen the tie between two turns
 
 
 class Inputs(NamedTuple):
     of_turn: Array  # turns, features
     of_candidate: Array  # turns, slots, features
-    absent: Array  # turns, slots: very negative where a slot is empty
+    bias: Array  # turns, slots: very negative where a slot is empty, positive where a tag names the person
     same_person: Array  # turns, slots, steps: see Table.same_person
     ties: Array  # turns, 1, steps: near 1 where no narration comes between
 
@@ -44,7 +45,7 @@ def gather_inputs(table: Table, turn_features: Sequence[str], candidate_features
     return Inputs(
         np.stack([table.of_turn[name] for name in turn_features], -1),
         np.stack([table.of_candidate[name] for name in candidate_features], -1),
-        np.where(table.people == NOBODY, -1e4, 0).astype(np.float32),
+        np.where(table.people == NOBODY, -1e4, SURE * table.of_candidate["tag: sure"]).astype(np.float32),
         np.stack([table.same_person(step) for step in STEPS], -1),
         np.exp(-abs(narration[others] - narration[:, None]) / PAUSE).astype(np.float32)[:, None],
     )
@@ -64,13 +65,15 @@ def forward(
 
     def score(state: Array) -> Scores:
         odds = layer("out", state)
-        speaks = xp.concatenate([odds[..., 0] + inputs.absent, inputs.absent[:, :1] * 0], 1)
+        speaks = xp.concatenate([odds[..., 0] + inputs.bias, inputs.bias[:, :1] * 0], 1)
         speaks = speaks - xp.amax(speaks, 1)[:, None]
-        return Scores(speaks - xp.log(xp.exp(speaks).sum(1))[:, None], odds[..., 1] + inputs.absent)
+        return Scores(speaks - xp.log(xp.exp(speaks).sum(1))[:, None], odds[..., 1] + inputs.bias.clip(max=0))
 
     def elsewhere(values: Array, index: Array) -> Array:
         flat = values.reshape(len(values) * SLOTS, -1)
-        return xp.concatenate([flat, flat[:1] * 0])[index].reshape(len(values), SLOTS, -1)
+        padded, rows = xp.concatenate([flat[:1] * 0, flat]), index.reshape(-1) + 1
+        found = padded[rows] if xp is np else padded.index_select(0, rows)  # indexing is slow to fit
+        return found.reshape(len(values), SLOTS, -1)
 
     state = layer(
         "state", activate(layer("candidate", inputs.of_candidate) + layer("turn", inputs.of_turn)[:, None])

@@ -1,14 +1,17 @@
 """A person as a bundle of mentions, and the evidence that two bundles are one person or two."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.lexicon import Gender
-from avatar.extractors.dialogue.names import Name
+from avatar.extractors.dialogue.personal import Name
 from avatar.extractors.dialogue.references import Reference
 from avatar.extractors.dialogue.tokens import NARRATION, Tokens
 from avatar.extractors.dialogue.turns import Turn
+
+PAGE = 400  # tokens
 
 
 @dataclass(eq=False)
@@ -21,9 +24,19 @@ class Person:
     found_as: str = ""  # the name before the user's rename
     former_names: list[str] = field(default_factory=list)  # of those whom the user merged in
     kept: bool = False  # the user named them, so they stay in the cast even without a line
+    givens: set[str] = field(default_factory=set)
+    surnames: set[str] = field(default_factory=set)
+    elder: int = 0  # mentions after "old"
+    scenes: set[int] = field(default_factory=set)  # pages on which the person acts
+    plain: int = 0  # mentions by the narration without a title
+    articles: int = 0  # mentions after "the"
     pronouns: Counter[Gender] = field(default_factory=Counter)  # those that follow a mention
     sentences: set[int] = field(default_factory=set)
-    spoke: set[int] = field(default_factory=set)  # turns tagged with the name
+    pages: set[int] = field(default_factory=set)  # stretches of PAGE tokens
+    spoken_of: set[int] = field(default_factory=set)  # turns that mention the name
+    spoke: set[int] = field(
+        default_factory=set
+    )  # turns with the name in their tag, or as a subject beside them
     called: set[int] = field(default_factory=set)  # turns that address the name
 
     def absorb(self, other: "Person") -> None:
@@ -31,11 +44,29 @@ class Person:
         self.forms += other.forms
         self.pronouns += other.pronouns
         self.sentences |= other.sentences
+        self.pages |= other.pages
+        self.givens |= other.givens
+        self.surnames |= other.surnames
+        self.articles += other.articles
+        self.elder += other.elder
+        self.scenes |= other.scenes
+        self.plain += other.plain
+        self.spoken_of |= other.spoken_of
         self.spoke |= other.spoke
         self.called |= other.called
         self.named = self.named or other.named
         if self.gender == "unknown":
             self.gender = other.gender
+
+    @property
+    def is_epithet(self) -> bool:
+        """Known only as "the Major" or "the Hermit"."""
+        return self.articles * 2 > len(self.mentions)
+
+    def has_title_of(self, noun: str) -> bool:
+        """Whether "the doctor" or "her ladyship" suits one of the person's titles."""
+        titles = lex.TITLES_OF.get(noun, (noun,))
+        return self.named and any(name.title in titles for name in self.forms)
 
     def likely_gender(self) -> Gender:
         if self.gender != "unknown":
@@ -52,6 +83,8 @@ def gather_forms(
     """A person for each distinct name: one list for the book, or one for each chapter."""
     spoke = {tag.subject: at for at, turn in enumerate(turns) for tag in turn.tags if tag.place != "loose"}
     called = {call: at for at, turn in enumerate(turns) for call in turn.calls}
+    starts = [turn.first for turn in turns]
+    paragraphs = {at: tokens.paragraph[turn.first] for at, turn in enumerate(turns) if not turn.tags}
     scopes: dict[int, dict[Name, Person]] = defaultdict(lambda: defaultdict(Person))
     for index, reference in enumerate(references):
         if reference.kind != "name":
@@ -60,13 +93,45 @@ def gather_forms(
         person.mentions.append(reference)
         person.forms[reference.name] += 1
         person.gender = gender_of(reference.name)
-        person.sentences.add(tokens.sentence[reference.first])
+        person.elder += tokens.lower[reference.first - 1] == "old"
+        person.articles += tokens.lower[reference.first - 1] == "the"
         person.pronouns.update(_next_pronoun(tokens, references, index))
+        person.pages.add(reference.first // PAGE)
+        at = bisect_right(starts, reference.first) - 1
+        if tokens.quote[reference.first] == NARRATION:
+            person.sentences.add(tokens.sentence[reference.first])
+            person.plain += not reference.name.title
+            if reference.role == "subject":
+                person.scenes.add(reference.first // PAGE)
+                person.spoke.update(
+                    n for n in (at, at + 1) if paragraphs.get(n) == tokens.paragraph[reference.first]
+                )
+        elif reference.role not in ("address", "self"):
+            if _is_listed(tokens, reference):
+                person.sentences.add(tokens.sentence[reference.first])
+            if reference.name.title or len(reference.name.words) == 1:  # people give their own full names
+                person.spoken_of.add(at)
         if reference in spoke:
             person.spoke.add(spoke[reference])
         if reference in called:
             person.called.add(called[reference])
+    for scope in scopes.values():
+        _correct_genders(scope)
     return [list(scope.values()) for scope in scopes.values()]
+
+
+def _correct_genders(people: dict[Name, Person]) -> None:
+    """The book's own pronouns outweigh the list of given names."""
+    for name, person in people.items():
+        bare = people.get(Name("", name.words[:1]))
+        if bare and name.title not in lex.TITLE_GENDER and bare.pronouns.total() >= 8:
+            gender, count = bare.pronouns.most_common(1)[0]
+            if count >= 0.8 * bare.pronouns.total() and (person.gender != "unknown" or count >= 15):
+                person.gender = gender
+
+
+def _is_listed(tokens: Tokens, reference: Reference) -> bool:
+    return "and" in (tokens.lower[reference.first - 1], tokens.lower[reference.stop])
 
 
 def gender_of(name: Name) -> Gender:
@@ -98,21 +163,29 @@ def _shifted(turns: set[int], others: set[int], step: int) -> int:
     return sum((turn + step in others) + (turn - step in others) for turn in turns)
 
 
-def signs_of_two(one: Person, other: Person) -> int:
-    """Times the two share a sentence, answer each other or address each other."""
-    addresses = len(one.spoke & other.called) + len(one.called & other.spoke)
-    return len(one.sentences & other.sentences) + _shifted(one.spoke, other.spoke, 1) + 2 * addresses
+def signs_of_two(one: Person, other: Person) -> float:
+    """How much the two share sentences, answer each other, and speak to or of each other."""
+    to = len(one.spoke & other.called) + len(one.called & other.spoke)
+    of = len(one.spoke & other.spoken_of) + len(one.spoken_of & other.spoke)
+    of += len(one.called & other.spoken_of) + len(one.spoken_of & other.called)
+    of += 0.5 * len(one.spoken_of & other.spoken_of)
+    answers = 1.5 * _shifted(one.spoke, other.spoke, 1) + 0.4 * _shifted(one.called, other.called, 1)
+    return 0.8 * len(one.sentences & other.sentences) + answers + 2 * to + of
 
 
-def signs_of_one(one: Person, other: Person) -> int:
-    """Times that one is addressed and the other answers, or they hold the same side of a conversation."""
+def signs_of_one(one: Person, other: Person) -> float:
+    """How much one answers when the other is called, and they hold the same side of a conversation."""
     answers = _shifted(one.called, other.spoke, 1) + _shifted(one.spoke, other.called, 1)
-    return answers + _shifted(one.spoke, other.spoke, 2)
+    sides = _shifted(one.spoke, other.spoke, 2) + _shifted(one.called, other.called, 2)
+    return answers + 0.3 * min(sides, 2 * answers + 2)
+
+
+def noise(one: Person, other: Person) -> float:
+    """The signs of two that one person's names give by chance."""
+    return 0.015 * min(len(one.mentions), len(other.mentions)) + 0.12 * len(one.pages & other.pages)
 
 
 def are_two(one: Person, other: Person) -> bool:
     if lex.clash(one.gender, other.gender):
         return True
-    fewer = min(len(one.mentions), len(other.mentions))
-    apart = signs_of_two(one, other)
-    return apart >= 2 and apart > 0.06 * fewer + 0.5 * signs_of_one(one, other)
+    return signs_of_two(one, other) > 1.5 + 2 * noise(one, other) + signs_of_one(one, other)

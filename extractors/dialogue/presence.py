@@ -3,10 +3,11 @@
 from collections import Counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import SLOTS, Floats, Integers, Table
-from avatar.extractors.dialogue.pronouns import Guess
+from avatar.extractors.dialogue.pronouns import INDEFINITE, Guess
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.story import Story
 from avatar.extractors.dialogue.tokens import NARRATION
@@ -34,6 +35,13 @@ def note_presence(story: Story, table: Table, guesses: dict[Reference, Guess]) -
         for person, share in guess.items()
         if reference.kind == "pronoun" and share > 0.5
     ]
+    events["described"] = [
+        (person, reference.first)
+        for reference, guess in guesses.items()
+        for person, share in guess.items()
+        if reference.kind == "description" and share > 0.4
+    ]
+    events["introduced"] = [(r.person, r.first) for r in narrated if r.name.title in INDEFINITE]
     for kind, mentions in events.items():
         _note_mentions(story, table, kind, mentions)
     _note_traits(story, table)
@@ -70,7 +78,7 @@ def _note_mentions(story: Story, table: Table, kind: str, mentions: list[tuple[i
     columns[f"{kind}: in book"] = count(origin, origin + len(story.tokens.words)) / 5
 
 
-def _rank(distance: Integers, competes: "np.typing.NDArray[np.bool_]") -> Floats:
+def _rank(distance: Integers, competes: NDArray[np.bool_]) -> Floats:
     nearer = ((distance[:, None, :] < distance[:, :, None]) & competes).sum(2)
     return ((distance < FAR) / (1 + nearer)).astype(np.float32)
 

@@ -12,6 +12,7 @@ from avatar.extractors.dialogue.habits import Habits, from_tags
 from avatar.extractors.dialogue.network import Inputs, forward, gather_inputs
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+EARLY_PASSES = 2
 
 
 class Belief(NamedTuple):
@@ -30,18 +31,20 @@ class Ranker:
     def inputs(self, table: Table) -> Inputs:
         return gather_inputs(table, self.turn_features, self.candidate_features)
 
-    def believe(self, table: Table, habits: Habits, passes: int = 2) -> Belief:
+    def believe(self, table: Table, habits: Habits) -> Belief:
         """Each pass learns the speakers' habits from the one before. Only the last needs every network."""
         belief = Belief(*from_tags(table))
-        for left in reversed(range(passes)):
+        for number in range(EARLY_PASSES):
             habits.note(*belief)
-            inputs = self.inputs(table)
-            networks = [self.networks[left % len(self.networks)]] if left else self.networks
-            scores = [forward(np, network, inputs)[-1] for network in networks]
-            speaks = np.mean([np.exp(score.speaks[:, :SLOTS]) for score in scores], 0)
-            hears = np.mean([0.5 + np.tanh(score.hears / 2) / 2 for score in scores], 0)
-            belief = Belief(speaks, hears)
-        return belief
+            belief = self.weigh(table, [self.networks[number % len(self.networks)]])
+        habits.note(*belief)
+        return self.weigh(table, self.networks)
+
+    def weigh(self, table: Table, networks: list[dict[str, Floats]]) -> Belief:
+        inputs = self.inputs(table)
+        scores = [forward(np, network, inputs)[-1] for network in networks]
+        speaks = np.mean([np.exp(score.speaks[:, :SLOTS]) for score in scores], 0)
+        return Belief(speaks, np.mean([0.5 + np.tanh(score.hears / 2) / 2 for score in scores], 0))
 
     def save(self, path: Path) -> None:
         arrays = {name: np.stack([one[name] for one in self.networks]) for name in self.networks[0]}

@@ -7,7 +7,7 @@ from avatar.extractors.dialogue.attribution import Attribution
 from avatar.extractors.dialogue.identity import assign_ids, slug
 from avatar.extractors.dialogue.naming import aliases_of, extent, unique_names
 from avatar.extractors.dialogue.people import Person
-from avatar.extractors.dialogue.story import Story
+from avatar.extractors.dialogue.story import NAMELESS, Story
 from avatar.extractors.dialogue.tokens import NARRATION
 from avatar.schemas.dialogue import Character, Dialogue, Line, Mention
 
@@ -22,7 +22,7 @@ def build_dialogue(story: Story, attributions: list[Attribution], previous: Sequ
     warnings = []
     if not lines:
         warnings.append("No speech was found. Avatar reads speech in quotation marks or after a dash.")
-    if any(person.label == "Narrator" for person in cast):
+    if any(person.label == NAMELESS for person in cast):
         warnings.append(
             'The book does not name its narrator, who is listed as "Narrator". Corrections can name them.'
         )

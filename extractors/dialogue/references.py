@@ -1,15 +1,17 @@
 """Everything in the text that points at a person: names, descriptions and pronouns."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.lexicon import Gender
-from avatar.extractors.dialogue.names import Name, NameSpan
+from avatar.extractors.dialogue.personal import Name, NameSpan
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens
 
 Kind = Literal["name", "description", "pronoun", "narrator"]
-Role = Literal["subject", "object", "owner", "address"]
+Role = Literal["subject", "object", "owner", "address", "self"]  # "self": a speaker gives their own name
 
 NOBODY = -1
 LONGEST_DESCRIPTION = 4  # words after the determiner
@@ -36,6 +38,18 @@ class Reference:
     role: Role = "object"
     person: int = NOBODY
     options: tuple[int, ...] = ()  # everyone whom the words could mean
+
+
+class Finder:
+    """Looks references up by position."""
+
+    def __init__(self, references: list[Reference]) -> None:
+        self.references = references
+        self.firsts = [reference.first for reference in references]
+        self.at = {reference.first: reference for reference in references}
+
+    def within(self, first: int, stop: int) -> list[Reference]:
+        return self.references[bisect_left(self.firsts, first) : bisect_left(self.firsts, stop)]
 
 
 def find_references(tokens: Tokens, names: list[NameSpan]) -> list[Reference]:
@@ -135,11 +149,25 @@ def _is_address(tokens: Tokens, first: int, stop: int) -> bool:
     return not tokens.is_word(at) or lower[at] in CALLS
 
 
+def _is_introduction(tokens: Tokens, first: int) -> bool:
+    """ "My name is Ada", even with a tag after "name"."""
+    lower = tokens.lower
+    if first in tokens.nested:
+        return False
+    if (lower[first - 2], lower[first - 1]) == (EDGE, "is"):
+        return any(pair == ("my", "name") for pair in pairwise(lower[max(0, first - 16) : first]))
+    return (lower[first - 2], lower[first - 1]) in lex.INTRODUCTIONS and (
+        lower[first - 2] != "name" or lower[first - 3] == "my"
+    )
+
+
 def _role(tokens: Tokens, reference: Reference) -> Role:
     lower = tokens.lower
     if lower[reference.stop] == "s":
         return "owner"
     if tokens.quote[reference.first] != NARRATION:
+        if _is_introduction(tokens, reference.first):
+            return "self"
         return "address" if _is_address(tokens, reference.first, reference.stop) else "object"
     at = reference.first - 1
     while (lower[at] in lex.EPITHETS or lower[at] == "the") and reference.first - at < 4:
@@ -147,12 +175,20 @@ def _role(tokens: Tokens, reference: Reference) -> Role:
     before, after = lower[at], lower[reference.stop]
     if before in lex.SPEECH_VERBS and lower[at - 1] == EDGE:
         return "subject"
+    if after == "who" or (after, lower[reference.stop + 1]) == (",", "who"):
+        return "subject"
     if before in lex.PREPOSITIONS and before not in ("for", "before", "after"):
         return "object"
     if tokens.opens_sentence(at + 1) or before == ";":
         return "subject"
     acts = lex.is_verb(after) or lex.is_adverb(after) or after in ("then", "now", "still", "never")
-    opens_clause = before in lex.CLAUSE_OPENERS or before == ","
-    if acts or (opens_clause and after == "," and lower[reference.stop + 1].endswith(("ing", "who"))):
-        return "subject"
-    return "object"
+    opens_clause = before in lex.CLAUSE_OPENERS or before in (
+        ",",
+        "—",
+        "afterwards",
+        "moment",
+        "last",
+        "length",
+    )
+    goes_on = after == "," or (tokens.is_word(reference.stop) and lex.is_verb(lower[reference.stop + 1]))
+    return "subject" if acts or (opens_clause and goes_on) else "object"

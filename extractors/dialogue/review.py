@@ -131,7 +131,7 @@ class _Packer:
                 return
         if len(group) == 1:
             raise ModelError(
-                f"A prompt of {self.model.budget} tokens is too small for {self.model.name} to review a line. "
+                f"{self.model.name} takes {self.model.budget} tokens, too few to review a line. "
                 "Choose a model with a larger context."
             )
         yield from self._fitted(group[: len(group) // 2])

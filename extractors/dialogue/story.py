@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
-from avatar.extractors.dialogue.cast import Rivals, find_people, number_people
+from avatar.extractors.dialogue.cast import find_people, is_collection, number_people
+from avatar.extractors.dialogue.linking import find_links
 from avatar.extractors.dialogue.names import find_names
 from avatar.extractors.dialogue.narrator import UNNAMED, find_narrators
 from avatar.extractors.dialogue.people import Person
-from avatar.extractors.dialogue.references import NOBODY, Reference, find_references
+from avatar.extractors.dialogue.references import Reference, find_references
+from avatar.extractors.dialogue.rivals import Rivals, settle_shared_names
 from avatar.extractors.dialogue.tokens import Tokens, tokenize
 from avatar.extractors.dialogue.turns import Turn, find_turns
 from avatar.schemas.book import Book
+
+NAMELESS = "Narrator"
 
 
 @dataclass
@@ -24,6 +28,8 @@ class Story:
 
     def renumber(self) -> None:
         """Point every reference at its person's place in `people`. Call it after a change to the cast."""
+        for person in self.people:
+            person.gender = person.likely_gender()
         number_people(self.people, self.rivals, self.references)
         numbers = {person: number for number, person in enumerate(self.people)}
         for reference in self.references:
@@ -41,12 +47,29 @@ def read_story(book: Book) -> Story:
     tokens = tokenize(book)
     references = find_references(tokens, find_names(tokens))
     turns = find_turns(tokens, references)
-    people, rivals = find_people(tokens, references, turns)
-    number_people(people, rivals, references)
-    numbers = find_narrators(book, tokens, references, turns, people)
-    known = {NOBODY: None, UNNAMED: Person(label="Narrator"), **dict(enumerate(people))}
-    narrators = [known[number] for number in numbers]
-    people += [person for person in [known[UNNAMED]] if person and UNNAMED in numbers]
-    story = Story(book.text, tokens, references, turns, people, rivals, narrators)
+    collection = is_collection(tokens, references)
+    story = Story(
+        book.text, tokens, references, turns, find_people(tokens, references, turns, collection), {}, []
+    )
+    _add_narrators(book, story)
+    for kept, absorbed in find_links(list(story.people), collection):
+        story.merge(kept, absorbed)
+    telling = {narrator for narrator in story.narrators if narrator}
+    story.rivals = settle_shared_names(tokens, story.people, telling)
+    story.people = [person for person in story.people if person.mentions or person in telling]
     story.renumber()
     return story
+
+
+def _add_narrators(book: Book, story: Story) -> None:
+    number_people(story.people, {}, story.references)
+    numbers = find_narrators(book, story.tokens, story.references, story.turns, story.people)
+    known: dict[int, Person] = dict(enumerate(story.people))
+    if UNNAMED in numbers:
+        known[UNNAMED] = Person(label=NAMELESS)
+        story.people.append(known[UNNAMED])
+    story.narrators = [known.get(number) for number in numbers]
+    for at, turn in enumerate(story.turns):
+        narrator = story.narrators[story.tokens.paragraph[turn.first]]
+        if narrator and turn.tag and turn.tag.subject.kind == "narrator":
+            narrator.spoke.add(at)

@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from avatar.extractors.dialogue.lexicon import ABBREVIATIONS
-from avatar.extractors.dialogue.marks import DOUBLES, SINGLES, find_quoted
+from avatar.extractors.dialogue.marks import DASHES, DOUBLES, SINGLES, find_quoted
 from avatar.extractors.dialogue.quotes import Paragraph, Quote, find_quotes, split_paragraphs
 from avatar.schemas.book import Book
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 NARRATION = -1
 EDGE = "¶"  # a token that parts paragraphs, and speech from narration
-PADDING = 8  # edges at both ends, so that looking at a token's neighbours needs no range check
+PADDING = 12  # edges at both ends, so that looking at a token's neighbours needs no range check
 
 # Each keeps the text's length, so offsets stay true.
 BLANKED = re.compile(rf"[\s_*{DOUBLES}]|(?<![A-Za-z])[{SINGLES}]|[{SINGLES}](?![A-Z][a-z])")
@@ -25,21 +26,28 @@ SHORTENED = re.compile(rf"\b((?i:{'|'.join(sorted(ABBREVIATIONS))})|[A-HJ-Z](?=\
 BREAK = re.compile(r"-{2,}|[—–―]+|\.{2,}|…|(?<!\w)-|-(?!\w)|[^\w'-]")
 
 
+class _Word(NamedTuple):
+    start: int
+    text: str
+    opens: bool  # a sentence
+
+
 @dataclass
 class Tokens:
-    words: list[str]
-    lower: list[str]
-    starts: list[int]
-    paragraph: list[int]
-    sentence: list[int]
-    quote: list[int]  # index into `quotes`, or NARRATION
-    nested: set[int]  # tokens of a quotation within a quotation
     paragraphs: list[Paragraph]
-    paragraph_ranges: list[range]
     quotes: list[Quote]
-    quote_ranges: list[range]
     dropped: Counter[str]
     stop_words: frozenset[str]
+    paragraph_ranges: list[range] = field(default_factory=list)
+    quote_ranges: list[range] = field(default_factory=list)
+    nested: set[int] = field(default_factory=set)  # tokens of a quotation within a quotation
+    # One item for each token:
+    words: list[str] = field(default_factory=list)
+    lower: list[str] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+    paragraph: list[int] = field(default_factory=list)
+    sentence: list[int] = field(default_factory=list)
+    quote: list[int] = field(default_factory=list)  # index into `quotes`, or NARRATION
 
     def chapter(self, token: int) -> int:
         return self.paragraphs[self.paragraph[token]].chapter
@@ -67,69 +75,68 @@ def english() -> "Language":
 def tokenize(book: Book) -> Tokens:
     paragraphs = split_paragraphs(book)
     quotes, dropped = find_quotes(book.text, paragraphs)
-    stop_words = frozenset(english().Defaults.stop_words)
-    tokens = Tokens([], [], [], [], [], [], set(), paragraphs, [], quotes, [], dropped, stop_words)
-    starts, words, opens = _split(book.text)
-    by_paragraph: dict[int, list[int]] = {}
+    tokens = Tokens(paragraphs, quotes, dropped, frozenset(english().Defaults.stop_words))
+    words = list(_split(book.text))
+    quotes_of: dict[int, list[int]] = defaultdict(list)
     for index, quote in enumerate(quotes):
-        by_paragraph.setdefault(quote.paragraph, []).append(index)
-
-    def add(start: int, end: int, paragraph: int, quote: int) -> range:
-        first = len(tokens.words)
-        for at in range(bisect_left(starts, start), bisect_left(starts, end)):
-            new = len(tokens.words) == first or (opens[at] and not words[at][0].islower())
-            _append(tokens, words[at], starts[at], paragraph, quote, new)
-        added = range(first, len(tokens.words))
-        if added:
-            _append(tokens, EDGE, end, paragraph, NARRATION, False)
-        return added
-
+        quotes_of[quote.paragraph].append(index)
     for _ in range(PADDING):
-        _append(tokens, EDGE, 0, 0, NARRATION, False)
+        _append(tokens, _Word(0, EDGE, False), 0, NARRATION)
     for index, paragraph in enumerate(paragraphs):
         first, at = len(tokens.words), paragraph.start
-        for number in by_paragraph.get(index, []):
+        for number in quotes_of[index]:
             quote = quotes[number]
-            add(at, quote.start - 1, index, NARRATION) if book.text[at : quote.start].strip("—–―- ") else None
-            tokens.quote_ranges.append(add(quote.start, quote.end, index, number))
+            if book.text[at : quote.start].strip(f" {DASHES}"):
+                _add(tokens, words, range(at, quote.start - 1), index, NARRATION)
+            tokens.quote_ranges.append(_add(tokens, words, range(quote.start, quote.end), index, number))
             at = quote.end
-        add(at, paragraph.end, index, NARRATION)
+        _add(tokens, words, range(at, paragraph.end), index, NARRATION)
         tokens.paragraph_ranges.append(range(first, len(tokens.words)))
     for _ in range(PADDING):
-        _append(tokens, EDGE, len(book.text), max(len(paragraphs) - 1, 0), NARRATION, False)
+        _append(tokens, _Word(len(book.text), EDGE, False), max(len(paragraphs) - 1, 0), NARRATION)
     _mark_nested(tokens, book.text)
     return tokens
 
 
-def _split(text: str) -> tuple[list[int], list[str], list[bool]]:
-    """Each token's offset, its text, and whether it opens a sentence."""
+def _split(text: str) -> Iterator[_Word]:
     plain = SHORTENED.sub(r"\1 ", BLANKED.sub(" ", text)).translate(str.maketrans("‘’`", "'''"))
-    # spaCy never splits a mark off the front of a word by an infix rule.
-    starts, words, opens, pending = [], [], [], False
-    for start, length, first, space in (
-        english()(plain).to_array(["IDX", "LENGTH", "SENT_START", "IS_SPACE"]).tolist()
-    ):
-        pending = pending or first == 1
+    rows = english()(plain).to_array(["IDX", "LENGTH", "SENT_START", "IS_SPACE"]).tolist()
+    opens = False
+    for start, length, first, space in rows:
+        opens = opens or first == 1
         if space:
             continue
         word = plain[start : start + length]
-        if length > 1 and (mark := BREAK.match(word)) and mark.end() < length:
-            starts.append(start), words.append(_usual(mark[0])), opens.append(False)
+        # An infix rule never splits a mark off the front of a word.
+        if (mark := BREAK.match(word)) and mark.end() < length:
+            yield _Word(start, _usual(mark[0]), False)
             start, word = start + mark.end(), word[mark.end() :]
-        starts.append(start), words.append(_usual(word)), opens.append(pending)
-        pending = False
-    return starts, words, opens
+        yield _Word(start, _usual(word), opens)
+        opens = False
+
+
+def _add(tokens: Tokens, words: list[_Word], offsets: range, paragraph: int, quote: int) -> range:
+    """Add one stretch of speech or narration, with an edge after it."""
+    first = len(tokens.words)
+    for word in words[bisect_left(words, (offsets.start,)) : bisect_left(words, (offsets.stop,))]:
+        _append(tokens, word, paragraph, quote, leads=len(tokens.words) == first)
+    added = range(first, len(tokens.words))
+    if added:
+        _append(tokens, _Word(offsets.stop, EDGE, False), paragraph, NARRATION)
+    return added
 
 
 def _usual(word: str) -> str:
-    return "—" if word[0] in "-—–―…" or word.startswith("..") else word
+    """One token for every dash and ellipsis, and none that looks like an edge."""
+    return "—" if word[0] in f"{DASHES}…{EDGE}" or word.startswith("..") else word
 
 
-def _append(tokens: Tokens, word: str, start: int, paragraph: int, quote: int, opens: bool) -> None:
+def _append(tokens: Tokens, word: _Word, paragraph: int, quote: int, leads: bool = False) -> None:
+    opens = leads or (word.opens and not word.text[0].islower())
     tokens.sentence.append((tokens.sentence[-1] if tokens.sentence else 0) + opens)
-    tokens.words.append(word)
-    tokens.lower.append(word.lower())
-    tokens.starts.append(start)
+    tokens.words.append(word.text)
+    tokens.lower.append(word.text.lower())
+    tokens.starts.append(word.start)
     tokens.paragraph.append(paragraph)
     tokens.quote.append(quote)
 

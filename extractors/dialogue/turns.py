@@ -1,26 +1,14 @@
-"""Reads speech tags, and groups quotations into turns."""
+"""Groups quotations into turns, each of which has one speaker."""
 
-from bisect import bisect_left
 from dataclasses import dataclass, field
-from typing import Literal
 
 from avatar.extractors.dialogue import lexicon as lex
-from avatar.extractors.dialogue.references import Reference
-from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens
+from avatar.extractors.dialogue.references import Finder, Reference
+from avatar.extractors.dialogue.tags import Tag, tag_after, tag_before
+from avatar.extractors.dialogue.tokens import Tokens
 
-LONGEST_LEAD = 120  # tokens of a sentence that leads into a speech
 LONGEST_PAUSE = 60  # tokens of narration inside one turn
 TAG_RANK = {"name": 0, "narrator": 0, "description": 1, "pronoun": 2}
-
-
-@dataclass(frozen=True, slots=True)
-class Tag:
-    """ "said Ada". A loose tag is a sentence that leads into the speech, whose subject may be another."""
-
-    subject: Reference
-    verb: str
-    place: Literal["after", "before", "loose"]
-    listener: Reference | None = None
 
 
 @dataclass(slots=True)
@@ -30,6 +18,7 @@ class Turn:
     stop: int
     tags: list[Tag] = field(default_factory=list)
     calls: list[Reference] = field(default_factory=list)  # forms of address
+    own_names: list[Reference] = field(default_factory=list)  # "My name is Ada"
 
     @property
     def tag(self) -> Tag | None:
@@ -39,24 +28,12 @@ class Turn:
         )
 
 
-class Finder:
-    """Looks references up by position."""
-
-    def __init__(self, references: list[Reference]) -> None:
-        self.references = references
-        self.firsts = [reference.first for reference in references]
-        self.at = {reference.first: reference for reference in references}
-
-    def within(self, first: int, stop: int) -> list[Reference]:
-        return self.references[bisect_left(self.firsts, first) : bisect_left(self.firsts, stop)]
-
-
 def find_turns(tokens: Tokens, references: list[Reference]) -> list[Turn]:
     finder = Finder(references)
     turns: list[Turn] = []
     used = None
     for index, quoted in enumerate(tokens.quote_ranges):
-        before, after = _tag_before(tokens, finder, quoted), _tag_after(tokens, finder, quoted)
+        before, after = tag_before(tokens, finder, quoted), tag_after(tokens, finder, quoted)
         if before and used and before.subject is used.subject:
             before = None
         if before and before.place == "loose" and used and _same_sentence(tokens, used, quoted):
@@ -68,7 +45,9 @@ def find_turns(tokens: Tokens, references: list[Reference]) -> list[Turn]:
         turn.quotes.append(index)
         turn.stop = quoted.stop
         turn.tags += tags[: max(0, 6 - len(turn.tags))]
-        turn.calls += [found for found in finder.within(quoted.start, quoted.stop) if found.role == "address"]
+        spoken = finder.within(quoted.start, quoted.stop)
+        turn.calls += [found for found in spoken if found.role == "address"]
+        turn.own_names += [found for found in spoken if found.role == "self"]
         used = after
     return turns
 
@@ -92,7 +71,7 @@ def _goes_on(tokens: Tokens, turn: Turn, index: int, tags: list[Tag]) -> bool:
             return False
         if any(_differ(old, tag) for old in turn.tags):
             return False
-        if not turn.tags and tag.place != "after" and tag.verb not in lex.GOING_ON_VERBS:
+        if not turn.tags and (tag.place != "after" or pause > 20) and tag.verb not in lex.GOING_ON_VERBS:
             return False
     return True
 
@@ -106,101 +85,3 @@ def _differ(old: Tag, new: Tag) -> bool:
     if other.kind == "pronoun" or new.verb in lex.GOING_ON_VERBS:
         return False
     return one.name != other.name
-
-
-def _tag_after(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
-    lower = tokens.lower
-    at = quoted.stop + 1
-    if tokens.quote[at] != NARRATION or tokens.paragraph[at] != tokens.paragraph[quoted.stop]:
-        return None
-    while lower[at] in (",", "—", "(") and at - quoted.stop < 3:
-        at += 1
-    ending = lower[quoted.stop - 1]
-    attached = ending in ",;" or tokens.words[at][0].islower()
-    if ending == "." and not attached and at not in finder.at:
-        return None
-    verb = ""
-    for word in range(at, at + 6):
-        subject = finder.at.get(word)
-        if subject and subject.role == "owner" and subject.kind == "name" and attached:
-            return Tag(subject, verb, "after" if verb else "loose")  # "was Ada's answer"
-        if subject and subject.role != "owner":
-            return _finish_tag(tokens, finder, subject, verb, attached, ending)
-        if not tokens.is_word(word) or (verb and lower[word] in ("to", "at", "with", "of", "and")):
-            break
-        if not verb and lex.is_verb(lower[word]) and attached:
-            verb = lower[word]
-    return None
-
-
-def _finish_tag(
-    tokens: Tokens, finder: Finder, subject: Reference, verb: str, attached: bool, ending: str
-) -> Tag | None:
-    lower = tokens.lower
-    if verb:
-        if subject.kind in ("pronoun", "narrator") and subject.role != "subject":
-            return None
-        return Tag(subject, verb, "after", _listener(tokens, finder, subject.stop))
-    at = subject.stop
-    while (lower[at] in lex.AUXILIARIES - {"went"} or lex.is_adverb(lower[at])) and at - subject.stop < 3:
-        at += 1
-    speaks = lower[at] in lex.SPEECH_VERBS or (lower[at], lower[at + 1]) in (("went", "on"), ("put", "in"))
-    if attached or (speaks and ending != "." and lower[at] not in lex.THOUGHT_VERBS | {"began", "laughed"}):
-        if not attached and lower[at + 1] in ("nothing", "no", "not"):
-            return None
-        place: Literal["after", "loose"] = "after" if speaks or ending == "," else "loose"
-        return Tag(subject, lower[at], place, _listener(tokens, finder, at + 1))
-    return None
-
-
-def _listener(tokens: Tokens, finder: Finder, start: int) -> Reference | None:
-    """The "Clara" of "he said, turning to Clara"."""
-    for found in finder.within(start, start + 9):
-        if tokens.sentence[found.first] != tokens.sentence[start - 1] or found.kind == "pronoun":
-            continue
-        before = tokens.lower[found.first - 1 - (tokens.lower[found.first - 1] == "the")]
-        if before in ("to", "at", "towards", "toward", "addressing", "told", "asked"):
-            return found
-    return None
-
-
-def _tag_before(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
-    lower = tokens.lower
-    end = quoted.start - 2
-    if tokens.quote[end] != NARRATION or lower[end] == EDGE or lower[end] in ".?!":
-        return None
-    if tokens.chapter(end) != tokens.chapter(quoted.start):
-        return None
-    start = end
-    while not tokens.opens_sentence(start) and end - start < LONGEST_LEAD:
-        start -= 1
-    subjects = [found for found in finder.within(start, end + 1) if found.role == "subject"]
-    verbs = [at for at in range(start, end + 1) if lower[at] in lex.SPEECH_VERBS]
-    verb = verbs[-1] if verbs else end + 1
-    if (
-        (inverted := finder.at.get(verb + 1))
-        and lower[verb] == "said"
-        and lower[verb - 1] in (EDGE, ",", "then")
-    ):
-        return Tag(inverted, "said", "before")
-    subjects = [found for found in subjects if found.first < verb]
-    if not subjects:
-        return None
-    listener = _listener(tokens, finder, verb + 1) if verbs else None
-    between = lower[subjects[-1].stop : verb]
-    if verbs and end - verb < 14 and all(word in lex.AUXILIARIES or lex.is_adverb(word) for word in between):
-        return Tag(subjects[-1], lower[verb], "before", listener)
-    subject = _main_subject(tokens, subjects)
-    sure = bool(verbs) and end - verb < 8 and len(subjects) == 1
-    return Tag(subject, lower[verb] if verbs else "", "before" if sure else "loose", listener)
-
-
-def _main_subject(tokens: Tokens, subjects: list[Reference]) -> Reference:
-    """The subject of the last main clause."""
-    main = None
-    for subject in subjects:
-        before = tokens.lower[subject.first - 1]
-        subordinate = before in lex.CLAUSE_OPENERS - {"and", "but", "then", "so", "yet", "whereupon"}
-        if not subordinate and (main is None or before in (";", "and", "but", "then")):
-            main = subject
-    return main or subjects[-1]

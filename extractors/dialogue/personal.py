@@ -1,0 +1,124 @@
+"""Tells the names of people from those of places and things, by the words around them."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from avatar.extractors.dialogue import lexicon as lex
+from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens
+
+
+class Name(NamedTuple):
+    """In lower case. The title is "" if there is none; "the Captain" has a title and no words."""
+
+    title: str
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class NameSpan:
+    first: int
+    stop: int
+    name: Name
+
+
+def personal_names(tokens: Tokens, spans: list[NameSpan], on_own_evidence: bool = False) -> set[Name]:
+    evidence: dict[Name, Counter[str]] = defaultdict(Counter)
+    for span in spans:
+        evidence[span.name].update(_clues(tokens, span))
+    words = Counter(word for span in spans for word in span.name.words)
+    evidence = {name: clues for name, clues in evidence.items() if not _is_family(name, clues, words)}
+    sure = {name for name, clues in evidence.items() if _is_person(name, clues)}
+    if on_own_evidence:
+        return sure
+    known = {word for name in sure if name.title or len(name.words) > 1 for word in name.words}
+    alone = {
+        name.words[0]
+        for name in sure
+        if len(name.words) == 1 and not name.title and not _is_mostly_thing(evidence[name])
+    }
+    return sure | {
+        name
+        for name, clues in evidence.items()
+        if name.words and not _is_mostly_thing(clues) and _shares_a_name(name, known, alone)
+    }
+
+
+def _is_family(name: Name, clues: Counter[str], words: Counter[str]) -> bool:
+    """ "the Miss Hales"."""
+    last = name.words[-1] if name.words else ""
+    singular = max(
+        words[last.removesuffix("s")], words[last.removesuffix("es")] if last.endswith("es") else 0
+    )
+    return last.endswith("s") and singular > 0 and clues["article"] * 4 >= clues["all"] > clues["speaks"] * 5
+
+
+def _is_mostly_thing(clues: Counter[str]) -> bool:
+    return (clues["place"] * 2 + clues["article"]) * 3 > clues["all"]
+
+
+def _shares_a_name(name: Name, known: set[str], alone: set[str]) -> bool:
+    first, last = name.words[0], name.words[-1]
+    if len(name.words) == 1:
+        return first in known and first not in lex.PLACE_NOUNS
+    return last in alone or (first in alone and last not in lex.PLACE_NOUNS)
+
+
+def _clues(tokens: Tokens, span: NameSpan) -> list[str]:
+    lower = tokens.lower
+    before, after = lower[span.first - 1], lower[span.stop]
+    clues = ["all"]
+    clues += ["introduced"] * (
+        (lower[span.first - 2], before) in lex.INTRODUCTIONS - {("i", "am"), ("i", "m")}
+    )
+    clues += ["opens"] * tokens.opens_sentence(span.first)
+    article = before in ("the", "a", "an")
+    if tokens.quote[span.first] == NARRATION:
+        lead = span.first - 1 - article
+        inverted = lower[lead] in lex.SPEECH_VERBS and lower[lead - 1] == EDGE
+        if inverted or (after in lex.SPEECH_VERBS and (lower[lead] == EDGE or after == "said")):
+            clues.append("speaks")
+    elif before in (",", EDGE, "dear") and after in ",.?!" and (before == "," or after == ","):
+        clues.append("called")
+    if before not in lex.PREPOSITIONS and (after in lex.HUMAN_VERBS or after in lex.SPEECH_VERBS):
+        clues.append("acts")
+    if after == "s" or after == "who" or (after == "," and lower[span.stop + 1] == "who"):
+        clues.append("owns")
+    if article:
+        clues.append("article")
+    elif (
+        before in lex.PLACE_PREPOSITIONS
+        and after != "s"
+        and not lex.is_verb(lower[span.first - 2])
+        or before == "in"
+        and after != "s"
+    ):
+        clues.append("place")
+    return clues
+
+
+def _is_person(name: Name, clues: Counter[str]) -> bool:
+    count = clues["all"]
+    if (clues["introduced"] and name.words) or clues["speaks"] * 25 >= count:
+        return True
+    if not name.words:
+        return clues["acts"] >= 2
+    last = name.words[-1]
+    if not name.title and len(name.words) == 1 and last.startswith("st."):
+        return clues["acts"] >= 2
+    if name.title:
+        named_after = len(name.words) > 1 and last in lex.PLACE_NOUNS
+        plain = name.title in lex.EVERYDAY_TITLES
+        return plain or not (named_after or clues["article"] * 2 > count)
+    if clues["place"] * 5 > count or (last in lex.PLACE_NOUNS and name.words[0] not in lex.GIVEN_GENDER):
+        return False
+    if clues["article"] * 3 > count:
+        return clues["acts"] >= 3 and not last.endswith("s")
+    if name.words[0] in lex.GIVEN_GENDER:
+        return len(name.words) == 1 or last not in lex.PLACE_NOUNS
+    score = 2 * clues["acts"] + clues["called"] + clues["owns"]
+    return (
+        score >= 2
+        and score * 6 >= count
+        and (clues["acts"] > 0 or (clues["called"] > 1 and clues["opens"] < count - 1))
+    )
