@@ -101,7 +101,7 @@ class Asker:
         odds = self.model.choose(
             self.context(best_first), [Question(asked.question, numbers, asked.opening)]
         )[0]
-        return self.reading.quote(best_first[odds.index(max(odds))])
+        return self.reading.quote(best_first[max(range(len(odds)), key=lambda rank: odds[rank] / (1 + rank))])
 
     def _fault(
         self, answer: str, cited: int, passages: Sequence[Sentence], opening: str, grounded: float

@@ -141,8 +141,12 @@ class Reading:
     def _read(self, chapter: Chapter) -> Iterator[Sentence]:
         narrator = next((key for key, each in self.cast.items() if chapter.chapter in each.narrates), None)
         latest: dict[str, str | None] = {"narrator": narrator}  # who each pronoun stands for
+        lasting = dict(latest)
         for paragraph in PARAGRAPH.finditer(self.text, chapter.start, chapter.end):
             place = paragraph.start()
+            # A pronoun reaches back into an earlier paragraph only for someone with a part to play.
+            lasting |= {gender: key for gender, key in latest.items() if key and self.cast[key].lines >= 5}
+            latest = dict(lasting)
             for line in within(self.dialogue.lines, *paragraph.span()):
                 speaker = line.speaker_id if line.confidence >= CONFIDENT else None
                 yield from self._narration(chapter, place, line.start, latest)

@@ -79,7 +79,9 @@ def _paragraphs(text: str, chapter: Chapter, dialogue: Dialogue, names: dict[str
         edges = [start, *(edge for line in lines for edge in (line.start, line.end)), end]
         narration = " ".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
         likely = [line for line in lines if line.speaker and line.confidence >= LIKELY]
-        voices = frozenset(name for line in likely for name in (line.speaker, *line.addressees) if name)
+        # Only a sole addressee is sure enough; a longer list takes in people who are just spoken of.
+        listeners = [line.addressees[0] for line in likely if len(line.addressees) == 1]
+        voices = frozenset([*(line.speaker for line in likely if line.speaker), *listeners])
         actors = [each for each in within(dialogue.mentions, start, end) if acts(text, each)]
         seen = frozenset(names[each.character_id] for each in actors if IN_PERSON.match(text, each.end + 1))
         subjects = tuple(names[each.character_id] for each in actors)

@@ -63,10 +63,7 @@ class _Finder:
             mentions = (
                 each for line in lines for each in within(self.dialogue.mentions, line.start, line.end)
             )
-            absent = {self.names[each.character_id] for each in mentions} - {
-                teller,
-                *(name for line in lines for name in line.addressees),
-            }
+            absent = {self.names[each.character_id] for each in mentions} - set(now.present)
             for source in self._news(now, teller):
                 shared = said & self.rare[source.scene]
                 chance = (
@@ -77,7 +74,7 @@ class _Finder:
                 margin = 0 if just_met and absent & set(source.present) else OVER_CHANCE
                 if len(shared) >= max(LEAST_SHARED, chance + margin * chance**0.5):
                     line = lines[max(range(len(lines)), key=lambda index: len(words[index] & shared))]
-                    for listener in line.addressees:
+                    for listener in (name for name in line.addressees if name in now.present):
                         yield source, _telling(listener, teller, now, line.start, line.end)
 
     def in_narration(self, now: Scene) -> Iterator[tuple[Scene, Telling]]:

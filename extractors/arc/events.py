@@ -13,7 +13,7 @@ WORDS_AN_EVENT = 2500  # a small model is asked about one scene for so many word
 TURNING = any_of("""
     married, marry, marriage, engaged, propos*, refus*, accept*, died, dead, death, killed, murder*,
     born, arrest*, escap*, fled, eloped, stole*, robbe*, beaten, defeat*, discover*, confess*, reveal*,
-    found, learn*, truth, secret, arrived, invit*, letter, decided, resolved, promis*, saved, lost
+    learn*, truth, secret, arrived, invit*, letter, decided, resolved, promis*, saved
 """)
 
 

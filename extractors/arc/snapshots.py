@@ -25,7 +25,7 @@ FEELS: dict[Emotion, str] = {
 }
 FADING = 0.6  # what is left of a feeling after a chapter offstage
 LEAST_TELLING = 3.0  # a chapter that says less than this of someone leaves the relationship as it was
-LONG_COMPANY = 12  # sentences
+LONG_COMPANY = 10  # sentences
 WANTING = any_of("""
     I must, we must, I want, I wish, I hope, I mean to, I intend, I shall have to, I should like,
     wished, wanted, longed, hoped, resolved, determined, anxious to, impatien*, eager to
@@ -60,7 +60,7 @@ def take_snapshot(
     events: Sequence[Fact],
     previous: Snapshot,
 ) -> Snapshot:
-    """`seen` is the chapter as the character witnessed it; `events` is what they learn in it."""
+    """`seen` is the chapter as the character witnessed it; `events` is what they learn."""
     chapter = previous.chapter + 1
     name = reading.name(me, chapter)
     own = [each for each in seen if reading.concerns(each, me)]
@@ -85,8 +85,7 @@ def take_snapshot(
         summary=(summary and summary.description) or previous.summary,
         emotions=_emotions(asker, name, own, passages) if own else offstage(previous).emotions,
         knowledge=knowledge,
-        goals=_goals(asker, name, [each for each in own if each.owner == me])
-        or _recent(previous.goals, chapter),
+        goals=_goals(asker, name, [each for each in own if each.owner == me]),
         relationships=_relationships(reading, asker, me, seen, previous.relationships),
         evidence=list(dict.fromkeys([*(summary.evidence if summary else previous.evidence), *felt])),
     )
@@ -94,14 +93,14 @@ def take_snapshot(
 
 def _lateness(sentence: Sentence, own: Sequence[Sentence]) -> float:
     """From 1 at the chapter's start to 2 at its end, since a snapshot is of the end."""
-    return 1 + (sentence.start - own[0].start) / (own[-1].end - own[0].start)
+    return 1 + ((sentence.start - own[0].start) / (own[-1].end - own[0].start)) ** 2
 
 
 def _most_felt(own: Sequence[Sentence]) -> list[Sentence]:
     def weight(sentence: Sentence) -> float:
         cues = min(sum(emotions_in(sentence.text).values()), 2) + min(len(TURNING.findall(sentence.text)), 2)
         return (
-            (cues + 0.5 * bool(sentence.named) + 0.2)
+            (cues + 0.5 * bool(sentence.named) + 0.7 * (not sentence.spoken) + 0.2)
             * _lateness(sentence, own)
             * (1 if sentence.stands_alone else 0.2)
         )
@@ -137,10 +136,6 @@ def _goals(asker: Asker | None, name: str, own: Sequence[Sentence]) -> list[Clai
     return [goal] if goal else []
 
 
-def _recent(goals: Sequence[Claim], chapter: int) -> list[Claim]:
-    return [goal for goal in goals if goal.from_chapter >= chapter - 1]
-
-
 def _relationships(
     reading: Reading, asker: Asker | None, me: str, own: Sequence[Sentence], previous: Sequence[Relationship]
 ) -> list[Relationship]:
@@ -151,7 +146,7 @@ def _relationships(
         other for other in sorted(found, key=lambda other: -weights[other]) if weights[other] >= LEAST_TELLING
     ]
     # Long company tells, even where no word of it is a judgement.
-    companions = [other for other in list(found)[:1] if len(found[other]) >= LONG_COMPANY]
+    companions = [other for other in list(found)[: 1 + len(own) // 150] if len(found[other]) >= LONG_COMPANY]
     ranked = list(dict.fromkeys([*companions, *ranked]))
     warmth = {each.character_id: each.warmth for each in previous}
     changed = []

@@ -53,7 +53,7 @@ def _habit(subject: Subject, asker: Asker | None, name: str | None, passages: li
     if asker:
         shown = asker.pack(passages[: 10 if asker.is_large else 2], 140)
         asked = wording(__file__, "habit" if name else "custom", name=subject.name(shown), label=name or "")
-        claim = asker.claim(shown, asked.question, asked.opening, grounded=0.4)
+        claim = asker.claim(shown, asked.question, asked.opening, grounded=0.5)
     evidence = [*(claim.evidence if claim else []), *(each.evidence for each in spread(passages, 3))]
     return Quality(
         name=name,

@@ -20,9 +20,11 @@ from avatar.text.prose import any_of
 
 CUE_BONUS = 0.12
 LEAST_LIKENESS = 0.33
+MOST_LIFT = 2.5
 RIVALS = 3
 PASS = 0.3
 
+_YOU, _MYSELF = any_of("you, your"), any_of("I, me, my, mine")
 _STORYTELLING = any_of("was, were, had, he, she")
 
 
@@ -37,7 +39,9 @@ def find_qualities(subject: Subject, asker: Asker, kind: str, most: int) -> list
     """Up to `most` labels of the list `kind`, strongest first."""
     shortlist = _candidates(subject, labels(kind), 8 if asker.is_large else 4)[: 2 * most]
     checked = [_check(subject, asker, kind, candidate) for candidate in shortlist]
-    best = sorted((each for each in checked if each.passages), key=lambda each: -each.weight)[:most]
+    best = sorted(
+        (each for each in checked if len(each.passages) >= each.label.least), key=lambda each: -each.weight
+    )[:most]
     return [_describe(subject, asker, kind, candidate) for candidate in best]
 
 
@@ -50,13 +54,23 @@ def _candidates(subject: Subject, choices: Sequence[Label], each: int) -> list[_
     # A statement speaks for one label only, and for none if it is a question.
     scores[scores < scores.max(axis=0)] = 0
     scores[:, [one.text.endswith("?") for one in statements]] *= 0.8
-    # What one holds dear is said of oneself or of the world at large, not in telling a tale.
+    # What one holds dear is said of oneself or of the world at large, not of others or in a tale.
     scores[:, [bool(_STORYTELLING.search(one.text)) for one in statements]] *= 0.85
+    scores[:, [bool(_YOU.search(one.text)) and not _MYSELF.search(one.text) for one in statements]] *= 0.85
+    others = [
+        each
+        for each in subject.reading.sentences
+        if each.spoken and each.owner != subject.id and each.length >= 7
+    ]
     candidates = []
     for label, row, cues in zip(choices, scores, cued, strict=True):
         ranked = [int(index) for index in np.argsort(-row, kind="stable") if row[index] >= LEAST_LIKENESS]
         weight = float(sum(row[index] - 0.25 for index in ranked[:8] if cues[index]))
-        if weight:
+        # Everyone speaks of money and love. What counts is doing so more than the rest.
+        usual = (sum(bool(label.cues.search(each.text)) for each in others) + 1) / (len(others) + 50)
+        weight *= min(float(cues.mean()) / usual, MOST_LIFT)
+        avowed = sum(bool(cues[index] and _MYSELF.search(statements[index].text)) for index in ranked)
+        if weight and (label.least == 1 or avowed >= label.least):
             chosen = sorted(ranked, key=lambda index: not cues[index])[:each]
             candidates.append(_Candidate(label, [statements[index] for index in chosen], weight))
     return sorted(candidates, key=lambda candidate: -candidate.weight)
@@ -83,7 +97,7 @@ def _check(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> 
 def _describe(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> Quality:
     passages = asker.pack(candidate.passages, 130)
     asked = wording(__file__, kind, name=subject.name(passages), label=candidate.label.name)
-    claim = asker.claim(passages, asked.question, asked.opening)
+    claim = asker.claim(passages, asked.question, asked.opening, grounded=0.3)
     evidence = [*(claim.evidence if claim else []), *(each.evidence for each in candidate.passages[:3])]
     return Quality(
         name=candidate.label.name,

@@ -8,7 +8,7 @@ from avatar.extractors.profile.phrases import Phrase, distinctive_phrases
 from avatar.extractors.profile.subject import Subject, spread
 from avatar.extractors.reading import Sentence
 from avatar.extractors.wording import wording
-from avatar.schemas.profile import SpeechPattern, Voice
+from avatar.schemas.profile import Claim, SpeechPattern, Voice
 from avatar.text.prose import words
 
 PATTERNS = 10
@@ -26,9 +26,7 @@ def _pattern(subject: Subject, phrase: Phrase, asker: Asker | None) -> SpeechPat
     printed = re.sub(r"\bi\b", "I", phrase.text)
     claim = None
     if asker:
-        passages = asker.pack(telling[: 10 if asker.is_large else 2], 100)
-        asked = wording(__file__, "speech", name=subject.name(passages), phrase=printed)
-        claim = asker.claim(passages, asked.question, asked.opening)
+        claim = _describe(subject, asker, printed, telling)
     evidence = [*(claim.evidence if claim else []), *(use.evidence for use in spread(telling, 3))]
     return SpeechPattern(
         phrase=printed,
@@ -38,6 +36,16 @@ def _pattern(subject: Subject, phrase: Phrase, asker: Asker | None) -> SpeechPat
         from_chapter=claim.from_chapter if claim else phrase.uses[0].chapter,
         evidence=list(dict.fromkeys(evidence)),
     )
+
+
+def _describe(subject: Subject, asker: Asker, phrase: str, uses: list[Sentence]) -> Claim | None:
+    passages = asker.pack(uses[: 10 if asker.is_large else 2], 100)
+    # A small model takes "Hum!" for music, so it is told when a phrase is an exclamation.
+    exclaims = sum(f"{phrase}!" in use.text.lower() for use in uses) > len(uses) / 2
+    asked = wording(
+        __file__, "exclamation" if exclaims else "speech", name=subject.name(passages), phrase=phrase
+    )
+    return asker.claim(passages, asked.question, asked.opening)
 
 
 def measure_voice(subject: Subject) -> Voice:

@@ -16,15 +16,20 @@ from avatar.extractors.wording import wording
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Claim, Stance
 from avatar.text.names import is_somebody
+from avatar.text.prose import any_of
 
 WARM = ("likes", "admires", "trusts")
 COLD = ("dislikes", "distrusts", "resents", "fears")
-MIXED = "has mixed feelings about"
-NEUTRAL_BAND = 0.15
-TURN = 0.6  # a change of warmth, across zero, that is named as such
-LOVE = 0.7  # the warmth from which "loves" is an option
+MIXED = "has no settled view of"
+NEUTRAL_BAND = 0.12
+TURN = 0.5  # a change of warmth, across zero, that is named as such
+FONDNESS = 0.35
+LOVE = 0.6  # the warmth from which "loves" is an option
 BLAME_WEIGHT = 1.5  # courtesy makes praise cheap, so blame says more
+COURTESY = 0.3  # how far a model leans to liking, in a passage with no word of praise
 INERTIA = 2.0  # the weight of the earlier stance, beside that of the new passages
+
+_THIRD_PARTY = any_of("he, him, his, she, her, hers")
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,10 @@ def telling(sentence: Sentence, me: str, other: str) -> float:
     good, bad = judgements_in(sentence.text)
     feeling = good + BLAME_WEIGHT * bad + sum(emotions_in(sentence.text).values()) / 2
     if other in sentence.listeners:  # a name is then a form of address, and the matter may be anyone
-        aim = (0.7 if "you" in sentence.text.lower() else 0.1) / len(sentence.listeners)
+        aim = 0.7 if "you" in sentence.text.lower() or other in sentence.named else 0.1
+        aim *= (0.4 if _THIRD_PARTY.search(sentence.text) else 1) / (
+            1 if other in sentence.named else len(sentence.listeners)
+        )
     else:
         aim = 1.0 if other in sentence.named else 0.5
     bystanders = len(set(sentence.named) - {other, me})
@@ -109,7 +117,7 @@ def judge(
 def _verdicts(
     asker: Asker, passages: Sequence[Sentence], me: str, other: str, names: dict[str, str]
 ) -> list[Verdict]:
-    """Each passage is asked about in two ways, since each wording leans its own way."""
+    """Each passage is asked about in two ways, which lean opposite ways; its own words have a third vote."""
     opinion, feeling = (wording(__file__, key, **names) for key in ("opinion", "feeling"))
     questions = [
         Question(f"{asker.reading.show(passage)}\n\n{asked.question}", options, asked.opening)
@@ -122,14 +130,15 @@ def _verdicts(
     leanings = [odds[0] - odds[1] for odds in asker.model.choose("", questions)]
     verdicts = []
     for passage, first, second in zip(passages, leanings[::2], leanings[1::2], strict=True):
-        warmth = (first + second) / 2
-        weight = (0.5 + telling(passage, me, other) / 2) * (BLAME_WEIGHT if warmth < 0 else 1)
+        good, bad = judgements_in(passage.text)
+        warmth = (first + second + (good - bad) / (good + bad + 1)) / 3 - COURTESY * (not good)
+        weight = telling(passage, me, other) * (BLAME_WEIGHT if warmth < 0 else 1)
         verdicts.append(Verdict(passage, warmth, weight))
     return verdicts
 
 
 def _warmth(verdicts: Sequence[Verdict], before: float | None) -> float:
-    inertia = 0 if before is None else INERTIA
+    inertia = INERTIA / 2 if before is None else INERTIA
     total = sum(each.warmth * each.weight for each in verdicts) + inertia * (before or 0)
     return round(total / (sum(each.weight for each in verdicts) + inertia), 2)
 
@@ -143,6 +152,8 @@ def _turn(before: float | None, warmth: float) -> str | None:
 def _attitude(asker: Asker, passage: Sentence, warmth: float, names: dict[str, str]) -> str:
     if abs(warmth) < NEUTRAL_BAND:
         return MIXED
+    if 0 < warmth < FONDNESS:
+        return "is on good terms with"
     verbs = COLD if warmth < 0 else (*WARM, "loves") if warmth >= LOVE else WARM
     asked = wording(__file__, "attitude", **names)
     question = Question(asked.question, tuple(f"{verb} {names['other']}" for verb in verbs), asked.opening)

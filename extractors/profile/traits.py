@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from statistics import mean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avatar.extractors.asking import Asker
 from avatar.extractors.profile.subject import Subject, spread
-from avatar.extractors.reading import Sentence
+from avatar.extractors.reading import Reading, Sentence
 from avatar.extractors.wording import wording
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Trait, TraitName
@@ -21,6 +22,7 @@ from avatar.text.prose import any_of, plain
 
 PACKS = 3
 PACK_TOKENS = 520
+CENTRING = 0.8
 CANDIDATES = 4
 
 
@@ -36,8 +38,8 @@ SCALES: dict[TraitName, Scale] = {
         (
             ("curious", "conventional"),
             ("imaginative", "practical"),
-            ("creative", "traditional"),
-            ("original", "formal"),
+            ("inventive", "traditional"),
+            ("eccentric", "proper"),
         ),
         (
             "How strange and interesting! I love new ideas, and I am curious to know more.",
@@ -45,7 +47,7 @@ SCALES: dict[TraitName, Scale] = {
         ),
         (
             "It has always been done this way, and I disapprove of anything else.",
-            "proper*, custom*, usual*, ought, disapprove, respectab*, improper",
+            "proper*, propriety, ought, disapprove, improper",
         ),
     ),
     "conscientiousness": Scale(
@@ -79,7 +81,7 @@ SCALES: dict[TraitName, Scale] = {
         (("kind", "harsh"), ("warm", "cold"), ("gentle", "arrogant"), ("generous", "selfish")),
         (
             "Do not distress yourself, my dear. I shall be glad to help you in any way.",
-            "kind*, gentl*, sooth*, comfort*, glad to, forgive, sympath*, tender*",
+            "kind, kindness, gentl*, sooth*, comfort*, glad to, forgive, sympath*, tender*",
         ),
         (
             "You are a fool, and I have no patience with you. I will not do it.",
@@ -106,8 +108,12 @@ def rate_traits(subject: Subject, asker: Asker) -> dict[TraitName, Trait]:
         return {}
     asked = wording(__file__, "trait")
     questions = [Question(asked.question, pair, asked.opening) for s in SCALES.values() for pair in s.pairs]
-    answers = [asker.model.choose(_masked(subject, pack), questions) for pack in packs]
-    shares = iter(np.array(answers)[:, :, 0].mean(axis=0).tolist())
+    odds = _odds(asker, [_masked(subject.reading, pack, subject.id) for pack in packs], questions)
+    if not np.isin(odds, (0, 1)).all() and (crowd := _crowd(subject, asker)):
+        # Token odds favour some adjectives whoever is rated, so they are taken against the whole cast's.
+        usual = _logit(_odds(asker, crowd, questions)).mean(axis=0)
+        odds = 1 / (1 + np.exp(CENTRING * usual - _logit(odds)))
+    shares = iter(odds.mean(axis=0).tolist())
     scores = {name: mean(next(shares) for _ in scale.pairs) for name, scale in SCALES.items()}
     return {
         name: Trait(
@@ -115,6 +121,27 @@ def rate_traits(subject: Subject, asker: Asker) -> dict[TraitName, Trait]:
         )
         for name, score in scores.items()
     }
+
+
+def _odds(asker: Asker, contexts: Sequence[str], questions: Sequence[Question]) -> NDArray[np.float64]:
+    """The probability of the high pole: a row for each context."""
+    return np.array([asker.model.choose(context, questions) for context in contexts])[:, :, 0]
+
+
+def _logit(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    shares = shares.clip(1e-4, 1 - 1e-4)
+    return np.asarray(np.log(shares / (1 - shares)))
+
+
+def _crowd(subject: Subject, asker: Asker) -> list[str]:
+    """Packs of everybody's lines. They are the same for each character, so are asked about once a book."""
+    lines = [each for each in subject.reading.sentences if each.spoken and 6 <= each.length <= 40]
+    pool = spread(lines, 36)
+    return [
+        _masked(subject.reading, pack, None)
+        for first in (0, 1)
+        if (pack := asker.pack(pool[first::2], PACK_TOKENS))
+    ]
 
 
 def _packs(subject: Subject, asker: Asker) -> list[list[Sentence]]:
@@ -127,14 +154,14 @@ def _packs(subject: Subject, asker: Asker) -> list[list[Sentence]]:
     return [pack for first in range(number) if (pack := asker.pack(pool[first::number], PACK_TOKENS))]
 
 
-def _masked(subject: Subject, passages: Sequence[Sentence]) -> str:
+def _masked(reading: Reading, passages: Sequence[Sentence], me: str | None) -> str:
     lines = []
     for passage in passages:
         text = passage.text
-        for mention in reversed(subject.reading.mentions(passage)):
-            mask = "X" if mention.character_id == subject.id else "Y"
+        for mention in reversed(reading.mentions(passage)):
+            mask = "X" if mention.character_id == me else "Y"
             text = text[: mention.start - passage.start] + mask + text[mention.end - passage.start :]
-        lines.append((passage.spoken, subject.reading.names.masked(plain(text), "Z")))
+        lines.append((passage.spoken, reading.names.masked(plain(text), "Z")))
     return render(__file__, "traits", lines=lines)
 
 

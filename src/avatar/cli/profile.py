@@ -60,7 +60,7 @@ def _sections(shown: "Profile") -> dict[str, list[Entry]]:
         ],
         "Values": [(joined(each.name, each.description), each.evidence) for each in shown.values],
         "Reasoning": [(joined(each.name, each.description), each.evidence) for each in shown.reasoning_style],
-        "Habits": [(each.description or each.name or "", each.evidence) for each in shown.habits],
+        "Habits": [(each.description or f"Often {each.name}.", each.evidence) for each in shown.habits],
         "Relationships": [
             (joined(each.name + (f" ({each.kind})" if each.kind else ""), each.description), each.evidence)
             for each in people(shown)[:8]

@@ -7,7 +7,7 @@ from avatar.runtime.view import View
 from avatar.schemas.record import Span
 from avatar.text.prose import sentence_ends
 
-REACH = 320  # characters of context on each side, at most
+REACH = 240  # characters of context on each side, at most
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class Grounds:
     belief: Belief | None = None
     rules: list[Rule] = field(default_factory=list)
     unheard_of: list[str] = field(default_factory=list)
+    named: list[str] = field(default_factory=list)  # the people whom the message is about
     familiar: list[str] = field(default_factory=list)  # people whom the user has shown that they know
 
 
@@ -44,6 +45,7 @@ class Grounding:
         earlier = mentioned(self.view, " ".join(turn.user_text for turn in history[-5:]))
         return Grounds(
             query=query,
+            named=[self.view.shown_names.get(each.name, "") for each in named[:2]],
             recollections=recollections,
             people=[line for each in named[:2] for line in self._standing(each)],
             belief=belief_about(self.view, self.me, asked[0], recollections[0])
@@ -69,7 +71,10 @@ class Grounding:
             and POINTS_BACK.search(message)
         ):
             return f"{topic} {history[-1].details.get('query', history[-1].user_text)}"[:600]
-        return topic or message
+        # The character's own name, used in address, says nothing of which scene is wanted.
+        own = any_of(", ".join(sorted((alias.text for alias in self.profile.aliases), key=len, reverse=True)))
+        bare = own.sub("", topic) if self.profile.aliases else topic
+        return bare if content_words(bare) else message
 
     def _standing(self, other: Character) -> list[str]:
         """From the graph and the snapshot: whether the character knows someone, and what they think of them."""

@@ -25,6 +25,7 @@ _NARRATION = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _CONTRACTION = re.compile(r"\w['’](?:t|ll|re|ve|m|d)\b")
+_OF_ONESELF = any_of("my, I am, I'm, call me")
 _LAST_WORDS = re.compile(rf"(?:\S+\s+){{0,{HELD_WORDS}}}\S*$")
 
 
@@ -67,15 +68,10 @@ class Guard:
             lambda found: found[0].title() if names.is_name(found[0]) else found[0], message
         )
         later = names.unmet(capitalised, self.view.position, own_names, strangers=False)
+        if "?" not in message and _OF_ONESELF.search(message):  # the user's own Lucy is not the book's
+            later = []
         whole = [name for name in later if not any(name in other.split() for other in later if other != name)]
-        return [
-            *(
-                whole
-                if "?" in message or not re.search(r"\b(?:my|I am|I'm)\b", message, re.IGNORECASE)
-                else []
-            ),
-            *self.modern_things(message),
-        ]
+        return [*whole, *self.modern_things(message)]
 
     def fault(self, reply: str) -> Fault | None:
         view, known = self.view, self.known.lower()

@@ -12,7 +12,7 @@ from avatar.schemas.model import Message
 from avatar.schemas.user import Conversation, Turn
 from avatar.templates import render
 
-SMALL_SCENE_WORDS = 48
+SMALL_SCENE_WORDS = 30
 TURN_SHARE = 0.22  # of a small budget, kept free for the message and what goes with it
 KEPT_AFTER_A_CUT = 0.7
 
@@ -38,7 +38,7 @@ class Layout:
     @property
     def scene_words(self) -> int:
         """Whole scenes for a large model; for a small one, the sentences that matter."""
-        return self.model.budget // 12 if self.model.is_large else SMALL_SCENE_WORDS
+        return self.model.budget // 16 if self.model.is_large else SMALL_SCENE_WORDS
 
     def check(self, message: str) -> None:
         most = self.model.budget // 4

@@ -12,8 +12,9 @@ from avatar.store.search import Hit, Search
 from avatar.text.prose import plain, sentences, stems
 
 SCENES = 3
+FIRST_SHARE = 3  # the best scene gets so many times the words of the others
 HEARSAY = 0.5  # the weight of a scene that the character was only told of
-REACH = 500  # characters either side of the best window in which sentences are weighed
+REACH = 900  # characters either side of the best window in which sentences are weighed
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,13 @@ class Recall:
         return HEARSAY if scene and any(each.listener == self.me.name for each in scene.told) else 0.0
 
     def find(self, query: str, words: int) -> list[Recollection]:
-        """Scenes that the character saw or heard of, each cut to at most so many words."""
+        """Scenes that the character saw or heard of, cut to fit; `words` is the room for a lesser one."""
         found: list[Recollection] = []
         for hit in self.search.find(query, self.view.position, 2 * SCENES, self.favour):
             scene = self._scene_at(hit.centre)
             if not scene or len(found) == SCENES:
                 continue
-            start, end = self._trim(scene, hit, query, words)
+            start, end = self._trim(scene, hit, query, words if found else FIRST_SHARE * words)
             if not any(each.source.start < end and start < each.source.end for each in found):
                 source = Evidence(chapter=scene.chapter, start=start, end=end, text=self.text[start:end])
                 found.append(Recollection(source, scene, self._show(source), self.me.name in scene.present))
@@ -72,7 +73,7 @@ class Recall:
             if not fitting:
                 break
             # What follows a sentence is more often its answer than what comes before.
-            chosen = max(fitting, key=lambda index: scores.get(index, 0) + 0.1 * (index > last))
+            chosen = max(fitting, key=lambda index: scores.get(index, 0) + 0.4 * (index > last))
             first, last = min(first, chosen), max(last, chosen)
         start, end = spans[first][0], spans[last][1]
         longest = 8 * max(words, 70)
@@ -83,9 +84,12 @@ class Recall:
     def _relevance(self, spans: list[tuple[int, int]], query: str) -> list[float]:
         texts = [plain(self.text[start:end]) for start, end in spans]
         vectors = self.search.index_for(query).embedder([query, *texts])
-        asked = set(stems(query))
-        shared = [len(asked & set(stems(text))) / (len(asked) + 1) for text in texts]
-        return [float(score) for score in 1 + vectors[1:] @ vectors[0] + 0.5 * np.array(shared)]
+        rarity = {word: self.search.keywords.rarity(word) for word in stems(query)}
+        shared = [
+            sum(rarity.get(word, 0) for word in set(stems(text))) / (sum(rarity.values()) + 1)
+            for text in texts
+        ]
+        return [float(score) for score in 1 + vectors[1:] @ vectors[0] + 1.5 * np.array(shared)]
 
     def _show(self, source: Evidence) -> str:
         """The passage, with who speaks and who tells it where the text alone would mislead."""

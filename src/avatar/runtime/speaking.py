@@ -9,9 +9,9 @@ from avatar.runtime.guard import Guard, Rejected, stock_answer
 from avatar.runtime.prompt import Request
 from avatar.schemas.errors import UnusableAnswerError
 
-ENOUGH_WORDS = 55  # a small model wanders after this, so it is stopped at the next full stop
+ENOUGH_WORDS = 45  # a small model wanders after this, so it is stopped at the next full stop
 
-_ENDS_A_SENTENCE = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)[.!?]["”’]?\s+$""")
+_ENDS_A_SENTENCE = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\.)[.!?]["”’]?\s+$""")
 _LIST_ITEM = re.compile(r"^\s*(?:[-*]|\d+[.)]) ", re.MULTILINE)
 
 

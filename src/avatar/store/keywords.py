@@ -44,6 +44,9 @@ class Keywords:
             wide + SENTENCE_WEIGHT * nearby + PHRASE_WEIGHT * self._best_sentence(_pairs(query))
         )
 
+    def rarity(self, term: str) -> float:
+        return float(np.log(len(self.first) / len(self.in_windows[term]))) if term in self.in_windows else 0
+
     def _bm25(self, terms: set[str], reach: int) -> Scores:
         size = len(self.first)
         low = np.maximum(np.arange(size) - reach, self.first)

@@ -27,12 +27,16 @@ def softmax(logits: Logits) -> Logits:
     return np.asarray(weights / weights.sum())
 
 
-def sample(engine: Engine, prompt: list[int], earlier: list[int], seed: int) -> Iterator[int]:
+def sample(
+    engine: Engine, prompt: list[int], earlier: list[int], quotes: list[int], seed: int
+) -> Iterator[int]:
     """Tokens without end. `earlier` holds what the model has already said in the conversation."""
     random = np.random.default_rng(seed)
     written: list[int] = []
     while True:
         logits = engine.logits(prompt + written)
+        if not written:  # a reply that opens with a quotation mark goes on as a scene, not an answer
+            logits[quotes] = -np.inf
         for token, count in Counter(written[-64:]).items():
             logits[token] -= REPEAT_PENALTY * min(count, 4)
         logits[_echoes(earlier + written, written[-ECHO_LENGTH:])] -= ECHO_PENALTY

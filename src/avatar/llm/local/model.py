@@ -73,7 +73,8 @@ class LocalModel(Backend):
         prompt = self._encode(text)
         said = " ".join(message.content for message in messages if message.role == "assistant")
         earlier = self.tokenizer.encode(said, add_special_tokens=False)
-        tokens = decoding.sample(self.chat_engine, prompt, earlier, seed=zlib.crc32(text.encode()))
+        quotes = [self.tokenizer.encode(mark, add_special_tokens=False)[0] for mark in '"“‘[(']
+        tokens = decoding.sample(self.chat_engine, prompt, earlier, quotes, seed=zlib.crc32(text.encode()))
         decoder = DecodeStream(skip_special_tokens=True)  # holds back half a character
         written = 0
         try:

@@ -1,0 +1,90 @@
+"""What a position hides, on the sample story."""
+
+import json
+
+import pytest
+from standins.command import avatar_command
+from standins.pipeline import run_stages
+
+import avatar
+from avatar import AvatarError
+from avatar.runtime.beliefs import believed_to_know
+from avatar.runtime.persona import Controls
+from avatar.schemas.story import Scene, Telling
+
+QUIET = ["reflection"]
+
+
+def test_a_later_name_is_regenerated_once_and_never_streamed(sample, model_server):
+    model_server.queue("It is a puzzle. The culprit is a sailor called Josiah Holt.", "I must look first.")
+    pieces = list(avatar.load("Wren", at=1, off=QUIET).stream("Who did it?"))
+    assert "".join(pieces) == "It is a puzzle. I must look first."
+
+
+def test_a_second_spoiler_is_declined_in_character(sample, model_server):
+    model_server.queue("Go to Curlew Point.", "Ask Professor Moriarty.", "Unused.")
+    assert (
+        avatar.load("Wren", at=2, off=QUIET).reply("Where next?").startswith("Of that I can tell you nothing")
+    )
+    assert len(model_server.requests) == 2
+
+
+def test_a_name_that_the_user_said_may_be_repeated(sample, model_server):
+    model_server.queue("I know no Josiah Holt.")
+    assert avatar.load("Wren", at=2, off=QUIET).reply("who is josiah holt?") == "I know no Josiah Holt."
+    assert "never heard of Josiah Holt" in model_server.prompts[0]
+
+
+def test_moving_starts_a_new_conversation(sample, model_server):
+    wren = avatar.load("Wren", off=QUIET)
+    wren.reply("Captain Holt did it, with marzipan.")
+    wren.set_narrative_position(chapter=1)
+    wren.reply("Was it done with marzipan?")
+    assert wren.position == 1
+    assert "Holt" not in model_server.prompts[-1]
+
+
+def test_progress_is_the_default_and_at_saves_nothing(sample, model_server):
+    avatar_command("progress", "sample", "ninety-one steps")
+    assert avatar.load("Wren").position == 2
+    assert avatar.load("Wren", user="ada").position == 5
+    assert "Holt" not in avatar_command("cast", "sample").out
+    assert "Holt" in avatar_command("cast", "sample", "--at", "3").out
+    assert "position 2 of 5" in avatar_command("progress", "sample").out
+
+
+@pytest.mark.parametrize("given", [-1, 6, "Chapter Ten"])
+def test_a_position_outside_the_book_is_refused(sample, model_server, given):
+    with pytest.raises(AvatarError, match="5"):
+        avatar.load("Wren", at=given)
+
+
+def test_fewer_passages_than_asked_for(sample):
+    found = json.loads(avatar_command("search", "sample", "clock", "--at", 1, "-k", 5, "--json").out)
+    assert [passage["chapter"] for passage in found] == [1, 1]
+    assert json.loads(avatar_command("search", "sample", "clock", "--at", 0, "--json").out) == []
+
+
+def test_a_character_recalls_only_what_they_saw_or_heard(sample, model_server):
+    run_stages("sample", characters=["Gammage"])
+    gammage = avatar.load("Gammage", at=4, off=QUIET)
+    gammage.reply("What happened at Curlew Point?")
+    assert {source.chapter for source in gammage.sources} == {2}
+
+
+@pytest.mark.parametrize(("position", "belief"), [(3, "does not know"), (4, "was told")])
+def test_whether_another_knows_comes_from_the_scenes(sample, model_server, position, belief):
+    wren = avatar.load("Wren", at=position, off=QUIET)
+    wren.reply("Does Pounce know about the hut at Curlew Point?")
+    assert f"Alderman Pounce {belief}." in Controls(wren).why().beliefs
+
+
+def test_a_telling_behind_ones_back_is_not_believed():
+    def scene(number, present, told=()):
+        return Scene(chapter=1, start=number, end=number + 1, scene=number, present=present, told=list(told))
+
+    telling = Telling(listener="Cy", teller="Bo", chapter=1, scene=1, start=1, end=2)
+    scenes = [scene(0, ["Al", "Bo"], [telling]), scene(1, ["Bo", "Cy"])]
+    assert believed_to_know(scenes, scenes[0], "Bo", "Cy") == "told"
+    assert believed_to_know(scenes, scenes[0], "Al", "Cy") == "unaware"
+    assert believed_to_know(scenes, scenes[0], "Cy", "Al") == "saw"
