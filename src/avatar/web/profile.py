@@ -6,13 +6,16 @@ import streamlit as st
 
 from avatar.runtime.excerpts import excerpt
 from avatar.runtime.soul import POLES, people
-from avatar.web.parts import show
+from avatar.web.parts import notice, show
 from avatar.web.place import Place
 
 
 def profile_page(place: Place) -> None:
     if (profile := place.profile()) is None:
         return
+    if place.site.model and not any(each.model for each in profile.made_by.values()):
+        notice("This profile was made without a model, so parts of it are absent.")
+        place.offer_ingestion("Fill them in")
     section = partial(show, profile=profile, excerpt=partial(excerpt, place.view))
     left, right = st.columns(2, gap="large")
     with left:

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from avatar.runtime.excerpts import without_later_names
+from avatar.runtime.view import View
 from avatar.web.ingestion import Ingestion
 from avatar.web.parts import errors_shown, notice, show
 from avatar.web.place import BOOK
@@ -44,7 +46,7 @@ def _outcome(site: Site, run: Ingestion) -> None:
         run, "Could not finish" if run.failure else "Stopped reading" if run.stopped else "Finished reading"
     )
     if run.failure:
-        notice(run.failure, "error")
+        notice(_unspoilt(site, run, run.failure), "error")
     elif run.stopped:
         notice("What was finished is kept, and the next run goes on from there.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -56,6 +58,13 @@ def _outcome(site: Site, run: Ingestion) -> None:
                 st.session_state[BOOK] = run.book.id
             _close(site)
         _log(run)
+
+
+def _unspoilt(site: Site, run: Ingestion, message: str) -> str:
+    if run.book is None or not (run.book.holds("chapters") and run.book.holds("dialogues")):
+        return message
+    book = site.book(run.book)
+    return without_later_names(View(book.story, book.bookmark.saved or 0), message)
 
 
 def _close(site: Site) -> None:
