@@ -32,6 +32,7 @@ def test_a_card_has_what_importers_require(sample, spec, version, position):
     assert all(isinstance(data[field], str) for field in STRINGS.split())
     assert data["name"] == "Miss Tabitha Wren" and data["first_mes"] and not data["system_prompt"]
     assert all(isinstance(each, list) for each in (data["tags"], data["alternate_greetings"], entries))
+    assert data["extensions"]["world"] == data["character_book"]["name"]
     assert ("group_only_greetings" in data) == (spec == "v3")
     assert len({entry["id"] for entry in entries}) == len(entries) and bool(entries) == bool(position)
     for entry in entries:

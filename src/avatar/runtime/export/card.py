@@ -50,6 +50,8 @@ def _data(view: View, profile: Profile) -> Json:
     first, *others = [
         render(__file__, "card_greeting", line=inert(line)) for line in greetings(view, profile) or [""]
     ]
+    # Importers file a lorebook under its name, so each position needs its own.
+    lore_name = inert(f"{profile.name} at position {view.position}")
     return {
         "name": inert(profile.name),
         "description": inert(write_soul(view, profile, full=True)),
@@ -68,12 +70,10 @@ def _data(view: View, profile: Profile) -> Json:
         "creator": "Avatar",
         "character_version": f"position {view.position}",
         "extensions": {
-            "avatar": {"format_version": FORMAT_VERSION, "book": profile.book, "position": view.position}
+            "avatar": {"format_version": FORMAT_VERSION, "book": profile.book, "position": view.position},
+            "world": lore_name,  # SillyTavern's link from a character to an imported lorebook
         },
-        # Importers file a lorebook under its name, so each position needs its own.
-        "character_book": _lorebook(
-            f"{profile.name} at position {view.position}", Lore(view, profile).entries()
-        ),
+        "character_book": _lorebook(lore_name, Lore(view, profile).entries()),
     }
 
 
@@ -84,7 +84,7 @@ def _personality(profile: Profile) -> str:
 
 def _lorebook(name: str, entries: Sequence[Entry]) -> Json:
     return {
-        "name": inert(name),
+        "name": name,
         "recursive_scanning": False,
         "extensions": {},
         "entries": [
