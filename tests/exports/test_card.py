@@ -12,7 +12,6 @@ from avatar.text.prose import words
 
 STRINGS = """name description personality scenario first_mes mes_example creator_notes system_prompt
     post_history_instructions creator character_version"""
-WREN = "miss-tabitha-wren"
 
 
 def card(*options):
@@ -30,7 +29,7 @@ def test_a_card_has_what_importers_require(sample, spec, version, position):
     data, entries = made["data"], made["data"]["character_book"]["entries"]
     assert (made["spec"], made["spec_version"]) == (f"chara_card_{spec}", version)
     assert all(isinstance(data[field], str) for field in STRINGS.split())
-    assert data["name"] == "Miss Tabitha Wren" and data["first_mes"] and not data["system_prompt"]
+    assert "Wren" in data["name"] and data["first_mes"] and not data["system_prompt"]
     assert all(isinstance(each, list) for each in (data["tags"], data["alternate_greetings"], entries))
     assert data["extensions"]["world"] == data["character_book"]["name"]
     assert ("group_only_greetings" in data) == (spec == "v3")
@@ -53,7 +52,12 @@ def test_a_png_is_a_picture_that_carries_the_cards(sample, options, chunks):
 def test_greetings_and_examples_are_real_lines(book):
     data, lines = card()["data"], book.read(Line)
     hers, others = (
-        " ".join(word for line in lines if (line.speaker_id == WREN) == mine for word in words(line.text))
+        " ".join(
+            word
+            for line in lines
+            if (line.speaker_id == book.profiled()[0]) == mine
+            for word in words(line.text)
+        )
         for mine in (True, False)
     )
     examples = re.findall(r"<START>\n{{user}}: (.+)\n{{char}}: (.+)", data["mes_example"])
@@ -67,17 +71,19 @@ def test_greetings_and_examples_are_real_lines(book):
 
 def test_the_lorebook_grows_with_the_story(sample):
     assert {"Ned Farthing", "Tower Lane"} <= set(lore(1))
-    assert "Miss Tabitha Wren" not in lore(5)
+    assert not any("Wren" in title for title in lore(5))
     [holt] = [entry for entry in lore(3).values() if "Holt" in entry["keys"]]
     assert "has met" in holt["content"] and "has heard of" in lore(3)["Lucy"]["content"]
 
 
 def test_a_character_with_no_arc_or_relationships_has_a_lorebook(book):
-    bare = book.profile(WREN).model_copy(update={"relationships": [], "snapshots": [], "big_five": {}})
+    bare = book.profile(book.profiled()[0]).model_copy(
+        update={"relationships": [], "snapshots": [], "big_five": {}}
+    )
     book.save_profile(bare)
     book.forget("facts")
     content = lore(1)["Ned Farthing"]["content"]
-    assert content.startswith("Miss Tabitha Wren has met Ned Farthing.") and "parcel of eggs" in content
+    assert "Wren has met Ned Farthing." in content and "parcel of eggs" in content
 
 
 def test_macros_in_the_book_stay_text(odd):

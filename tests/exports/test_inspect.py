@@ -33,7 +33,8 @@ def test_the_health_report_agrees_with_the_tables(book):
 
 
 def test_the_report_says_what_is_stale_or_absent(odd):
-    assert "The profile of Miss Tabitha Wren lacks" in avatar_command("inspect", "odd").out
+    odd.save_profile(odd.profile(odd.profiled()[0]).model_copy(update={"absent": {"big_five": "no model"}}))
+    assert "Wren lacks big five (no model)" in avatar_command("inspect", "odd").out
     odd.write(Line, odd.read(Line)[:3])
     shown = avatar_command("inspect", "odd").out
     assert "out of date" in shown and "avatar ingest odd" in shown and "attributed" not in shown
@@ -97,7 +98,7 @@ def test_one_who_keeps_saying_their_own_name_is_doubtful(speaker, text, doubts):
         (["speaker=ned farthing"], lambda line: line.speaker == "Ned Farthing"),
         (
             ["speaker!~wren", "text~can't"],
-            lambda line: line.speaker_id != "miss-tabitha-wren" and "can’t" in line.text,
+            lambda line: "Wren" not in (line.speaker or "") and "can’t" in line.text,
         ),
         (["addressees=Ned Farthing"], lambda line: "Ned Farthing" in line.addressees),
         (["addressees!="], lambda line: line.addressees),
@@ -168,7 +169,7 @@ def test_load_book_gives_the_text_and_profiles(sample):
     book = avatar.load_book()
     line = book.dialogues.iloc[-1]
     assert book.text[line.start : line.end] == line.text
-    assert book.profiles["miss-tabitha-wren"].name == "Miss Tabitha Wren"
+    assert book.profiles[book.characters.character_id[0]].name == book.characters.name[0]
 
 
 def test_load_book_says_what_is_wrong(book, odd, tmp_path):

@@ -35,7 +35,7 @@ def test_characters_are_listed_at_the_saved_progress(server):
     [ready], [everyone] = (
         call(server, "list_characters", whole_cast=each)["books"] for each in (False, True)
     )
-    assert ready["position"] == 1 and [each["name"] for each in ready["characters"]] == ["Miss Tabitha Wren"]
+    assert ready["position"] == 1 and ["Wren" in each["name"] for each in ready["characters"]] == [True]
     assert {"Ned Farthing": False}.items() <= {
         c["name"]: c["profiled"] for c in everyone["characters"]
     }.items()

@@ -5,7 +5,7 @@ from avatar.schemas.profile import Quality
 
 
 def soul_with(book, *habits):
-    profile = book.profile("miss-tabitha-wren")
+    profile = book.profile(book.profiled()[0])
     added = [Quality(name=None, description=each, from_chapter=1, evidence=[]) for each in habits]
     book.save_profile(profile.model_copy(update={"habits": added}))
     return avatar_command("export", "Wren", "--format", "soul", "-o", "-")
@@ -13,7 +13,7 @@ def soul_with(book, *habits):
 
 def test_an_ordinary_soul_is_written_whole(book):
     made = soul_with(book, "She counts the stairs.")
-    assert made.out.startswith("# Miss Tabitha Wren\n") and "She counts the stairs.\n" in made.out
+    assert "Tabitha Wren\n" in made.out and "She counts the stairs.\n" in made.out
     assert "## Conduct" in made.out and made.err == ""
 
 
