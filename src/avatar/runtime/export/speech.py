@@ -58,7 +58,7 @@ def exchanges(view: View, profile: Profile) -> list[tuple[str, str]]:
     ]
     cuts = [len(found) * part // EXCHANGES for part in range(EXCHANGES + 1)]
     stretches = [found[first:last] for first, last in pairwise(cuts) if first < last]
-    return [max(stretch, key=lambda pair: _worth(*pair, profile)) for stretch in stretches]
+    return [max(stretch, key=lambda pair: _worth(pair[0], pair[1], profile)) for stretch in stretches]
 
 
 def _can_open(sentence: str) -> bool:
