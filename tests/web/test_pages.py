@@ -1,0 +1,114 @@
+"""Chromium works through the pages, on the sample story."""
+
+import re
+
+from playwright.sync_api import expect
+from standins.replies import Reply, failure
+
+from avatar.runtime.position import Bookmark
+
+FIRST, SECOND, THIRD = "THE SILENT CLOCK", "NINETY-ONE STEPS", "THE MAN AT CURLEW POINT"
+AFTER_SECOND = re.compile(
+    r"holt|josiah|lucy|curlew|captain|sits down|chapter (iii|iv|v)\b|granddaughter", re.IGNORECASE
+)
+
+
+def test_from_picking_a_character_through_the_slider_to_a_reply(app, model):
+    app.choose("Character", "Ned Farthing (no profile)")
+    app.sees("Ned Farthing has no profile yet.")
+    app.choose("Character", "Miss Tabitha Wren")
+    app.slide(2, SECOND)
+    asked = len(model.prompts)
+    model.queue("Somebody tied it with a strip of flannel.")
+    app.say("What was done to the pendulum?")
+    app.sees("Somebody tied it with a strip of flannel.", ".reply")
+    assert "What was done to the pendulum?" in model.prompts[asked]
+    assert not AFTER_SECOND.search(model.prompts[asked])
+
+    app.page.get_by_text("Behind this reply").click()
+    expect(app.page.locator(".why figure").filter(has_text="pendulum").first).to_be_visible()
+    expect(app.page.locator(".ring path.level")).to_have_count(8)
+    assert not AFTER_SECOND.search(app.everything())
+
+    app.slide(1, FIRST)
+    app.sees("Begin the conversation")
+    assert "flannel" not in app.everything()
+    app.slide(2, SECOND)
+    app.sees("Somebody tied it", ".reply")
+    app.press("New conversation")
+    app.sees("Begin the conversation")
+
+
+def test_a_reply_shows_as_it_comes_and_can_be_stopped(app, model):
+    model.queue(Reply("Tick and tock.", endless=True))
+    app.say("Describe the sound of it.")
+    expect(app.page.locator(".reply")).to_contain_text("Tick and tock. Tick and tock.")
+    app.page.get_by_test_id("stChatInputStopButton").click()
+    assert model.hung_up.wait(60)
+
+
+def test_a_model_error_is_shown_and_the_chat_goes_on(app, model):
+    app.slide(3, THIRD)
+    model.queue(failure(401, "That key is wrong"))
+    app.say("Good morning.")
+    app.sees("OPENAI_API_KEY", ".notice.error")
+    model.queue("Pray shut the door.")
+    app.say("Good morning again.")
+    app.sees("Pray shut the door.", ".reply")
+
+
+def test_no_page_shows_what_is_still_to_come(app):
+    for name in ("Profile", "Arc", "Dialogue"):
+        app.go(name)
+        app.slide(3, THIRD)
+        app.sees("Holt", ".stMain")
+        app.slide(2, SECOND)
+        app.sees("Dunnock", ".stMain")
+        assert not AFTER_SECOND.search(app.everything())
+    app.page.get_by_text("Correct the cast").click()
+    for picker in ("Character", "Speaker", "Chapter", "Who"):
+        assert not AFTER_SECOND.search(" ".join(app.options(picker)))
+
+    app.slide(0, "Before the story")
+    app.sees("Nothing has been said yet.")
+    assert "Wren" not in app.everything()
+
+
+def test_the_slider_saves_progress_only_when_asked(app, workspace):
+    bookmark = Bookmark(workspace.book("sample"), "default")
+    app.slide(2, SECOND)
+    assert bookmark.saved == 5
+    try:
+        app.press("Save as my progress")
+        expect(app.page.get_by_role("button", name="Save as my progress")).to_have_count(0)
+        assert bookmark.saved == 2
+    finally:
+        bookmark.save(5)
+
+
+def test_a_claim_opens_onto_its_evidence_in_the_text(app, workspace):
+    app.go("Profile")
+    claim = app.page.locator(".claim").filter(has_text="Openness")
+    expect(claim.locator("mark").first).to_be_hidden()
+    claim.locator("summary").click()
+    expect(claim.locator("mark").first).to_be_visible()
+
+    files = workspace.book("sample")
+    evidence = files.profile(files.profiled()[0]).big_five["openness"].evidence[0]
+    passage = claim.locator("blockquote").first.text_content()
+    assert claim.locator("mark").first.text_content() == evidence.text != passage
+    assert passage in files.text()
+
+
+def test_the_dialogue_is_filtered(app):
+    app.go("Dialogue")
+    speakers = app.page.locator(".lines td strong")
+    app.choose("Speaker", "Mrs. Gammage")
+    expect(speakers.filter(has_not_text="Mrs. Gammage")).to_have_count(0)
+    app.sees("as stiff as a kipper", ".lines")
+    app.choose("Chapter", f"1 · CHAPTER I. {FIRST}")
+    app.sees("No line fits these filters.")
+    app.choose("Speaker", "Anyone")
+    app.sees("Pray shut the door.", ".lines")
+    app.page.get_by_role("slider", name="Confidence").last.press("Home")
+    expect(app.page.locator(".lines").filter(has_text="Pray shut the door.")).to_have_count(0)

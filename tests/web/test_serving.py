@@ -1,0 +1,67 @@
+"""The commands, their empty states, and whom the server answers."""
+
+import shutil
+import socket
+
+import pytest
+import requests
+from playwright.sync_api import expect
+from typer.testing import CliRunner
+from web.driving import serving
+
+from avatar.cli.app import app as cli
+from avatar.runtime.position import Bookmark
+from avatar.schemas.errors import AvatarError
+from avatar.store.workspace import Workspace
+
+
+def test_empty_states_say_what_to_do(tab, home, sample_home, dead_mirror):
+    with serving(["web", "--llm", "none"], home, dead_mirror) as address:
+        tab.open(address)
+        tab.sees("No books yet")
+
+        shutil.copytree(sample_home, home, dirs_exist_ok=True)
+        files = Workspace(home).book("sample")
+        [key] = files.profiled()
+        files.save_profile(files.profile(key).model_copy(update={"snapshots": [], "rules": []}))
+        files.forget(f"arc:{key}")
+        Bookmark(files, "default").save(3)
+        tab.open(address)
+        tab.sees("Chat needs a model")
+        expect(tab.page.get_by_test_id("stChatInputTextArea")).to_be_disabled()
+        tab.go("Arc")
+        tab.sees("No arc yet")
+
+        files.profile_path(key).write_text("{")
+        tab.open(f"{address}/library")
+        tab.press("Open")
+        tab.sees("is missing or damaged", ".notice.error")
+
+
+def test_the_ring_alone_follows_a_change_made_elsewhere(tab, home, dead_mirror):
+    with serving(["emotion", "viz", "<b>Hermes</b>"], home, dead_mirror) as address:
+        tab.open(address)
+        tab.sees("<b>Hermes</b>", "h1")
+        tab.sees("0.15", ".decay.anger")
+        assert CliRunner().invoke(cli, ["emotion", "feel", "<b>Hermes</b>", '{"anger": 0.7}']).exit_code == 0
+        tab.sees("0.85", ".decay.anger")
+        tab.sees("Feels furious")
+
+
+def test_a_port_in_use_is_explained():
+    with socket.create_server(("127.0.0.1", 0)) as held:
+        arguments = ["web", "--llm", "none", "--no-browser", "--port", str(held.getsockname()[1])]
+        with pytest.raises(AvatarError, match="Give another --port"):
+            CliRunner().invoke(cli, arguments, catch_exceptions=False)
+
+
+def test_only_its_own_pages_are_answered(address):
+    with requests.Session() as session:
+        session.trust_env = False
+        assert session.get(address, headers={"Origin": address}).status_code == 200
+        assert session.get(address, headers={"Origin": "http://localhost:1"}).status_code == 403
+        assert session.get(address, headers={"Host": "elsewhere.invalid"}).status_code == 403
+
+
+def test_there_is_no_deploy_button(app):
+    assert "Deploy" not in app.everything()
