@@ -65,5 +65,5 @@ def tab(browser):
 def app(tab, address):
     """A tab on the Chat page of the sample."""
     tab.open(address)
-    tab.choose("Book", "The Clock That Held Its Tongue")
+    tab.sees("The Clock That Held Its Tongue", ".title")
     return tab

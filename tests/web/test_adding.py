@@ -6,13 +6,13 @@ MARKUP = "**b** <img src=x id=planted> $x^2$ :smile: :red[r] [a](b)"
 TITLE = f"Tide {MARKUP}"
 NAME = f"Ada {MARKUP}"
 TALK = f"""\
-Ada Hale came down to the ferry, where Owen Pell was waiting.
+Throughout the afternoon Ada Hale watched the harbour, where Owen Pell was waiting.
 
-"The sign says {MARKUP} today," said Ada Hale.
+"Yesterday somebody painted {MARKUP} across the noticeboard," said Ada Hale.
 
-"I painted it myself, Ada," said Owen Pell.
+"Certainly, Ada, although everybody misunderstood the lettering," said Owen Pell.
 
-"Then you shall paint it again, Owen," said Ada Hale.
+"Tomorrow morning something considerably plainer should replace it, Owen," said Ada Hale.
 
 """
 BOOK = f"""\
@@ -36,6 +36,13 @@ def assert_stays_text(app, *places):
     assert app.page.locator("#planted, .katex, a[href='b']").count() == 0
 
 
+def wait_until_read(app):
+    expect(app.page.get_by_role("button", name="Close")).to_be_visible()
+    app.settle()
+    assert app.page.locator(".notice.error").all_inner_texts() == []
+    app.sees("Finished reading")
+
+
 def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
     app.go("Library")
     upload = {"name": "tide.txt", "mimeType": "text/plain", "buffer": BOOK.encode()}
@@ -43,7 +50,7 @@ def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
         app.page.locator("input[type=file]").set_input_files(upload)
     app.press("Read the book")
     expect(app.page.locator(".stages .current")).to_be_visible()
-    app.sees("Finished reading")
+    wait_until_read(app)
     expect(app.page.locator(".stages .done")).to_have_count(6)
     assert_stays_text(app, ".stages", ".book")
     app.press("Close")
@@ -60,7 +67,7 @@ def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
     app.choose("Who", "Ada Hale")
     app.page.get_by_label("New name").fill(NAME)
     app.press("Apply")
-    app.sees("Finished reading")
+    wait_until_read(app)
     app.press("Close")
     assert_stays_text(app, ".title", ".said", ".lines strong", ".cast", ".stSidebar .aside")
     assert NAME in app.options("Character")
@@ -75,7 +82,7 @@ def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
 
     app.page.get_by_test_id("stTopNavLink").filter(has_text="Chat").last.click()
     model.queue(f"It says {MARKUP} and no more.")
-    app.say(f"Does the sign say {MARKUP}?")
+    app.say(f"Did somebody paint {MARKUP}?")
     assert_stays_text(app, ".mine", ".reply p", ".reply strong", ".why")
     assert "Drowning" not in app.everything()
 

@@ -13,7 +13,7 @@ AFTER_SECOND = re.compile(
 )
 
 
-def test_from_picking_a_character_through_the_slider_to_a_reply(app, model):
+def test_from_picking_a_character_through_the_slider_to_a_reply(app, model, workspace):
     app.choose("Character", "Ned Farthing (no profile)")
     app.sees("Ned Farthing has no profile yet.")
     app.choose("Character", "Miss Tabitha Wren")
@@ -26,7 +26,9 @@ def test_from_picking_a_character_through_the_slider_to_a_reply(app, model):
     assert not AFTER_SECOND.search(model.prompts[asked])
 
     app.page.get_by_text("Behind this reply").click()
-    expect(app.page.locator(".why figure").filter(has_text="pendulum").first).to_be_visible()
+    scene = app.page.locator(".why blockquote").first
+    expect(scene).to_be_visible()
+    assert scene.text_content().strip() in workspace.book("sample").text()
     expect(app.page.locator(".ring path.level")).to_have_count(8)
     assert not AFTER_SECOND.search(app.everything())
 
