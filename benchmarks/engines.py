@@ -1,6 +1,6 @@
 """Compares the embedded model's 8-bit engine with transformers, in one run.
 
-    python benchmarks/engines.py [MODEL]
+python benchmarks/engines.py [MODEL]
 """
 
 import sys

@@ -13,7 +13,8 @@ from avatar.runtime.persona import Controls
 
 
 def main() -> None:
-    persona = avatar.load(sys.argv[1], at=sys.argv[2] if sys.argv[2:] else None, user=f"benchmark-{time.time_ns()}")
+    position = sys.argv[2] if sys.argv[2:] else None
+    persona = avatar.load(sys.argv[1], at=position, user=f"benchmark-{time.time_ns()}")
     for message in sys.stdin:
         began = time.perf_counter()
         Controls(persona).prepare()
@@ -21,7 +22,8 @@ def main() -> None:
         ready = time.perf_counter()
         pieces = [(piece, time.perf_counter() - ready) for piece in persona.stream(message)]
         print(f"> {message.strip()}\n{''.join(piece for piece, _ in pieces)}")
-        print(f"  background {ready - began:.1f} s, first word {pieces[0][1]:.1f} s, last {pieces[-1][1]:.1f} s", flush=True)
+        first, last = pieces[0][1], pieces[-1][1]
+        print(f"  background {ready - began:.1f} s, first word {first:.1f} s, last {last:.1f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -113,7 +113,8 @@ class Reading:
         if (character_id, chapter) not in self._called:
             mentions = (each for each in self._mentions_of[character_id] if each.chapter <= chapter)
             counts = Counter(plain(self.text[each.start : each.end]) for each in mentions)
-            aliases = [alias.text for alias in self.cast[character_id].aliases if not alias.text.islower()]
+            known = (alias.text for alias in self.cast[character_id].aliases)
+            aliases = [alias for alias in known if any(map(self.names.is_name, alias.split()))]
             usual = max((alias for alias in aliases if counts[alias]), key=counts.__getitem__, default=None)
             formal = self.names.of(self.cast[character_id], chapter)
             self._called[character_id, chapter] = usual if usual and formal[0].isupper() else formal

@@ -18,7 +18,8 @@ RELATING = any_of(
     "related, relating, relate, recounted, told, acquaint, acquainted, informed, communicated, confided"
 )
 NEWS = any_of(
-    "what had passed, what had happened, all that had, the whole, the scene, the story, account of, everything"
+    "what had passed, what had happened, all that had, the whole, the scene, the story, account of, "
+    "everything"
 )
 PAST = re.compile(r"\b(?:was|were|had|said|told|\w{3,}ed)\b")
 

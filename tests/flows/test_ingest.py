@@ -103,8 +103,8 @@ def test_an_ascii_locale_changes_nothing(home, tmp_path):
 
 def test_a_dry_run_estimates_and_sends_nothing(home, model_server):
     table = avatar_command("ingest", SAMPLE, "--dry-run").out
-    assert "profile of Miss Tabitha Wren" in table
-    assert "arc of Miss Tabitha Wren" in table
+    assert "profile of Tabitha Wren" in table
+    assert "arc of Tabitha Wren" in table
     assert not model_server.requests
     assert not (home / "data/processed").exists()
 
@@ -130,7 +130,7 @@ def files_of(home):
         (["empty.txt"], "empty"),
         (["picture.txt"], "image|binary|not text"),
         (["nowhere.txt"], "is not a file"),
-        (["sample", "--character", "Wrenn"], "Did you mean Miss Tabitha Wren"),
+        (["sample", "--character", "Wrenn"], "Did you mean Tabitha Wren"),
         (["sample", "--llm", "anthropic:some-model"], "ANTHROPIC_API_KEY"),
         (["sample", "--llm", "gpt"], "names no model"),
         (["sample", "--until", "later"], "The stages are"),
@@ -164,4 +164,4 @@ def test_a_failure_has_no_traceback():
 def test_start_falls_back_on_the_sample(sample, model_server):
     result = avatar_command("start", "1661")
     assert "Using the sample story instead" in result.err
-    assert "Miss Tabitha Wren: Let us take it" in result.out
+    assert "Tabitha Wren: Let us take it" in result.out

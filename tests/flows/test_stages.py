@@ -14,7 +14,7 @@ from avatar.store.embedding import Embedder
 from avatar.store.index import VectorIndex
 from avatar.store.workspace import Workspace
 
-WREN = "profiles/sample/miss-tabitha-wren.json"
+WREN = "profiles/sample/tabitha-wren.json"
 
 
 @pytest.fixture

@@ -37,7 +37,8 @@ def test_a_large_model_gets_whole_scenes(sample, model_server, monkeypatch):
     monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "24000")
     wren = avatar.load("Wren", off=QUIET)
     wren.reply("Who tied up the pendulum?")
-    assert all(len(source.text.split()) > 400 for source in wren.sources)
+    scenes = {(scene.start, scene.end) for scene in Controls(wren).view.scenes}
+    assert len(scenes & {(source.start, source.end) for source in wren.sources}) == 3
 
 
 def test_the_reminder_ends_each_request_and_is_never_kept(wren, model_server, sample):
@@ -183,7 +184,7 @@ def test_a_reply_cannot_drive_the_terminal(sample, model_server):
 
 
 def test_finding_a_character(sample, model_server):
-    assert avatar.load("TABITHA").name == "Miss Tabitha Wren"
+    assert avatar.load("TABITHA").name == "Tabitha Wren"
     with pytest.raises(AvatarError, match="avatar ingest sample --character 'Alderman Pounce'"):
         avatar.load("Pounce")
     with pytest.raises(AvatarError, match="Did you mean Alderman Pounce"):

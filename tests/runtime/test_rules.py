@@ -33,7 +33,7 @@ def give_rules(action):
             **shared,
         ),
     ]
-    files.save_profile(files.profile("miss-tabitha-wren").model_copy(update={"rules": rules}))
+    files.save_profile(files.profile("tabitha-wren").model_copy(update={"rules": rules}))
 
 
 def fired(message, position):

@@ -43,7 +43,7 @@ class Parrot(Backend):
     def write_json(self, messages, schema, max_tokens):
         answer = instance_of(schema)
         if "answer" in answer:
-            answer["answer"] = re.findall(r"^\[\d+\] (.*)", messages[-1].content, re.M)[-1][:380]
+            answer["answer"] = re.findall(r"^\[\d+\] (.*)", messages[-1].content, re.MULTILINE)[-1][:380]
         return json.dumps(answer)
 
 

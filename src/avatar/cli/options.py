@@ -6,18 +6,23 @@ from typer import Argument, Option
 
 BookArgument = Annotated[str, Argument(metavar="BOOK", help="A book's id, number, or words of its title.")]
 CharacterArgument = Annotated[str, Argument(metavar="CHARACTER", help="Any unambiguous name or alias.")]
-BookOption = Annotated[str | None, Option("--book", metavar="ID", help="The book, if the name is in several.")]
+BookOption = Annotated[
+    str | None, Option("--book", metavar="ID", help="The book, if the name is in several.")
+]
 At = Annotated[
     str | None,
-    Option("--at", metavar="N", help="After chapter N, or a printed heading. Default: your progress, else the end."),
+    Option("--at", metavar="N", help="After chapter N, or a heading. Default: your progress, else the end."),
 ]
-User = Annotated[str, Option("--user", metavar="NAME", envvar="AVATAR_USER", help="Whose progress and memories.")]
+User = Annotated[
+    str, Option("--user", metavar="NAME", envvar="AVATAR_USER", help="Whose progress and memories.")
+]
 Llm = Annotated[
     str | None,
     Option(
         "--llm",
         metavar="MODEL",
-        help="local[:MODEL] (default), claude-cli[:MODEL], anthropic:MODEL, openai:MODEL or none. Also AVATAR_LLM.",
+        help="local (default), local:MODEL, claude-cli, anthropic:MODEL, openai:MODEL or none. "
+        "Also AVATAR_LLM.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -1,5 +1,6 @@
 """`avatar profile`."""
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -27,7 +28,7 @@ def profile(
 
     view, shown = open_profile(Workspace.at(), character, book, at, user)
     if as_json:
-        print(shown.model_dump_json(indent=2))
+        print(json.dumps(view.published(shown), indent=2))
         return
     say(f"{shown.name}, {view.described}", "bold")
     for heading, entries in _sections(shown).items():

@@ -77,7 +77,7 @@ class Grounding:
         return bare if content_words(bare) else message
 
     def _standing(self, other: Character) -> list[str]:
-        """From the graph and the snapshot: whether the character knows someone, and what they think of them."""
+        """Whether the character knows of someone, by the graph, and what they think of them."""
         name = self.view.shown_names.get(other.name, "")
         person = next((f for f in self.view.facts if f.kind == "person" and f.subject == other.name), None)
         if person and self.me.name not in person.known_by and "beliefs" not in self.off:

@@ -34,7 +34,8 @@ def find_profiled(workspace: Workspace, name: str, book: str | None = None) -> t
     by_book = casts(workspace, book)
     fitting = {files: found for files, cast in by_book.items() if (found := matching(name, cast))}
     if not fitting:
-        raise unknown_character(name, [character for cast in by_book.values() for character in cast])
+        everyone = [character for cast in by_book.values() for character in cast]
+        raise unknown_character(name, everyone, "`avatar cast BOOK` lists those you have met.")
     ready = [
         (files, each)
         for files, found in fitting.items()

@@ -122,9 +122,10 @@ class Persona:
 
 
 def _english_only(model: Backend, language: str) -> str:
+    wanted = language if language.istitle() else "your language"
     notice = (
-        f"{model.name} writes only English. For a reply in {language if language.istitle() else 'your language'}, "
-        f"use --llm local:{MULTILINGUAL_MODEL} (a 5 GB download), claude-cli, anthropic:MODEL or openai:MODEL."
+        f"{model.name} writes only English. For a reply in {wanted}, use --llm local:{MULTILINGUAL_MODEL} "
+        "(a 5 GB download), claude-cli, anthropic:MODEL or openai:MODEL."
     )
     korean = "\n이 모델은 영어로만 답합니다. 한국어 답변을 받으려면 위의 --llm 값 가운데 하나를 쓰세요."
     return notice + korean * (language == "Korean")

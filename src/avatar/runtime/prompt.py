@@ -57,8 +57,8 @@ class Layout:
         prompt = render(__file__, "system", **values)
         if self.model.count_tokens(prompt) > self.model.budget * 0.55:
             raise AvatarError(
-                f"SOUL.md and USER.md are too long for {self.model.name}. Shorten them (`avatar identity paths` "
-                "says where they are) and start a new conversation, or pick a larger model with --llm."
+                f"SOUL.md and USER.md are too long for {self.model.name}. Shorten them (see `avatar "
+                "identity paths`) and start a new conversation, or pick a larger model with --llm."
             )
         return Message("system", prompt)
 

@@ -13,6 +13,7 @@ from avatar.text.prose import plain, sentences, stems
 
 SCENES = 3
 FIRST_SHARE = 3  # the best scene gets so many times the words of the others
+EMBEDDED = 4  # sentences a scene
 HEARSAY = 0.5  # the weight of a scene that the character was only told of
 REACH = 900  # characters either side of the best window in which sentences are weighed
 
@@ -45,7 +46,7 @@ class Recall:
     def find(self, query: str, words: int) -> list[Recollection]:
         """Scenes that the character saw or heard of, cut to fit; `words` is the room for a lesser one."""
         found: list[Recollection] = []
-        for hit in self.search.find(query, self.view.position, 2 * SCENES, self.favour):
+        for hit in self.search.find(query, self.view.position, 2 * SCENES, self.favour, quick=True):
             scene = self._scene_at(hit.centre)
             if not scene or len(found) == SCENES:
                 continue
@@ -63,7 +64,9 @@ class Recall:
             return scene.start, scene.end
         near = [index for index, (start, end) in enumerate(spans) if start - REACH < hit.centre < end + REACH]
         near = near or [0]
-        scores = dict(zip(near, self._relevance([spans[index] for index in near], query), strict=True))
+        scores = dict(
+            zip(near, self._relevance([spans[index] for index in near], query, hit.centre), strict=True)
+        )
         first = last = max(near, key=lambda index: scores[index] * min(lengths[index], 8))
         while True:
             room = words - sum(lengths[first : last + 1])
@@ -81,15 +84,17 @@ class Recall:
             self.text.rfind(" ", start, start + longest), start + 1
         )
 
-    def _relevance(self, spans: list[tuple[int, int]], query: str) -> list[float]:
+    def _relevance(self, spans: list[tuple[int, int]], query: str, centre: int) -> list[float]:
+        """By the query's rarer words; the likeliest few are then weighed by meaning too."""
         texts = [plain(self.text[start:end]) for start, end in spans]
-        vectors = self.search.index_for(query).embedder([query, *texts])
         rarity = {word: self.search.keywords.rarity(word) for word in stems(query)}
-        shared = [
-            sum(rarity.get(word, 0) for word in set(stems(text))) / (sum(rarity.values()) + 1)
-            for text in texts
-        ]
-        return [float(score) for score in 1 + vectors[1:] @ vectors[0] + 1.5 * np.array(shared)]
+        shared = np.array([sum(rarity.get(word, 0) for word in set(stems(text))) for text in texts])
+        scores = 1 + 1.5 * shared / (sum(rarity.values()) + 1)
+        distance = np.abs(np.mean(spans, axis=1) - centre) / REACH
+        likeliest = np.argsort(distance - scores, kind="stable")[:EMBEDDED]
+        vectors = self.search.index_for(query).embedder([query, *(texts[index] for index in likeliest)])
+        scores[likeliest] += vectors[1:] @ vectors[0]
+        return [float(score) for score in scores]
 
     def _show(self, source: Evidence) -> str:
         """The passage, with who speaks and who tells it where the text alone would mislead."""

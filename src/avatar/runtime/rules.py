@@ -1,6 +1,10 @@
 """The rule interpreter: which of a character's if-then rules a message sets off."""
 
 from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from avatar.schemas.profile import Rule
 from avatar.store.embedding import Embedder
@@ -15,10 +19,16 @@ def firing(rules: Sequence[Rule], message: str, embedder: Embedder) -> list[Rule
     known = [rule for rule in rules if rule.trigger_id in TRIGGERS]
     if not known:
         return []
-    vectors = embedder([message, *(TRIGGERS[rule.trigger_id].like for rule in known)])
+    vector = embedder([message])[0]
     fired = [
         rule
-        for rule, likeness in zip(known, vectors[1:] @ vectors[0], strict=True)
-        if likeness >= LEAST_LIKENESS or TRIGGERS[rule.trigger_id].cues.search(message)
+        for rule in known
+        if TRIGGERS[rule.trigger_id].cues.search(message)
+        or _example(embedder.name, rule.trigger_id) @ vector >= LEAST_LIKENESS
     ]
     return sorted(fired, key=lambda rule: -rule.priority)[:MOST_FIRING]
+
+
+@cache
+def _example(model: str, trigger_id: str) -> NDArray[np.float32]:
+    return np.asarray(Embedder(model)([TRIGGERS[trigger_id].like])[0])

@@ -3,12 +3,13 @@
 Position N means "after chapter N"; 0 is before the story starts.
 """
 
+import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character, Line
@@ -16,6 +17,7 @@ from avatar.schemas.profile import Claim, Profile, Relationship, Rule, Snapshot,
 from avatar.schemas.story import Evidence, Fact, Scene
 from avatar.store.book import BookFiles
 from avatar.text.names import Names
+from avatar.text.prose import slug
 
 Item = TypeVar("Item", bound=Claim)
 
@@ -144,6 +146,18 @@ class View:
                 "snapshots": snapshots,
             }
         )
+
+    def published(self, profile: Profile) -> dict[str, Any]:
+        """A view's profile as plain data. An id spells a full name, so one that tells too much is cut."""
+        names = {each.character_id: each for each in self.story.cast}
+
+        def cut(node: dict[str, Any]) -> dict[str, Any]:
+            key = node.get("character_id", "")
+            if key in names and self.story.names.of(names[key], self.position) != names[key].name:
+                node["character_id"] = slug(node["name"])
+            return node
+
+        return dict(json.loads(profile.model_dump_json(), object_hook=cut))
 
     def _read(self, evidence: Sequence[Evidence]) -> list[Evidence]:
         return [each for each in evidence if each.chapter <= self.position]

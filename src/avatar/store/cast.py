@@ -32,7 +32,8 @@ def find_character(name: str, cast: Sequence[Character]) -> Character:
     raise AvatarError(f"{name!r} could be any of: {choices}. Give one of these names.")
 
 
-def unknown_character(name: str, cast: Sequence[Character]) -> AvatarError:
+def unknown_character(name: str, cast: Sequence[Character], otherwise: str = "") -> AvatarError:
+    """Suggests near names; with none, says `otherwise` or lists the leads."""
     ranked = sorted(cast, key=lambda each: -each.lines)
     owners = {known: each.name for each in reversed(ranked) for known in _names(each)}
     near = [owners[known] for known in difflib.get_close_matches(fold(name), owners, n=6, cutoff=0.7)]
@@ -41,7 +42,7 @@ def unknown_character(name: str, cast: Sequence[Character]) -> AvatarError:
             f"No character is called {name!r}. Did you mean {' or '.join(list(dict.fromkeys(near))[:3])}?"
         )
     leads = ", ".join(each.name for each in ranked[:6]) or "nobody, as no dialogue was found"
-    return AvatarError(f"No character is called {name!r}. Those who speak most: {leads}.")
+    return AvatarError(f"No character is called {name!r}. {otherwise or f'Those who speak most: {leads}.'}")
 
 
 def _names(character: Character) -> set[str]:

@@ -99,5 +99,5 @@ class VectorIndex:
 
     def _damaged(self) -> AvatarError:
         return AvatarError(
-            f"The index in {self.book.vectordb} is damaged. Delete that folder; it is rebuilt from the tables."
+            f"The index in {self.book.vectordb} is damaged. Delete that folder, and it is built again."
         )

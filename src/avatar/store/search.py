@@ -70,13 +70,18 @@ class Search:
     def index_for(self, query: str) -> VectorIndex:
         return self.multilingual if self.is_foreign(query) else self.english
 
-    def find(self, query: str, position: int, count: int, favour: Scores | None = None) -> list[Hit]:
-        """The best passages up to a position. `favour` weighs each window, and 0 rules it out."""
-        weights = (self.chapters <= position) * (1.0 if favour is None else favour)
+    def find(
+        self, query: str, position: int, count: int, favour: Scores | None = None, *, quick: bool = False
+    ) -> list[Hit]:
+        """The best passages up to a position. `favour` weighs each window, and 0 rules it out.
+
+        `quick` leaves out the cross-encoder.
+        """
+        weights = np.where(self.chapters <= position, 1.0 if favour is None else favour, 0).astype(np.float64)
         if not weights.any() or not query.strip():
             return []
         evidence = self.keywords.scores(query) + self._meaning(query, position)
-        if not self.is_foreign(query):
+        if not quick and not self.is_foreign(query):
             evidence += self._second_look(query, _shares(evidence, weights))
         # With no more chunks than are asked for, there is nothing to choose: they are the answer.
         chunks = self.chunks[self.chapters[self.chunks[:, 0]] <= position]
@@ -88,7 +93,7 @@ class Search:
         nearest = index.nearest(index.embedder([query])[0], position, NEIGHBOURS)
         cosines = np.full(len(self.windows), min(nearest.values(), default=0.0))
         cosines[list(nearest)] = list(nearest.values())
-        return cosines * (FOREIGN_COSINE_WEIGHT if self.is_foreign(query) else COSINE_WEIGHT)
+        return np.asarray(cosines * (FOREIGN_COSINE_WEIGHT if self.is_foreign(query) else COSINE_WEIGHT))
 
     def _second_look(self, query: str, shares: Scores) -> Scores:
         """Where no one place stands out, a cross-encoder reads the likeliest windows with the query."""
