@@ -1,5 +1,6 @@
 """Gives each turn a speaker, addressees and a confidence."""
 
+import math
 from dataclasses import dataclass
 
 from avatar.extractors.dialogue import lexicon as lex
@@ -14,6 +15,7 @@ from avatar.extractors.dialogue.story import Story
 from avatar.extractors.dialogue.turns import Turn
 
 LEAST_CHANCE = 0.15  # below this, no speaker is named
+SOFTENING = 0.6  # of the log odds: the networks are too sure of novels they were not fitted on
 METHODS = {
     "name": "named tag",
     "narrator": "named tag",
@@ -51,7 +53,14 @@ def _decide(story: Story, table: Table, belief: Belief, at: int) -> Attribution:
     likeliest = sorted(hears, key=lambda person: -hears[person])
     addressees = [p for rank, p in enumerate(likeliest) if hears[p] > (0.5 if rank else 0.2)]
     people = story.people
-    return Attribution(people[best], [people[p] for p in addressees], speaks[best], _method(turn))
+    return Attribution(
+        people[best], [people[p] for p in addressees], _calibrated(speaks[best]), _method(turn)
+    )
+
+
+def _calibrated(chance: float) -> float:
+    right, wrong = math.pow(chance, SOFTENING), math.pow(max(1 - chance, 0), SOFTENING)
+    return min(chance, right / (right + wrong), 1)
 
 
 def _is_anonymous(turn: Turn) -> bool:
