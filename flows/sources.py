@@ -18,12 +18,12 @@ def resolve(workspace: Workspace, source: str, book_id: str | None) -> tuple[str
     """The source in its one spelling, and the id of its book if it has been ingested before."""
     source = source.strip()
     path = Path(source).expanduser()
+    if BOOK_ID.fullmatch(source) and workspace.book(source).exists and not path.is_file():
+        return workspace.book(source).manifest.source, book_id or source  # even a title such as 1805
     if (number := gutenberg.book_number(source)) is not None:
         source = str(number)
     elif path.is_file():
         source = str(path.resolve())
-    elif BOOK_ID.fullmatch(source) and workspace.book(source).exists:
-        return workspace.book(source).manifest.source, book_id or source
     elif not source.lower().startswith(("http://", "https://")):
         fault = "is a folder" if source and path.is_dir() else "is not a file"
         raise AvatarError(

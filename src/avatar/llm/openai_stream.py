@@ -56,4 +56,6 @@ def was_truncated(prompt: str, tokens_read: int) -> bool:
     filled_a_context = tokens_read >= OLLAMA_CONTEXT and tokens_read.bit_count() == 1
     # Some gateways report a tiny dummy count, which proves nothing about a prompt that would fit.
     believable = tokens_read >= 256 or (tokens_read > 0 and fewest > 0.7 * OLLAMA_CONTEXT)
-    return filled_a_context or (believable and tokens_read < fewest)
+    # Others estimate, by words or by characters, so only a count well short of both is a sign.
+    estimated = 0.9 * min(len(prompt.split()), len(prompt) / 4)
+    return filled_a_context or (believable and tokens_read < min(fewest, estimated))

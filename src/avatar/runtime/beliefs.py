@@ -13,8 +13,10 @@ from avatar.text.prose import any_of, fold, plain
 
 Knowing = Literal["saw", "told", "unaware"]
 
-ABOUT_A_MIND = any_of("""know, knows, knew, aware, heard, told, tell, think, thinks, thought, believe, believes,
-    suspect*, opinion, make of, feel, feels, say about""")
+ABOUT_A_MIND = any_of("""
+    know, knows, knew, aware, heard, told, tell, think, thinks, thought, believe, believes,
+    suspect*, opinion, make of, feel, feels, say about
+""")
 
 
 @dataclass(frozen=True)
