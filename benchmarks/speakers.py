@@ -17,12 +17,12 @@ from avatar.extractors.dialogue.ranker import load_ranker
 from avatar.extractors.dialogue.records import build_dialogue
 from avatar.extractors.dialogue.story import read_story
 from avatar.schemas.book import Book, Chapter
-from avatar.schemas.dialogue import CONFIDENT, Dialogue
+from avatar.schemas.dialogue import Dialogue
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 import pdnc
 
-LEVELS = (0.99, 0.9, CONFIDENT, 0.5, 0.0)
+LEVELS = (0.94, 0.79, 0.62, 0.5, 0.0)
 
 
 def judge(folder: Path, text: str, dialogue: Dialogue) -> Counter[str]:

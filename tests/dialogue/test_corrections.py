@@ -6,8 +6,10 @@ from avatar.schemas.corrections import TEMPLATE, Corrections, parse_corrections
 from avatar.schemas.errors import AvatarError
 
 CHAPTERS = (
-    'Hugh Marsh came in. ¶ "Sit," said Hugh. ¶ "Thanks," said Ada Hale. ¶ '
-    '"Tea?" asked Mr. Marsh. ¶ "No," I said.',
+    (
+        'Hugh Marsh came in. ¶ "Sit," said Hugh. ¶ "Thanks," said Ada Hale. ¶ '
+        '"Tea?" asked Mr. Marsh. ¶ "No," I said.'
+    ),
     '"Go," said Mrs. Wren. ¶ "Yes," said Mr. Marsh. ¶ "Wait," I said.',
 )
 MERGE = '[[merge]]\nnames = ["Ada Hale", "mrs wren"]\n'

@@ -9,8 +9,10 @@ from avatar.schemas.dialogue import CONFIDENT
         ("“Café,” said Zoë.", ["Zoë"]),
         ('"Is it far?" Martha demanded. ¶ "A mile," said Owen.', ["Martha", "Owen"]),
         (
-            'Silas Wren, the ferryman, said: "The ice is thin. ¶ "We go round," he added. ¶ '
-            '"So be it," said Ada.',
+            (
+                'Silas Wren, the ferryman, said: "The ice is thin. ¶ "We go round," he added. ¶ '
+                '"So be it," said Ada.'
+            ),
             ["Silas Wren", "Silas Wren", "Ada"],
         ),
         ("‘I can’t mend the boys’ kites,’ said Ada. ‘’Tis too late.’", ["Ada", "Ada"]),
@@ -24,8 +26,10 @@ from avatar.schemas.dialogue import CONFIDENT
             ["Ada", "Owen"] * 3,
         ),
         (
-            '"Tea?" asked Ada. ¶ "Yes," said Owen. ¶ "No," said Hugh. ¶ '
-            '"Why not, Hugh?" asked Ada. ¶ "It is cold."',
+            (
+                '"Tea?" asked Ada. ¶ "Yes," said Owen. ¶ "No," said Hugh. ¶ '
+                '"Why not, Hugh?" asked Ada. ¶ "It is cold."'
+            ),
             ["Ada", "Owen", "Hugh", "Ada", "Hugh"],
         ),
         ('Ada knocked. ¶ "We are shut," said the landlord. ¶ "Please," said Ada.', ["the landlord", "Ada"]),
