@@ -63,7 +63,7 @@ class Tokens:
 def english() -> "Language":
     """A blank pipeline. The stock affix rules are quadratic on a run of marks, so one infix rule does."""
     import spacy
-    from spacy.tokenizer import Tokenizer
+    from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 
     nlp = spacy.blank("en")
     nlp.tokenizer = Tokenizer(nlp.vocab, infix_finditer=BREAK.finditer)
