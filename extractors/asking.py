@@ -16,7 +16,7 @@ from avatar.schemas.errors import UnusableAnswerError
 from avatar.schemas.model import LARGE_BUDGET, LanguageModel, Message, Question, sentence
 from avatar.schemas.profile import Claim
 from avatar.templates import render
-from avatar.text.prose import plain, stems
+from avatar.text.prose import plain, stems, words
 
 SCENE_TOKENS = 6000
 NO_PASSAGE = 0
@@ -114,7 +114,13 @@ class Asker:
             return "names someone or something not yet in the book"
         said = set(stems(answer.removeprefix(opening)))
         shown = {word for passage in passages for word in stems(self.reading.show(passage))}
-        if len(said & shown) < grounded * len(said):
+        outsiders = [
+            word
+            for word in words(answer.removeprefix(opening))
+            if self.reading.names.is_name(word.removesuffix("'s"))
+        ]
+        brings_in_a_name = not self.is_large and not set(stems(" ".join(outsiders))) <= shown
+        if brings_in_a_name or len(said & shown) < grounded * len(said):
             return "strays from its passages"
         return None
 

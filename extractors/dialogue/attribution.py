@@ -8,6 +8,7 @@ from avatar.extractors.dialogue.candidates import Table
 from avatar.extractors.dialogue.epithets import adopt_descriptions
 from avatar.extractors.dialogue.features import describe_turns
 from avatar.extractors.dialogue.habits import Habits
+from avatar.extractors.dialogue.onlooker import discount_onlookers
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.pronouns import INDEFINITE
 from avatar.extractors.dialogue.ranker import Belief, Ranker
@@ -37,6 +38,7 @@ def attribute(story: Story, ranker: Ranker) -> list[Attribution]:
         return []
     table = describe_turns(story)
     belief = ranker.believe(table, Habits(story, table))
+    discount_onlookers(story, table, belief)
     adopt_descriptions(story, table, belief)
     return [_decide(story, table, belief, at) for at in range(len(story.turns))]
 

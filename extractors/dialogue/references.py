@@ -149,6 +149,13 @@ def _is_address(tokens: Tokens, first: int, stop: int) -> bool:
     return not tokens.is_word(at) or lower[at] in CALLS
 
 
+def _is_answer(tokens: Tokens, reference: Reference) -> bool:
+    """A name said alone, just after someone has asked "who"."""
+    lower, first, stop = tokens.lower, reference.first, reference.stop
+    alone = lower[first - 1] == EDGE and lower[stop] in (",", ".") and lower[stop + 1] == EDGE
+    return alone and {"who", "?"} <= set(lower[max(0, first - 12) : first])
+
+
 def _is_introduction(tokens: Tokens, first: int) -> bool:
     """ "My name is Ada", even with a tag after "name"."""
     lower = tokens.lower
@@ -168,7 +175,8 @@ def _role(tokens: Tokens, reference: Reference) -> Role:
     if tokens.quote[reference.first] != NARRATION:
         if _is_introduction(tokens, reference.first):
             return "self"
-        return "address" if _is_address(tokens, reference.first, reference.stop) else "object"
+        addressed = _is_address(tokens, reference.first, reference.stop) and not _is_answer(tokens, reference)
+        return "address" if addressed else "object"
     at = reference.first - 1
     while (lower[at] in lex.EPITHETS or lower[at] == "the") and reference.first - at < 4:
         at -= 1

@@ -18,7 +18,7 @@ def find_relationships(subject: Subject, asker: Asker | None) -> list[Relationsh
     relationships = []
     for other, sentences in known[:RELATIONSHIPS]:
         *earlier, latest = (
-            judge(subject.reading, asker, subject.id, other, part, count=6) for part in _phases(sentences)
+            judge(subject.reading, asker, subject.id, other, part, count=8) for part in _phases(sentences)
         )
         name = subject.reading.cast[other].name
         relationships.append(Relationship(character_id=other, name=name, earlier=earlier, **dict(latest)))
@@ -28,7 +28,7 @@ def find_relationships(subject: Subject, asker: Asker | None) -> list[Relationsh
 def _phases(sentences: list[Sentence]) -> list[list[Sentence]]:
     """The first chapters of an acquaintance and the last, or all of it if it is brief."""
     early_until = sentences[min(len(sentences) // 6, 25)].chapter
-    late_from = max(sentences[len(sentences) * 3 // 4].chapter, early_until + 1)
+    late_from = max(sentences[len(sentences) * 7 // 8].chapter, early_until + 1)
     late = [each for each in sentences if each.chapter >= late_from]
     if len(late) < 2 * LEAST_SENTENCES:
         return [sentences]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-PATIENCE = 300_000  # milliseconds; only a failing test waits so long
+PATIENCE = 120_000  # milliseconds; only a failing test waits so long
 
 
 @contextmanager

@@ -16,7 +16,7 @@ AFTER_SECOND = re.compile(
 def test_from_picking_a_character_through_the_slider_to_a_reply(app, model, workspace):
     app.choose("Character", "Ned Farthing (no profile)")
     app.sees("Ned Farthing has no profile yet.")
-    app.choose("Character", "Miss Tabitha Wren")
+    app.choose("Character", "Tabitha Wren")
     app.slide(2, SECOND)
     asked = len(model.prompts)
     model.queue("Somebody tied it with a strip of flannel.")
