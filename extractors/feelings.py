@@ -18,10 +18,10 @@ def emotions_in(text: str) -> dict[Emotion, int]:
 
 
 def judgements_in(text: str) -> tuple[int, int]:
-    """How many words of praise, and how many of blame."""
+    """How many words of praise, and how many of blame, leaving out those that are denied."""
     counts = [0, 0]
     for side, cues in enumerate(_JUDGEMENTS):
         for found in cues.finditer(text):
             denied = bool(_DENIAL.search(text[max(0, found.start() - 24) : found.start()]))
-            counts[side != denied] += 1
+            counts[side] += not denied
     return counts[0], counts[1]

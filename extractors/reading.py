@@ -97,12 +97,13 @@ class Reading:
 
     @cached_property
     def _focus(self) -> dict[int, str | None]:
-        owners = {scene.scene: Counter[str]() for scene in self.scenes}
-        for sentence in self.sentences:
-            if sentence.owner and not sentence.spoken:
-                owners[sentence.scene][sentence.owner] += 1
+        """Through whose eyes each scene is seen: of those present, the one whom the book narrates most."""
+        narrated = Counter(sentence.owner for sentence in self.sentences if not sentence.spoken)
         return {
-            number: max(counts, key=counts.__getitem__, default=None) for number, counts in owners.items()
+            scene.scene: max(
+                (self.ids[name] for name in scene.present), key=narrated.__getitem__, default=None
+            )
+            for scene in self.scenes
         }
 
     def mentions(self, sentence: Sentence) -> Sequence[Mention]:

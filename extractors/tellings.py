@@ -55,8 +55,10 @@ class _Finder:
     def in_speech(self, now: Scene) -> Iterator[tuple[Scene, Telling]]:
         """Speeches in the past tense that share far more rare words with a scene than chance would give."""
         speeches: dict[str, list[Line]] = defaultdict(list)
-        for line in within(self.dialogue.lines, now.start, now.end):
-            if line.speaker and line.confidence >= CONFIDENT and PAST.search(line.text):
+        spoken = within(self.dialogue.lines, now.start, now.end)
+        recounting = {line.turn for line in spoken if PAST.search(line.text)}
+        for line in spoken:
+            if line.speaker and line.confidence >= CONFIDENT and line.turn in recounting:
                 speeches[line.speaker].append(line)
         for teller, lines in speeches.items():
             words = [set(stems(line.text)) & self.rare[now.scene] for line in lines]

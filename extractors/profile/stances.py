@@ -26,7 +26,7 @@ TURN = 0.5  # a change of warmth, across zero, that is named as such
 FONDNESS = 0.35
 LOVE = 0.6  # the warmth from which "loves" is an option
 BLAME_WEIGHT = 1.5  # courtesy makes praise cheap, so blame says more
-COURTESY = 0.3  # how far a model leans to liking, in a passage with no word of praise
+COURTESY = 0.2  # how far a model leans to liking, in a passage with no word of praise
 INERTIA = 2.0  # the weight of the earlier stance, beside that of the new passages
 
 _THIRD_PARTY = any_of("he, him, his, she, her, hers")
@@ -55,17 +55,23 @@ def telling(sentence: Sentence, me: str, other: str) -> float:
     """How much a sentence is likely to say of one character's feeling for the other."""
     good, bad = judgements_in(sentence.text)
     feeling = good + BLAME_WEIGHT * bad + sum(emotions_in(sentence.text).values()) / 2
+    if not good + bad:  # a word of feeling alone may be about anything
+        feeling /= 2
     if other in sentence.listeners:  # a name is then a form of address, and the matter may be anyone
         aim = 0.7 if "you" in sentence.text.lower() or other in sentence.named else 0.1
-        aim *= (0.4 if _THIRD_PARTY.search(sentence.text) else 1) / (
+        aim *= (0.1 if _THIRD_PARTY.search(sentence.text) else 1) / (
             1 if other in sentence.named else len(sentence.listeners)
         )
     else:
-        aim = 1.0 if other in sentence.named else 0.5
+        aim = 1.0 if other in sentence.named else 0.8
     bystanders = len(set(sentence.named) - {other, me})
     fit = 1.0 if 6 <= sentence.length <= 70 else 0.5
     return (
-        (min(feeling, 4) + 0.4) * aim * fit * (1 if sentence.owner in (me, None) else 0.7) / (1 + bystanders)
+        (min(feeling, 4) + 0.4)
+        * aim
+        * fit
+        * (1 if sentence.owner in (me, None) else 0.7)
+        / (1 + 2 * bystanders)
     )
 
 

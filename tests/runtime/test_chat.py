@@ -144,13 +144,13 @@ def test_a_message_past_the_budget_is_refused(wren, model_server):
 
 
 def test_korean_finds_the_english_scene_and_stays_in_the_history(wren, model_server):
-    question = "누가 시계의 진자를 셔츠로 묶었나요?"
-    model_server.queue("선장이 묶었습니다.")
-    assert wren.reply(unicodedata.normalize("NFD", question)) == "선장이 묶었습니다."
-    assert any("shirt" in source.text for source in wren.sources)
+    question = "아픈 손녀는 잠을 잤나요?"
+    model_server.queue("푹 잤습니다.")
+    assert wren.reply(unicodedata.normalize("NFD", question)) == "푹 잤습니다."
+    assert any("sleep" in source.text or "slept" in source.text for source in wren.sources[:2])
     assert "in Korean" in chats(model_server)[0][-1]["content"]
     wren.reply("Thank you.")
-    assert [message["content"] for message in chats(model_server)[1][1:3]] == [question, "선장이 묶었습니다."]
+    assert [message["content"] for message in chats(model_server)[1][1:3]] == [question, "푹 잤습니다."]
 
 
 def test_an_english_model_says_who_can_answer_in_korean(sample, monkeypatch, capsys):

@@ -36,6 +36,7 @@ def unknown_character(name: str, cast: Sequence[Character], otherwise: str = "")
     """Suggests near names; with none, says `otherwise` or lists the leads."""
     ranked = sorted(cast, key=lambda each: -each.lines)
     owners = {known: each.name for each in reversed(ranked) for known in _names(each)}
+    owners = {word: owner for known, owner in owners.items() for word in known.split()} | owners
     near = [owners[known] for known in difflib.get_close_matches(fold(name), owners, n=6, cutoff=0.7)]
     if near:
         return AvatarError(
