@@ -85,3 +85,8 @@ def test_a_prompt_past_the_context_is_refused(model):
 def test_a_folder_with_no_model_is_refused(tmp_path):
     with pytest.raises(ModelError, match="holds no model"):
         LocalModel(str(tmp_path)).prepare([])
+
+
+def test_a_reply_goes_on_from_a_lead(model):
+    messages = [Message("user", "Count to five."), Message("assistant", "One, two, three,")]
+    assert "".join(model.stream(messages, max_tokens=3)).startswith("One, two, three, four")

@@ -21,6 +21,7 @@ class Backend(ABC):
     name: str
     budget: int
     english_only = False
+    takes_a_lead = False  # whether `stream` goes on from an assistant message that ends the prompt
     reuses_prefix = False  # whether a prompt that only grows is much quicker to answer
 
     def __init__(self) -> None:

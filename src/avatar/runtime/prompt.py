@@ -29,6 +29,11 @@ class Request:
         reminder = render(__file__, "reminder", fault=fault, said=said, **self.reminder)
         return [*self.opening, Message("user", f"{self.body}\n{reminder}".rstrip())]
 
+    @property
+    def lead(self) -> str:
+        """The reply's first words, where the system knows the answer and a small model would dodge it."""
+        return render(__file__, "lead", **self.reminder)
+
 
 class Layout:
     def __init__(self, model: Backend) -> None:

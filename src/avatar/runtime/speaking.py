@@ -8,6 +8,7 @@ from avatar.llm.base import Backend
 from avatar.runtime.guard import Guard, Rejected, stock_answer
 from avatar.runtime.prompt import Request
 from avatar.schemas.errors import UnusableAnswerError
+from avatar.schemas.model import Message
 
 ENOUGH_WORDS = 45  # a small model wanders after this, so it is stopped at the next full stop
 
@@ -22,6 +23,8 @@ def speak(
     shown = ""
     for _ in range(2):
         messages = request.messages(rejections[-1] if rejections else None, shown.strip())
+        if model.takes_a_lead and request.lead and not shown:
+            messages.append(Message("assistant", request.lead))
         try:
             with closing(
                 guard.checked(model.stream(messages, max_tokens=900 if model.is_large else 260))

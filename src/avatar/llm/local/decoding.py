@@ -14,8 +14,8 @@ from avatar.schemas.model import OPENING
 TEMPERATURE = 0.55
 MIN_SHARE = 0.12  # of the likeliest token's probability
 REPEAT_PENALTY = 0.25
-ECHO_LENGTH = 5  # small models fall into copying their own earlier replies
-ECHO_PENALTY = 5.0
+ECHO_LENGTH = 2  # small models fall into copying their own earlier replies
+ECHO_PENALTY = 2.0
 JSON_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 # A small model invents in its trailing clauses, so a late comma ends the sentence too.
 _LETTER = r'([^.,;"\\\x00-\x1f]|(Mr|Mrs|Dr|St)\.)'
@@ -28,15 +28,15 @@ def softmax(logits: Logits) -> Logits:
 
 
 def sample(
-    engine: Engine, prompt: list[int], earlier: list[int], quotes: list[int], seed: int
+    engine: Engine, prompt: list[int], earlier: list[int], barred: list[int], seed: int
 ) -> Iterator[int]:
-    """Tokens without end. `earlier` holds what the model has already said in the conversation."""
+    """Tokens without end. `earlier` is what the model has said before; `barred` may not come first."""
     random = np.random.default_rng(seed)
     written: list[int] = []
     while True:
         logits = engine.logits(prompt + written)
-        if not written:  # a reply that opens with a quotation mark goes on as a scene, not an answer
-            logits[quotes] = -np.inf
+        if not written:
+            logits[barred] = -np.inf
         for token, count in Counter(written[-64:]).items():
             logits[token] -= REPEAT_PENALTY * min(count, 4)
         logits[_echoes(earlier + written, written[-ECHO_LENGTH:])] -= ECHO_PENALTY

@@ -20,6 +20,7 @@ from avatar.templates import render
 class LocalModel(Backend):
     budget = 3400
     reuses_prefix = True
+    takes_a_lead = True
 
     def __init__(self, model: str | None = None) -> None:
         super().__init__()
@@ -69,15 +70,20 @@ class LocalModel(Backend):
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
         from tokenizers.decoders import DecodeStream
 
-        text = self._prompt(messages)
+        lead = self._as_text(messages[-1].content) if messages[-1].role == "assistant" else ""
+        text = self._prompt(messages[:-1] if lead else messages) + lead
         prompt = self._encode(text)
-        said = " ".join(message.content for message in messages if message.role == "assistant")
-        earlier = self.tokenizer.encode(said, add_special_tokens=False)
-        quotes = [self.tokenizer.encode(mark, add_special_tokens=False)[0] for mark in '"“‘[(']
-        tokens = decoding.sample(self.chat_engine, prompt, earlier, quotes, seed=zlib.crc32(text.encode()))
+        said = [message.content for message in messages if message.role == "assistant" and message.content]
+        earlier = self.tokenizer.encode(" ".join(said), add_special_tokens=False)
+        # A reply that opens with a quotation mark goes on as a scene, and one opening soon becomes a rut.
+        openings = [] if lead else [*'"“‘[(', *said[-2:]]
+        barred = [self.tokenizer.encode(each, add_special_tokens=False)[0] for each in openings]
+        tokens = decoding.sample(self.chat_engine, prompt, earlier, barred, seed=zlib.crc32(text.encode()))
         decoder = DecodeStream(skip_special_tokens=True)  # holds back half a character
         written = 0
         try:
+            if lead:
+                yield lead
             for token in islice(tokens, min(max_tokens, MAX_TOKENS - len(prompt))):
                 written += 1
                 if token in self.markers:
