@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 from avatar.extractors.spans import acts, within
 from avatar.schemas.book import Book, Chapter
@@ -63,7 +63,7 @@ def find_scenes(book: Book, dialogue: Dialogue) -> list[Scene]:
         for first, last in pairwise([0, *_breaks(paragraphs), len(paragraphs)] if paragraphs else []):
             start, end = paragraphs[first].start, paragraphs[last - 1].end
             present = _present(paragraphs[first:last], narrator)
-            if first and paragraphs[first].opens_with_speech:  # the talk goes on, with the same listeners
+            if first and _goes_on(paragraphs[first:last]):
                 present = sorted({*present, *scenes[-1].present})
             scenes.append(
                 Scene(chapter=chapter.chapter, start=start, end=end, scene=len(scenes), present=present)
@@ -129,14 +129,19 @@ def _strength(paragraphs: Sequence[_Paragraph], index: int) -> float:
     )
 
 
+def _goes_on(paragraphs: Sequence[_Paragraph]) -> bool:
+    """Whether a scene keeps the last one's company: talk goes on, or narration in the same place."""
+    is_narration = not any(paragraph.has_speech for paragraph in paragraphs)
+    opening = paragraphs[0].narration[:160]
+    moves = NEW_TIME.search(opening) or COMING_OR_GOING.search(opening)
+    return paragraphs[0].opens_with_speech or (is_narration and not moves)
+
+
 def _present(paragraphs: Sequence[_Paragraph], narrator: str | None) -> list[str]:
     present = {name for paragraph in paragraphs for name in paragraph.voices | paragraph.seen}
-    # Narration that sums up days involves all who act in it; between speeches it often names the absent.
-    for has_speech, run in groupby(paragraphs, lambda paragraph: paragraph.has_speech):
-        counts = Counter(name for paragraph in run for name in paragraph.actors)
-        present.update(name for name, count in counts.items() if has_speech or count > 1)
-    if not present:
-        present.update(name for paragraph in paragraphs for name in paragraph.actors)
+    # Narration also names those who are only thought of, so of its subjects just the chief one counts.
+    subjects = Counter(name for paragraph in paragraphs for name in paragraph.actors)
+    present.update(name for name, count in subjects.most_common(1) if count > 1 or not present)
     if narrator:  # who tells a scene knows it
         present.add(narrator)
     return sorted(present)

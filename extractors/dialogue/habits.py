@@ -117,8 +117,7 @@ class _Tally:
         said = (np.bincount(self.people.ravel(), sizes.ravel())[self.people] - sizes).clip(0)
         usual = (self._key_weights(belief) + 0.5) / (sizes.sum() + 1)
         rate = (self._elsewhere(belief) + self.prior * usual) / (said[self.keys.turns] + self.prior)
-        likeness: Floats = np.arcsinh(self._by_turn(np.log(rate / usual))) / 2
-        return likeness
+        return np.asarray(np.arcsinh(self._by_turn(np.log(rate / usual))) / 2, np.float32)
 
 
 def from_tags(table: Table) -> tuple[Floats, Floats]:

@@ -166,7 +166,7 @@ def _shifted(turns: set[int], others: set[int], step: int) -> int:
 def signs_of_two(one: Person, other: Person) -> float:
     """How much the two share sentences, answer each other, and speak to or of each other."""
     to = len(one.spoke & other.called) + len(one.called & other.spoke)
-    of = len(one.spoke & other.spoken_of) + len(one.spoken_of & other.spoke)
+    of: float = len(one.spoke & other.spoken_of) + len(one.spoken_of & other.spoke)
     of += len(one.called & other.spoken_of) + len(one.spoken_of & other.called)
     of += 0.5 * len(one.spoken_of & other.spoken_of)
     answers = 1.5 * _shifted(one.spoke, other.spoke, 1) + 0.4 * _shifted(one.called, other.called, 1)

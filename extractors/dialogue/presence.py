@@ -54,8 +54,9 @@ def _note_mentions(story: Story, table: Table, kind: str, mentions: list[tuple[i
     origin = table.people * stretch
     here = origin + np.array([turn.first for turn in story.turns])[:, None]
 
-    def count(low: Integers, high: Integers) -> Floats:
-        return np.log1p(np.searchsorted(line, high) - np.searchsorted(line, low), dtype=np.float32)
+    def count(low: Integers, high: Integers, scale: int) -> Floats:
+        found = np.searchsorted(line, high) - np.searchsorted(line, low)
+        return np.asarray(np.log1p(found, dtype=np.float32) / scale, np.float32)
 
     index = np.searchsorted(line, here)
     columns = table.of_candidate
@@ -71,16 +72,16 @@ def _note_mentions(story: Story, table: Table, kind: str, mentions: list[tuple[i
                 distance, genders[:, :, None] == genders[:, None, :]
             )
     for reach in (150, 1000):
-        columns[f"{kind}: {reach} before"] = count(here - reach, here) / 2
-        columns[f"{kind}: {reach} after"] = count(here, here + reach) / 2
+        columns[f"{kind}: {reach} before"] = count(here - reach, here, 2)
+        columns[f"{kind}: {reach} after"] = count(here, here + reach, 2)
     first, stop = _chapter_bounds(story)
-    columns[f"{kind}: in chapter"] = count(origin + first, origin + stop) / 3
-    columns[f"{kind}: in book"] = count(origin, origin + len(story.tokens.words)) / 5
+    columns[f"{kind}: in chapter"] = count(origin + first, origin + stop, 3)
+    columns[f"{kind}: in book"] = count(origin, origin + len(story.tokens.words), 5)
 
 
 def _rank(distance: Integers, competes: NDArray[np.bool_]) -> Floats:
     nearer = ((distance[:, None, :] < distance[:, :, None]) & competes).sum(2)
-    return ((distance < FAR) / (1 + nearer)).astype(np.float32)
+    return np.asarray((distance < FAR) / (1 + nearer), np.float32)
 
 
 def _chapter_bounds(story: Story) -> tuple[Integers, Integers]:

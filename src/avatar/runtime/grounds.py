@@ -63,7 +63,7 @@ class Grounding:
         )
 
     def _query(self, topic: str, message: str, history: Sequence[Turn]) -> str:
-        names_someone = topic == message and mentioned(self.view, message)
+        names_someone = mentioned(self.view, topic)
         if (
             history
             and not names_someone

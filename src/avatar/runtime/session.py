@@ -92,7 +92,6 @@ class Session:
             if "voice" in self.off
             else drift(self.profile.voice, [turn.reply for turn in history]),
             "unheard_of": grounds.unheard_of,
-            "asks": "?" in message,
             "named": grounds.named,
             "belief": grounds.belief,
         }

@@ -30,7 +30,7 @@ def softmax(logits: Logits) -> Logits:
 def sample(
     engine: Engine, prompt: list[int], earlier: list[int], barred: list[int], seed: int
 ) -> Iterator[int]:
-    """Tokens without end. `earlier` is what the model has said before; `barred` may not come first."""
+    """Tokens without end. `earlier` is what it should not copy; `barred` may not come first."""
     random = np.random.default_rng(seed)
     written: list[int] = []
     while True:

@@ -74,7 +74,8 @@ class LocalModel(Backend):
         text = self._prompt(messages[:-1] if lead else messages) + lead
         prompt = self._encode(text)
         said = [message.content for message in messages if message.role == "assistant" and message.content]
-        earlier = self.tokenizer.encode(" ".join(said), add_special_tokens=False)
+        asked = "" if lead else messages[-1].content[-300:]  # a small model also hands a question back
+        earlier = self.tokenizer.encode(" ".join([*said, asked]), add_special_tokens=False)
         # A reply that opens with a quotation mark goes on as a scene, and one opening soon becomes a rut.
         openings = [] if lead else [*'"“‘[(', *said[-2:]]
         barred = [self.tokenizer.encode(each, add_special_tokens=False)[0] for each in openings]
