@@ -64,8 +64,12 @@ def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
 
     app.go("Dialogue")
     app.page.get_by_text("Correct the cast").click()
+    app.page.wait_for_timeout(1000)  # the panel slides open, and a list dropped meanwhile closes again
     app.choose("Who", "Ada Hale")
     app.page.get_by_label("New name").fill(NAME)
+    app.page.get_by_label("New name").press("Enter")
+    app.page.wait_for_timeout(1000)
+    app.settle()
     app.press("Apply")
     wait_until_read(app)
     app.press("Close")
