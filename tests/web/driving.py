@@ -4,8 +4,9 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
 PATIENCE = 120_000  # milliseconds; only a failing test waits so long
@@ -69,8 +70,12 @@ class Tab:
         return found
 
     def choose(self, label, option):
-        self._drop_down(label)
-        self.page.get_by_role("option").filter(has_text=option).click()
+        # A list closes again if the page scrolls or shifts while it is open.
+        for _ in range(20):
+            with suppress(Timeout):
+                self.page.get_by_role("combobox", name=label).click()
+                self.page.get_by_role("option").filter(has_text=option).click(timeout=4000)
+                break
         expect(self.page.get_by_role("combobox", name=label)).to_have_value(option)
         self.settle()
 
