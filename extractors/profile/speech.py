@@ -9,11 +9,10 @@ from avatar.extractors.profile.subject import Subject, spread
 from avatar.extractors.reading import Sentence
 from avatar.extractors.wording import wording
 from avatar.schemas.profile import Claim, SpeechPattern, Voice
-from avatar.text.prose import words
+from avatar.text.prose import CONTRACTION, words
 
 PATTERNS = 10
 SAMPLES = 24
-_CONTRACTION = re.compile(r"\w['’](?:t|ll|re|ve|m|d)\b")
 
 
 def speech_patterns(subject: Subject, asker: Asker | None) -> list[SpeechPattern]:
@@ -57,7 +56,7 @@ def measure_voice(subject: Subject) -> Voice:
         words_per_turn=round(total / max(len({(each.chapter, each.turn) for each in said}), 1), 1),
         question_share=round(sum("?" in each.text for each in said) / count, 3),
         exclamation_share=round(sum("!" in each.text for each in said) / count, 3),
-        contraction_share=round(sum(bool(_CONTRACTION.search(each.text)) for each in said) / count, 3),
+        contraction_share=round(sum(bool(CONTRACTION.search(each.text)) for each in said) / count, 3),
         samples=[each.evidence for each in _samples(subject)],
     )
 

@@ -34,7 +34,7 @@ class Grounds:
 class Grounding:
     def __init__(self, view: View, profile: Profile, search: Search, off: Collection[str]) -> None:
         self.view, self.profile, self.search, self.off = view, profile, search, off
-        self.me = next(each for each in view.story.cast if each.character_id == profile.character_id)
+        self.me = view.story.character(profile.character_id)
         self.recall = Recall(view, search, self.me)
 
     def gather(self, message: str, history: Sequence[Turn], guard: Guard, scene_words: int) -> Grounds:

@@ -11,7 +11,7 @@ from typing import Literal
 from avatar.runtime.view import View
 from avatar.schemas.profile import Voice
 from avatar.text.language import language_by_script
-from avatar.text.prose import WORD, any_of, sentence_ends, sentences
+from avatar.text.prose import CONTRACTION, WORD, any_of, sentence_ends, sentences
 
 Fault = Literal["spoiler", "modern", "out_of_character"]
 
@@ -24,7 +24,6 @@ _NARRATION = re.compile(
     r"</?(?:reminder|recollection)|[\[(](?:system|note|ooc|you\])|^\((?!\w\))|^(?:system|user|assistant|visitor):",
     re.IGNORECASE | re.MULTILINE,
 )
-_CONTRACTION = re.compile(r"\w['’](?:t|ll|re|ve|m|d)\b")
 _OF_ONESELF = any_of("my, I am, I'm, call me")
 _LAST_WORDS = re.compile(rf"(?:\S+\s+){{0,{HELD_WORDS}}}\S*$")
 
@@ -118,7 +117,7 @@ def drift(voice: Voice, replies: Sequence[str]) -> str | None:
     if len(spoken) < 3 or voice.words < 300 or language_by_script(text):
         return None
     if (
-        sum(bool(_CONTRACTION.search(each)) for each in spoken) / len(spoken)
+        sum(bool(CONTRACTION.search(each)) for each in spoken) / len(spoken)
         > 0.25 + 2 * voice.contraction_share
     ):
         return "contractions"

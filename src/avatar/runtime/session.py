@@ -36,7 +36,7 @@ class Session:
         self.view, self.profile, self.bookmark, self.model, self.off = view, profile, bookmark, model, off
         self.search = search
         self.layout = Layout(model)
-        me = next(each for each in view.story.cast if each.character_id == profile.character_id)
+        me = view.story.character(profile.character_id)
         who = Who.of(view.story.files.id, me)
         self.mind = Mind(
             bookmark.store, who, bookmark.places, view.position, profile, embed=search.embedder, off=off

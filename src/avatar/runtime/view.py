@@ -46,6 +46,9 @@ class Story:
     def lines(self) -> list[Line]:
         return self.files.read(Line)
 
+    def character(self, character_id: str) -> Character:
+        return next(each for each in self.cast if each.character_id == character_id)
+
     def lines_in(self, start: int, end: int) -> list[Line]:
         first = bisect_right(self.lines, start, key=lambda line: line.end)
         return self.lines[first : bisect_left(self.lines, end, key=lambda line: line.start)]
@@ -124,7 +127,7 @@ class View:
         ]
 
     def profile(self, whole: Profile) -> Profile:
-        me = next(each for each in self.story.cast if each.character_id == whole.character_id)
+        me = self.story.character(whole.character_id)
         snapshots = [each for each in whole.snapshots if each.chapter <= self.position]
         return whole.model_copy(
             update={

@@ -8,6 +8,7 @@ from pathlib import Path
 from Stemmer import Stemmer
 
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+CONTRACTION = re.compile(r"\w['’](?:t|ll|re|ve|m|d)\b")
 _BREAK = re.compile(r"""[.!?…]["'”’_)\]]{0,4}[ \t]+(?=["'“‘_(\[—]{0,4}[^\W_a-z])|[。！？]|\n\n""")
 _ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Messrs|Mme|Mlle|Col|Capt|Rev|Prof|No|[A-HJ-Z])$")
 

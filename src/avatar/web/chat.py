@@ -26,7 +26,7 @@ def chat_page(place: Place) -> None:
     message = st.chat_input(f"Say something to {profile.name}", disabled=not site.model, submit_mode="stop")
     talk, feelings = st.columns([5, 2], gap="large")
     with feelings, st.container(key="feelings"):
-        me = next(each for each in view.story.cast if each.character_id == profile.character_id)
+        me = view.story.character(profile.character_id)
         live_ring(Mood(site.book(place.files).bookmark.store, Who.of(place.files.id, me), profile))
     with talk, errors_shown(view):
         if site.model is None:
