@@ -5,6 +5,7 @@ from typing import Literal, get_args
 from avatar.schemas.record import Record
 
 FORMAT_VERSION = 1
+DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 Stage = Literal["download", "chapters", "dialogues", "index", "profile", "arc"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -15,7 +16,7 @@ class Settings(Record):
 
     heading: str | None = None
     review_llm: str | None = None
-    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    embedding_model: str = DEFAULT_EMBEDDING_MODEL
 
 
 class Step(Record):

@@ -1,24 +1,16 @@
-"""Converts a Llama-style checkpoint into an 8-bit ONNX graph, one tensor at a time.
-
-Plain integer matrix products are the fastest thing a CPU offers, but a few huge activations ruin
-them. Rotating activations and weights by the same Hadamard matrix leaves the product as it was and
-spreads those outliers thin, so one scale a row is enough.
-"""
+"""Writes a Llama-style checkpoint as an 8-bit ONNX graph, one tensor at a time."""
 
 import json
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from avatar.console import note
+from avatar.conversion import CONTRIB, ROTATION_BLOCK, Array, Graph
 
 GRAPH_VERSION = 1
-ROTATION_BLOCK = 64
-WEIGHT_LEVELS = 63  # AVX2 adds pairs of products in 16 bits, which full 8-bit weights overflow
 MAX_TOKENS = 4096
-CONTRIB = "com.microsoft"
-
-Array = NDArray[Any]
 
 
 def can_convert(config: dict[str, Any]) -> bool:
@@ -35,79 +27,18 @@ def head_size(config: dict[str, Any]) -> int:
     return int(config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"])
 
 
-def convert(checkpoint: Path, target: Path) -> None:
-    """Write `model.onnx` and its weights into `target`."""
-    config = json.loads((checkpoint / "config.json").read_bytes())
-    with (target / "weights.bin").open("wb") as weights:
-        decoder = _Decoder(checkpoint, config, weights)
-        (target / "model.onnx").write_bytes(decoder.build())
-
-
-def _hadamard(size: int) -> Array:
-    matrix = np.ones((1, 1), np.float32)
-    while len(matrix) < size:
-        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
-    return matrix / np.float32(np.sqrt(size))
-
-
-class _Graph:
-    """Collects nodes, and streams large constants to a file so that memory stays low."""
-
-    def __init__(self, weights: BinaryIO) -> None:
-        self.weights = weights
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-
-    def constant(self, value: Array) -> str:
-        from onnx import TensorProto, helper, numpy_helper
-
-        name = f"constant_{len(self.constants)}"
-        if value.nbytes < 1024:
-            self.constants.append(numpy_helper.from_array(value, name))
-            return name
-        kind = helper.np_dtype_to_tensor_dtype(value.dtype)
-        tensor = TensorProto(name=name, dims=value.shape, data_type=kind, data_location=TensorProto.EXTERNAL)
-        self.weights.write(bytes(-self.weights.tell() % 65536))  # aligned, so it can be mapped
-        place = {"location": "weights.bin", "offset": self.weights.tell(), "length": value.nbytes}
-        for key, entry in place.items():
-            tensor.external_data.add(key=key, value=str(entry))
-        self.weights.write(value.tobytes())
-        self.constants.append(tensor)
-        return name
-
-    def node(self, op: str, *inputs: str | Array, also: tuple[str, ...] = (), **attributes: Any) -> str:
-        from onnx import helper
-
-        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
-        output = f"value_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(op, names, [output, *also], **attributes))
-        return output
-
-    def linear(self, rows: str, weight: Array) -> str:
-        """`rows @ weight.T` in integers."""
-        width = len(weight[0])
-        rotation = _hadamard(ROTATION_BLOCK)
-        weight = (weight.reshape(-1, ROTATION_BLOCK) @ rotation).reshape(weight.shape)
-        scales = np.maximum(np.abs(weight).max(axis=1), 1e-8) / np.float32(WEIGHT_LEVELS)
-        levels = self.constant(np.rint(weight / scales[:, None]).astype(np.int8).T)
-
-        blocks = self.node("Reshape", rows, np.array([-1, ROTATION_BLOCK]))
-        rotated = self.node("MatMul", blocks, rotation)
-        rotated = self.node("Reshape", rotated, np.array([1, -1, width]))
-        peak = self.node("ReduceMax", self.node("Abs", rotated), np.array([-1]))
-        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
-        integers = self.node("QuantizeLinear", self.node("Div", rotated, peak), step, zero)
-        product = self.node("MatMulIntegerToFloat", integers, levels, step, scales, zero, domain=CONTRIB)
-        return self.node("Mul", product, peak)
+def build_decoder(checkpoint: Path, graph: Graph) -> bytes:
+    note("Converting the model to 8 bits for this CPU. This happens once, in about a minute.")
+    return _Decoder(checkpoint, json.loads((checkpoint / "config.json").read_bytes()), graph).build()
 
 
 class _Decoder:
     """The network: tokens and cached attention in, the last token's logits out."""
 
-    def __init__(self, checkpoint: Path, config: dict[str, Any], weights: BinaryIO) -> None:
+    def __init__(self, checkpoint: Path, config: dict[str, Any], graph: Graph) -> None:
         self.checkpoint = checkpoint
         self.config = config
-        self.graph = _Graph(weights)
+        self.graph = graph
         size = head_size(config)
         angles = np.outer(np.arange(MAX_TOKENS), config["rope_theta"] ** (-np.arange(0, size, 2) / size))
         self.rotary = [self.graph.constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
@@ -179,6 +110,4 @@ class _Decoder:
             value(self.logits(), TensorProto.FLOAT, [1, 1, config["vocab_size"]]),
             *(value(f"present_{number}", TensorProto.FLOAT, None) for number in caches),
         ]
-        graph = helper.make_graph(self.graph.nodes, "decoder", inputs, outputs, self.graph.constants)
-        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString())
+        return self.graph.serialised(inputs, outputs)

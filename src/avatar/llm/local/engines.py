@@ -53,7 +53,7 @@ class Engine(ABC):
 class OnnxEngine(Engine):
     """Runs a graph made by `convert` on the CPU."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, graph: Path) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -61,7 +61,7 @@ class OnnxEngine(Engine):
         options.intra_op_num_threads = int(os.environ.get("AVATAR_THREADS") or 0)
         # Threads that spin while waiting are far slower when anything else wants the core.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self.reset()
 
     def reset(self) -> None:
