@@ -12,6 +12,7 @@ PROFILE_VERSION = 1
 
 TraitName = Literal["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"]
 Emotion = Literal["joy", "trust", "fear", "surprise", "sadness", "disgust", "anger", "anticipation"]
+TRAITS: tuple[TraitName, ...] = get_args(TraitName)
 EMOTIONS: tuple[Emotion, ...] = get_args(Emotion)
 Share = Annotated[float, Field(ge=0, le=1)]
 

@@ -23,7 +23,7 @@ METHODS = {
     "speech_patterns": "phrases counted against the rest of the cast",
     "habits": "actions repeated in the narration",
     "relationships": "who is named and addressed most",
-    "big_five": "opposed adjectives weighed after passages with the names masked",
+    "big_five": "opposed adjectives weighed after passages with the names masked, and signs counted",
     "values": "statements nearest to a fixed list, each checked by the model",
     "reasoning_style": "statements nearest to a fixed list, each checked by the model",
 }

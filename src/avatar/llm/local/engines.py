@@ -20,6 +20,7 @@ class Engine(ABC):
         """Start with nothing seen."""
         self.seen: list[int] = []
         self.tokens_read = 0
+        self.latest: Logits | None = None  # what follows all that is seen
 
     def fork(self) -> Self:
         """The same weights with a cache of their own, so that one use does not evict another's prefix."""
@@ -40,6 +41,9 @@ class Engine(ABC):
 
     def logits(self, tokens: Sequence[int]) -> Logits:
         """The scores of the token that follows `tokens`."""
+        if self.latest is not None and self.seen == list(tokens):
+            return self.latest.copy()
+        self.latest = None
         shared = min(self.shared(tokens), len(tokens) - 1)
         del self.seen[shared:]
         for start in range(shared, len(tokens), STEP):
@@ -47,6 +51,7 @@ class Engine(ABC):
             logits = self.forward(piece, start)
             self.seen += piece
             self.tokens_read += len(piece)
+        self.latest = logits.copy()
         return logits
 
 

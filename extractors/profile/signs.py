@@ -1,0 +1,52 @@
+"""Signs of temperament that code can count in the whole book, where a small model reads only a sample."""
+
+from statistics import mean
+
+import numpy as np
+
+from avatar.extractors.feelings import emotions_in, judgements_in
+from avatar.extractors.profile.subject import Subject
+from avatar.extractors.reading import Reading, Sentence
+from avatar.schemas.dialogue import Character
+from avatar.schemas.profile import TRAITS, TraitName
+from avatar.text.prose import words
+
+PEERS = 12
+LEAST_PEERS = 4
+LEAST_LINES = 15
+LONG_WORD = 8
+
+
+def reputation(reading: Reading, me: str) -> list[Sentence]:
+    """What is said of a character: neither by them, nor to their face."""
+    return [each for each in reading.sentences if me in each.named and me not in (each.owner, *each.listeners)]
+
+
+def measured_leanings(subject: Subject) -> dict[TraitName, float]:
+    """In standard deviations among the book's chief speakers, since each author has habits too."""
+    cast = subject.reading.dialogue.characters[:PEERS]
+    peers = [each for each in cast if each.lines >= LEAST_LINES and each.character_id != subject.id]
+    if len(peers) < LEAST_PEERS or not subject.said:
+        return dict.fromkeys(TRAITS, 0.0)
+    counted = np.array([_signs(subject.reading, each) for each in [subject.character, *peers]])
+    own = (counted[0] - counted.mean(axis=0)) / (counted.std(axis=0) + 1e-9)
+    exclaims, long_words, praised, troubled = own.clip(-2, 2).tolist()
+    return {
+        "openness": 0,
+        "conscientiousness": (long_words - exclaims) / 2,
+        "extraversion": exclaims,
+        "agreeableness": praised,
+        "neuroticism": (exclaims + troubled - praised) / 2,
+    }
+
+
+def _signs(reading: Reading, character: Character) -> tuple[float, float, float, float]:
+    said = [each.text for each in reading.said_by(character)] or [""]
+    about = " ".join(each.text for each in reputation(reading, character.character_id) if len({*each.named}) == 1)
+    (good, bad), felt = judgements_in(about), emotions_in(about)
+    return (
+        mean("!" in text for text in said),
+        mean([len(word) >= LONG_WORD for word in words(" ".join(said))] or [0]),
+        (good - bad) / (good + bad + 4),
+        (felt["fear"] + felt["sadness"]) / (len(about.split()) + 200),
+    )
