@@ -8,6 +8,8 @@ import numpy as np
 
 import avatar
 from avatar.extractors.asking import Asker
+from avatar.extractors.profile import IMPRESSION_QUESTIONS
+from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.subject import Subject
 from avatar.extractors.profile.traits import score_traits
 from avatar.extractors.reading import Reading
@@ -51,8 +53,13 @@ def main() -> None:
         rows = [row for row in ratings if row["file"] == name]
         ours = []
         for row in rows:
-            who = find_character(IN_THE_BOOK.get(row["character"], row["character"]), reading.dialogue.characters)
-            ours.append(list(score_traits(Subject(reading, who, embed), asker).values()))
+            who = find_character(
+                IN_THE_BOOK.get(row["character"], row["character"]), reading.dialogue.characters
+            )
+            subject = Subject(reading, who, embed)
+            ours.append(
+                list(score_traits(subject, Impression(subject, asker, IMPRESSION_QUESTIONS)).values())
+            )
             print(f"  {who.name}: {ours[-1]}", flush=True)
         report(f"{files.manifest.title}, {model.name}", np.array(ours), rows)
 
@@ -69,7 +76,10 @@ def report(title, ours, rows) -> None:
         low, high = np.nanpercentile([np.mean(correlations(each)) for each in resampled], [2.5, 97.5])
     print(f"{title}: mean r {np.mean(found):.2f} ({low:.2f} to {high:.2f}), {len(rows)} characters")
     for trait, r, mine, rated in zip(TRAITS, found, ours.T, theirs.T, strict=True):
-        print(f"  {trait}: r {r:.2f}, {mine.mean():.2f} ± {mine.std():.2f}, raters {rated.mean():.2f} ± {rated.std():.2f}")
+        print(
+            f"  {trait}: r {r:.2f}, {mine.mean():.2f} ± {mine.std():.2f},"
+            f" raters {rated.mean():.2f} ± {rated.std():.2f}"
+        )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pydantic import create_model
 from avatar.extractors.reading import Reading, Sentence
 from avatar.extractors.wording import wording
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import LARGE_BUDGET, LanguageModel, Message, Question, sentence
+from avatar.schemas.model import LanguageModel, Message, Question, is_large, sentence
 from avatar.schemas.profile import Claim
 from avatar.templates import render
 from avatar.text.prose import plain, stems, words
@@ -33,7 +33,7 @@ class Asker:
     def __init__(self, model: LanguageModel, reading: Reading) -> None:
         self.model = model
         self.reading = reading
-        self.is_large = model.budget >= LARGE_BUDGET
+        self.is_large = is_large(model)
         self.dropped: Counter[str] = Counter()
         self._failures = 0
 

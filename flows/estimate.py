@@ -15,7 +15,6 @@ from avatar.flows.job import Job
 from avatar.flows.stages import first_due
 from avatar.llm.base import Backend
 from avatar.llm.remembering import Remembering
-from avatar.llm.select import select_model
 from avatar.schemas.model import OPENING, Form, Message, Question, Usage
 from avatar.store.embedding import Embedder
 
@@ -28,6 +27,7 @@ class Counting:
     def __init__(self, model: Backend) -> None:
         self.model = model
         self.name, self.budget, self.usage = model.name, model.budget, Usage()
+        self.concurrency = 1
 
     def count_tokens(self, text: str) -> int:
         return self.model.count_tokens(text)
@@ -74,7 +74,7 @@ def estimate(job: Job) -> dict[str, Usage]:
         return Remembering(counting, answers, keep=False)
 
     dialogue = stages.attribute(job, book)
-    if reviewer := select_model(job.settings.review_llm or "none"):
+    if reviewer := job.reviewer:
         dialogue = review_doubtful(book, dialogue, counted("review of doubtful lines", reviewer))
     if job.model and job.wants("profile"):
         reading = Reading(book, dialogue, with_tellings(book, dialogue, find_scenes(book, dialogue)))

@@ -1,22 +1,19 @@
-"""Runs one ingestion, and starts Prefect only if there is something to do."""
+"""Runs ingestions, and starts Prefect only if there is something to do."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from filelock import FileLock, Timeout
-
-from avatar.console import note
 from avatar.flows import sources
 from avatar.flows.job import Job
-from avatar.flows.prefect_server import prefect_api, users_server
+from avatar.flows.outcome import Outcome, attempt
+from avatar.flows.prefect_server import dask_scheduler, prefect_api, users_server
 from avatar.flows.reading import split_source
 from avatar.flows.stages import first_due
 from avatar.llm.local import DEFAULT_MODEL
 from avatar.llm.select import select_model
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES
-from avatar.store.book import digest
 from avatar.store.workspace import Workspace
 
 
@@ -26,15 +23,15 @@ def plan(
     settings: Mapping[str, str | None],
     *,
     book_id: str | None = None,
-    characters: Sequence[str] = (),
     until: str = "arc",
-    llm: str | None = None,
+    **wishes: Any,
 ) -> Job:
+    """`wishes` are further fields of the job."""
     if until not in STAGES:
         raise AvatarError(f"There is no stage {until!r}. The stages are {', '.join(STAGES)}.")
     resolved, book_id = sources.resolve(workspace, str(source), book_id)
     options = {name: value for name, value in settings.items() if value is not None}
-    return Job(workspace, resolved, book_id, characters, until, llm, options)
+    return Job(workspace, resolved, book_id, until=until, options=options, **wishes)
 
 
 def review_setting(review: bool | None, llm: str | None) -> str | None:
@@ -47,42 +44,42 @@ def review_setting(review: bool | None, llm: str | None) -> str | None:
     return model.name
 
 
-def run(job: Job) -> None:
-    with _alone(job):
-        if first_due(job) is None:
-            return
-        _fail_early(job)
-        if first_due(job):
-            with prefect_api():
-                from avatar.flows.ingest_flow import run_flow
-
-                run_flow(job)
+def run(job: Job) -> Outcome:
+    """One book, whose failure is raised."""
+    [outcome] = run_all([job])
+    if outcome.error:
+        raise outcome.error
+    return outcome
 
 
-def _fail_early(job: Job) -> None:
-    """Meet the usual mistakes now, rather than after Prefect's start-up or the slow stages."""
-    for model in (job.wants("profile") and job.model, select_model(job.settings.review_llm or "none")):
-        if model:
-            model.check()
-    if not users_server():  # on the user's server, the download is left to its task
+def run_all(jobs: Sequence[Job]) -> list[Outcome]:
+    """An outcome for each job. A book that fails does not stop the rest."""
+    outcomes = [attempt(job, _check_alone if len(jobs) == 1 else _check) for job in jobs]
+    waiting = [number for number, outcome in enumerate(outcomes) if outcome.has_work_left]
+    if waiting:
+        with prefect_api():
+            from avatar.flows.ingest_flow import run_flow
+
+            for number, outcome in zip(waiting, run_flow([jobs[n] for n in waiting]), strict=True):
+                outcomes[number] = outcome
+    return outcomes
+
+
+def _check(job: Job) -> bool:
+    """Whether there is work to do. The usual mistakes are met now, not after the slow stages."""
+    if first_due(job) is None:
+        return False
+    if not dask_scheduler():  # workers have their own keys
+        for model in (job.wants("profile") and job.model, job.reviewer):
+            if model:
+                model.check()
+    return True
+
+
+def _check_alone(job: Job) -> bool:
+    """A bad source is met before Prefect starts, except on the user's server, which is to show it."""
+    if _check(job) and not users_server():
         sources.download(job)
         if job.wants("chapters") and not job.is_known:
             split_source(job)
-
-
-@contextmanager
-def _alone(job: Job) -> Iterator[None]:
-    """Wait for any other ingestion of the same book."""
-    folder = job.workspace.root / "data" / "locks"
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / f"{digest(job.source)}.lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        note("Waiting for another ingestion of this book to finish")
-        lock.acquire()
-    try:
-        job.book_id = job.book_id or sources.resolve(job.workspace, job.source, None)[1]
-        yield
-    finally:
-        lock.release()
+    return first_due(job) is not None

@@ -1,15 +1,21 @@
 """One book's ingestion, and the bookkeeping that tells what is already done."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
+from avatar.files import sweep_drafts
+from avatar.llm.allowance import Allowance
 from avatar.llm.base import Backend
 from avatar.llm.select import select_model
+from avatar.schemas.corrections import Corrections
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.manifest import STAGES, Settings, Stage, Step
+from avatar.schemas.manifest import STAGES, Settings, Stage
+from avatar.schemas.model import Usage
 from avatar.store.book import BookFiles, digest
+from avatar.store.revision import Revision
 from avatar.store.workspace import Workspace
 
 
@@ -22,7 +28,14 @@ class Job:
     until: Stage = "arc"
     llm: str | None = None
     options: dict[str, str] = field(default_factory=dict)  # settings given in this run
-    seconds: dict[Stage, float] = field(default_factory=dict)  # of the stages that ran
+    shelved: Corrections = field(default_factory=Corrections)  # those of a shelf entry
+    allowance: Allowance = field(default_factory=Allowance)  # shared by the jobs of a run
+    is_one_of_many: bool = False
+
+    stage: Stage | None = field(default=None, init=False)
+    seconds: dict[Stage, float] = field(default_factory=dict, init=False)  # of the stages that ran
+    usage: Usage = field(default_factory=Usage, init=False)
+    held: ExitStack = field(default_factory=ExitStack, init=False)  # locks
 
     @property
     def book(self) -> BookFiles:
@@ -44,7 +57,23 @@ class Job:
 
     @cached_property
     def model(self) -> Backend | None:
-        return select_model(self.llm)
+        return self._counted(select_model(self.llm))
+
+    @property
+    def reviewer(self) -> Backend | None:
+        return self._counted(select_model(self.settings.review_llm or "none"))
+
+    def _counted(self, model: Backend | None) -> Backend | None:
+        if model:
+            model.usage, model.allowance = self.usage, self.allowance
+        return model
+
+    def claim(self, book_id: str) -> None:
+        """Become the book's only writer."""
+        self.book_id = book_id
+        self.held.enter_context(self.workspace.alone(f"book {book_id}"))
+        for folder in (self.book.folder, self.book.profiles, self.book.answers):
+            sweep_drafts(folder)
 
     def wants(self, stage: Stage) -> bool:
         return STAGES.index(stage) <= STAGES.index(self.until)
@@ -52,13 +81,12 @@ class Job:
     def is_done(self, step: str, recipe: str) -> bool:
         return self.is_known and self.book.holds(step) and self.book.manifest.steps[step].recipe == recipe
 
-    def finish(
-        self, name: str, recipe: str, inputs: Sequence[str], outputs: Sequence[str], **facts: object
-    ) -> None:
-        """Mark a step done. This comes after its files are written, so a killed run does it again."""
-        files = {"inputs": self.book.hashes(inputs), "outputs": self.book.hashes(outputs)}
-        self.book.record(name, Step.model_validate({"recipe": recipe, **files, **facts}))
-        self.book.save_manifest(self.book.manifest.model_copy(update={"settings": self.settings}))
+    def release_model(self) -> None:
+        """An embedded model's cache is large, and a run may hold many jobs."""
+        vars(self).pop("model", None)
+
+    def revise(self) -> Revision:
+        return Revision(self.book, self.book.manifest.model_copy(update={"settings": self.settings}))
 
 
 def recipe(code: Sequence[str], *settings: object) -> str:

@@ -104,10 +104,12 @@ def profile(job: Job) -> None:
         note(f"Profiling {character.name} with {model.name if model else 'no model'}")
         key, before = character.character_id, _usage_since(job, {})
         made = make_profile(reading, character, job.book.id, model, embedder)
-        job.book.forget(f"arc:{key}", "arc")
-        job.book.save_profile(made)
+        revision = job.revise()
+        revision.forget(f"arc:{key}", "arc")
+        revision.put_profile(made)
         facts = {"model": model and model.name, "counts": _usage_since(job, before), "dropped": made.dropped}
-        job.finish(f"profile:{key}", _recipe(job, PROFILE_CODE), INPUTS, (), **facts)
+        revision.finish(f"profile:{key}", _recipe(job, PROFILE_CODE), INPUTS, (), **facts)
+        revision.save()
 
 
 def arc(job: Job) -> None:
@@ -124,12 +126,14 @@ def arc(job: Job) -> None:
         note(f"Following {character.name} through the story. You can stop this, chat, and resume it later.")
         traced, events, dropped = make_arc(reading, stored, model, embedder)
         written += events
-        files.forget("arc")
-        files.save_profile(traced)
-        files.write(Fact, make_graph(reading, written, []))
-        job.finish("facts", "", INPUTS, ["facts.parquet"])
+        revision = job.revise()
+        revision.forget("arc")
+        revision.put_profile(traced)
+        revision.put_table(Fact, make_graph(reading, written, []))
+        revision.finish("facts", "", INPUTS, ["facts.parquet"])
         facts = {"model": model and model.name, "counts": _usage_since(job, before), "dropped": dropped}
-        job.finish(f"arc:{key}", _recipe(job, ARC_CODE), INPUTS, (), **facts)
+        revision.finish(f"arc:{key}", _recipe(job, ARC_CODE), INPUTS, (), **facts)
+        revision.save()
     _write_tables(job, reading, written)
 
 
@@ -142,10 +146,11 @@ def _write_tables(job: Job, reading: "Reading", events: Sequence[Fact]) -> None:
     snapshots = [SnapshotRow(character_id=p.character_id, **dict(s)) for p in profiles for s in p.snapshots]
     rules = [RuleRow(character_id=p.character_id, **dict(rule)) for p in profiles for rule in p.rules]
     facts = make_graph(reading, events, profiles)
-    files.write(Fact, facts)
-    files.write(SnapshotRow, snapshots)
-    files.write(RuleRow, rules)
-    job.finish("facts", "", INPUTS, ["facts.parquet"])
-    job.finish(
-        "arc", "", INPUTS, ARC, counts={"facts": len(facts), "snapshots": len(snapshots), "rules": len(rules)}
-    )
+    revision = job.revise()
+    revision.put_table(Fact, facts)
+    revision.put_table(SnapshotRow, snapshots)
+    revision.put_table(RuleRow, rules)
+    revision.finish("facts", "", INPUTS, ["facts.parquet"])
+    counts = {"facts": len(facts), "snapshots": len(snapshots), "rules": len(rules)}
+    revision.finish("arc", "", INPUTS, ARC, counts=counts)
+    revision.save()

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from avatar.hub import cache_folder
 from avatar.schemas.errors import AvatarError
+from avatar.store.chroma import server_url
 
 START_TIMEOUT = 300
 PREFECT_LOGGERS = ("prefect", "websockets", "EventsWorker", "APILogWorker")
@@ -28,9 +29,18 @@ def users_server() -> str | None:
     return os.environ.get("PREFECT_API_URL") or None
 
 
+def dask_scheduler() -> str | None:
+    return os.environ.get("AVATAR_DASK_SCHEDULER", "").strip() or None
+
+
 @contextmanager
 def prefect_api() -> Iterator[None]:
     """Point Prefect at a server that answers, and keep it quiet."""
+    if dask_scheduler() and not (users_server() and server_url()):
+        raise AvatarError(
+            "Dask's workers need servers that they all can reach. Set PREFECT_API_URL and AVATAR_CHROMA_URL, "
+            "or unset AVATAR_DASK_SCHEDULER."
+        )
     with ExitStack() as stack:
         if url := users_server():
             process = None

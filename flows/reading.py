@@ -3,21 +3,21 @@
 from collections import Counter
 
 from avatar.console import note
-from avatar.files import replace_file
 from avatar.flows.job import Job, recipe
 from avatar.flows.sources import new_id, read_source, source_file
 from avatar.hub import model_folder
 from avatar.llm.remembering import Remembering
-from avatar.llm.select import select_model
 from avatar.schemas.book import Book, Chapter
-from avatar.schemas.corrections import Corrections, parse_corrections
+from avatar.schemas.corrections import Corrections
 from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mention
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Manifest
 from avatar.schemas.story import Chunk, Scene
 from avatar.store.book import DIALOGUE, TEXT, digest
+from avatar.store.corrections import add_correction, read_corrections
 from avatar.store.embedding import RERANKING_MODEL, Embedder
 from avatar.store.index import VectorIndex
+from avatar.store.revision import Revision
 from avatar.text.windows import windows
 
 
@@ -41,36 +41,33 @@ def split_source(job: Job) -> Book:
 
 def chapters(job: Job) -> None:
     book, (content, _) = split_source(job), read_source(job)
-    job.book_id = job.book_id or new_id(job, book.title, content)
-    files = job.book
-    manifest = Manifest(
-        book=files.id,
-        title=book.title,
-        author=book.author,
-        source=job.source,
-        source_hash=digest(content),
-        settings=job.settings,
-        steps=files.manifest.steps if files.exists else {},
-    )
-    replace_file(files.folder / "text.txt", book.text)
-    files.write(Chapter, book.chapters)
-    files.save_manifest(manifest)
-    counts = {"chapters": len(book.chapters), "words": len(book.text.split())}
-    made = _chapters_recipe(job, manifest.source_hash)
-    job.finish("chapters", made, (), TEXT, counts=counts, dropped=book.dropped, warnings=book.warnings)
+    with job.workspace.alone("new ids", quietly=True):  # two editions may want the same one
+        if job.book_id is None:
+            job.claim(new_id(job, book.title, content))
+        files = job.book
+        manifest = Manifest(
+            book=files.id,
+            title=book.title,
+            author=book.author,
+            source=job.source,
+            source_hash=digest(content),
+            settings=job.settings,
+            steps=files.manifest.steps if files.exists else {},
+        )
+        revision = Revision(files, manifest)
+        revision.put_text(book.text)
+        revision.put_table(Chapter, book.chapters)
+        counts = {"chapters": len(book.chapters), "words": len(book.text.split())}
+        made = _chapters_recipe(job, manifest.source_hash)
+        revision.finish(
+            "chapters", made, (), TEXT, counts=counts, dropped=book.dropped, warnings=book.warnings
+        )
+        job.workspace.note_source(job.source, files.id)
+        revision.save()
 
 
 def corrections(job: Job) -> Corrections:
-    if job.book_id is None or not (path := job.book.corrections).is_file():
-        return Corrections()
-    content = path.read_bytes()
-    try:
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
-        return parse_corrections(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except UnicodeDecodeError as error:
-        raise AvatarError(f"{path} is not UTF-8. Save it as UTF-8.") from error
-    except AvatarError as error:
-        raise AvatarError(f"{path}: {error}") from error
+    return (read_corrections(job.book) if job.book_id else Corrections()).joined(job.shelved)
 
 
 def _dialogues_recipe(job: Job) -> str:
@@ -101,19 +98,19 @@ def dialogues(job: Job) -> None:
     from avatar.extractors.scenes import find_scenes
     from avatar.extractors.tellings import with_tellings
 
-    note("Finding the cast and the speakers")
+    note(f"Finding the cast and the speakers of {job.book_id}")
     files, book = job.book, job.book.book()
     dialogue = attribute(job, book)
-    reviewer = select_model(job.settings.review_llm or "none")
-    if reviewer:
+    if reviewer := job.reviewer:
         from avatar.extractors.dialogue.review import review_doubtful
 
         dialogue = review_doubtful(book, dialogue, Remembering(reviewer, files.answers))
     scenes = with_tellings(book, dialogue, find_scenes(book, dialogue))
-    files.write(Line, dialogue.lines)
-    files.write(Character, dialogue.characters)
-    files.write(Mention, dialogue.mentions)
-    files.write(Scene, scenes)
+    revision = job.revise()
+    revision.put_table(Line, dialogue.lines)
+    revision.put_table(Character, dialogue.characters)
+    revision.put_table(Mention, dialogue.mentions)
+    revision.put_table(Scene, scenes)
     counts = Counter(characters=len(dialogue.characters), lines=len(dialogue.lines), scenes=len(scenes))
     counts["attributed"] = sum(line.speaker is not None for line in dialogue.lines)
     counts["confident"] = sum(
@@ -122,7 +119,12 @@ def dialogues(job: Job) -> None:
     if reviewer:
         counts.update(vars(reviewer.usage))
     facts = {"counts": counts, "dropped": dialogue.dropped, "warnings": dialogue.warnings}
-    job.finish("dialogues", _dialogues_recipe(job), TEXT, DIALOGUE, model=reviewer and reviewer.name, **facts)
+    model = reviewer and reviewer.name
+    revision.finish("dialogues", _dialogues_recipe(job), TEXT, DIALOGUE, model=model, **facts)
+    for entry in job.shelved.entries:  # kept with the user's own, so that later runs have them too
+        if entry not in read_corrections(files).entries:
+            add_correction(files, entry)
+    revision.save()
 
 
 def _vectors(job: Job) -> VectorIndex:
@@ -142,10 +144,12 @@ def index(job: Job) -> None:
 
     book, vectors = job.book.book(), _vectors(job)
     if not vectors.is_built:  # vectors depend on the text alone, so a corrected cast keeps them
-        note("Indexing the text")
+        note(f"Indexing {job.book_id}")
         model_folder(RERANKING_MODEL)  # fetched now, so that search works offline later
         vectors.build(book.text, windows(book.text, book.chapters))
     chunks = make_chunks(book, job.book.read(Scene))
-    job.book.write(Chunk, chunks)
+    revision = job.revise()
+    revision.put_table(Chunk, chunks)
     facts = {"model": vectors.embedder.name, "counts": {"chunks": len(chunks)}}
-    job.finish("index", _index_recipe(job), (*TEXT, "scenes.parquet"), ["chunks.parquet"], **facts)
+    revision.finish("index", _index_recipe(job), (*TEXT, "scenes.parquet"), ["chunks.parquet"], **facts)
+    revision.save()

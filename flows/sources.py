@@ -1,9 +1,11 @@
 """The download stage, and which book a source belongs to."""
 
 import itertools
+import time
 from pathlib import Path
 
 from avatar.console import note
+from avatar.files import replace_file
 from avatar.flows.job import Job
 from avatar.schemas.errors import AvatarError
 from avatar.store import gutenberg
@@ -12,6 +14,7 @@ from avatar.store.workspace import BOOK_ID, Workspace
 from avatar.text.prose import slug
 
 LARGEST_FILE = 200_000_000
+PAUSE = 2.0  # seconds
 
 
 def resolve(workspace: Workspace, source: str, book_id: str | None) -> tuple[str, str | None]:
@@ -31,8 +34,8 @@ def resolve(workspace: Workspace, source: str, book_id: str | None) -> tuple[str
         )
     if book_id is not None:
         return source, workspace.book(book_id).id
-    same = (book.id for book in workspace.readable_books() if book.manifest.source == source)
-    return source, next(same, None)
+    known = workspace.book_from(source)
+    return source, known.id if known else None
 
 
 def source_file(job: Job) -> Path | None:
@@ -62,8 +65,20 @@ def download_due(job: Job) -> bool:
 
 def download(job: Job) -> None:
     if download_due(job):
-        note(f"Downloading {job.source}")
-        gutenberg.fetch(job.source, job.workspace.raw)
+        with job.workspace.alone("downloads", quietly=True):
+            _pause(job.workspace.raw / ".last-download")
+            note(f"Downloading {job.source}")
+            try:
+                gutenberg.fetch(job.source, job.workspace.raw)
+            finally:
+                if job.is_one_of_many:
+                    replace_file(job.workspace.raw / ".last-download", "")
+
+
+def _pause(stamp: Path) -> None:
+    """Gutenberg's robot policy asks for one download at a time, with a pause between."""
+    if stamp.is_file():
+        time.sleep(min(PAUSE, max(0.0, stamp.stat().st_mtime + PAUSE - time.time())))
 
 
 def new_id(job: Job, title: str, content: bytes) -> str:

@@ -69,6 +69,15 @@ class Corrections(Record):
     narrator: list[Narrator] = []
     rename: list[Rename] = []
 
+    @property
+    def entries(self) -> list[Split | Merge | Narrator | Rename]:
+        return [*self.split, *self.merge, *self.narrator, *self.rename]
+
+    def joined(self, more: "Corrections") -> "Corrections":
+        kinds = ("split", "merge", "narrator", "rename")
+        added = {kind: [each for each in getattr(more, kind) if each not in self.entries] for kind in kinds}
+        return self.model_copy(update={kind: getattr(self, kind) + added[kind] for kind in kinds})
+
 
 def parse_corrections(text: str) -> Corrections:
     try:

@@ -42,6 +42,7 @@ class Usage:
 class LanguageModel(Protocol):
     name: str  # as given to --llm, with the model spelled out
     budget: int  # tokens that one prompt may hold
+    concurrency: int  # calls that may be under way at once
     usage: Usage
 
     def count_tokens(self, text: str) -> int:
@@ -55,3 +56,7 @@ class LanguageModel(Protocol):
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         """For each question about `context`, a probability for each option."""
+
+
+def is_large(model: LanguageModel) -> bool:
+    return model.budget >= LARGE_BUDGET

@@ -1,5 +1,6 @@
 """The parquet schema of each table, derived from its record so that the two cannot drift."""
 
+from collections.abc import Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -7,6 +8,7 @@ from pydantic import BaseModel
 
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character, Line, Mention
+from avatar.schemas.manifest import FORMAT_VERSION
 from avatar.schemas.profile import Rule, Snapshot
 from avatar.schemas.story import Chunk, Fact, Scene
 
@@ -30,6 +32,16 @@ TABLES: dict[type[BaseModel], str] = {
     SnapshotRow: "snapshots",
     RuleRow: "rules",
 }
+
+
+def as_parquet(record: type[BaseModel], rows: Sequence[BaseModel]) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    schema = pa.schema(arrow_type(record), metadata={"avatar_format_version": str(FORMAT_VERSION)})
+    buffer = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pylist([row.model_dump() for row in rows], schema), buffer)
+    return bytes(buffer.getvalue())
 
 
 def arrow_type(annotation: Any) -> Any:

@@ -12,6 +12,7 @@ from avatar.extractors.reading import Reading, Sentence
 from avatar.schemas.model import LanguageModel
 from avatar.schemas.profile import Method, Profile, Snapshot
 from avatar.schemas.story import Fact, Scene
+from avatar.threads import side_by_side
 
 METHODS = {
     "snapshots": "the most telling sentences of each chapter, in story order",
@@ -46,7 +47,7 @@ class Tracer:
     def __init__(self, reading: Reading, me: str, asker: Asker | None) -> None:
         self.reading, self.me, self.asker = reading, me, asker
         self.name = reading.cast[me].name
-        self.events: dict[int, Fact] = {}
+        self.events: dict[str, Fact] = {}
         self.staged: dict[int, list[Scene]] = defaultdict(list)
         self.learned: dict[int, list[Scene]] = defaultdict(list)  # by the chapter in which they learn of it
         for scene in reading.scenes:
@@ -60,12 +61,14 @@ class Tracer:
         chapter = previous.chapter + 1
         if not self.learned[chapter]:
             return offstage(previous)
-        for scene in self.learned[chapter]:
-            asks = self.asker and scene.scene in worth_writing(self.staged[scene.chapter], self.asker)
-            if found := event(self.reading, scene, self.asker if asks else None):
-                self.events[scene.scene] = found
-        events = [self.events[scene.scene] for scene in self.learned[chapter] if scene.scene in self.events]
+        found = side_by_side(self.asker.model if self.asker else None, self._event, self.learned[chapter])
+        events = [each for each in found if each]
+        self.events |= {each.subject: each for each in events}
         return take_snapshot(self.reading, self.asker, self.me, self._seen(chapter), events, previous)
+
+    def _event(self, scene: Scene) -> Fact | None:
+        asks = self.asker and scene.scene in worth_writing(self.staged[scene.chapter], self.asker)
+        return event(self.reading, scene, self.asker if asks else None)
 
     def _seen(self, chapter: int) -> list[Sentence]:
         """In their scenes: what the character says, and what is told of them or through their eyes."""

@@ -12,6 +12,7 @@ from avatar.schemas.model import Question
 from avatar.schemas.profile import EMOTIONS, Claim, Emotion, Relationship, Snapshot
 from avatar.schemas.story import Fact
 from avatar.text.prose import any_of
+from avatar.threads import side_by_side
 
 FEELS: dict[Emotion, str] = {
     "joy": "happy",
@@ -149,10 +150,13 @@ def _relationships(
     companions = [other for other in list(found)[: 1 + len(own) // 150] if len(found[other]) >= LONG_COMPANY]
     ranked = list(dict.fromkeys([*companions, *ranked]))
     warmth = {each.character_id: each.warmth for each in previous}
-    changed = []
-    for other in ranked[: 6 if not asker or asker.is_large else 4 if len(own) > 200 else 3]:
+
+    def judged(other: str) -> Relationship:
         stance = judge(reading, asker, me, other, found[other], count=4, before=warmth.get(other))
         name = reading.names.of(reading.cast[other], stance.from_chapter)
-        changed.append(Relationship(character_id=other, name=name, **dict(stance)))
+        return Relationship(character_id=other, name=name, **dict(stance))
+
+    most = 6 if not asker or asker.is_large else 4 if len(own) > 200 else 3
+    changed = side_by_side(asker.model if asker else None, judged, ranked[:most])
     fresh = {each.character_id for each in changed}
     return changed + [each for each in previous if each.character_id not in fresh]

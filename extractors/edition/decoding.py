@@ -5,14 +5,9 @@ import re
 import unicodedata
 
 from avatar.extractors.edition.source import Source
+from avatar.files import wide_encoding
 from avatar.schemas.errors import AvatarError
 
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16, whose mark it begins with
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 SAMPLE = 20_000
 DECLARED = re.compile(rb"(?:character set encoding: *|charset=[\"']?|encoding=[\"'])([\w-]+)", re.IGNORECASE)
 # Files that declare one of these often hold Windows-1252, which agrees with the first two anyway.
@@ -31,7 +26,7 @@ LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
 def decode(data: bytes, filename: str) -> Source:
-    encoding = _wide_encoding(data)
+    encoding = wide_encoding(data)
     text = data.decode(encoding, "replace") if encoding else _decode_narrow(data)
     text = text.removeprefix("\ufeff")
     sample = text[:SAMPLE].rstrip("\x00")
@@ -48,18 +43,6 @@ def normalise(text: str) -> str:
     text = INVISIBLE.sub("", ODD_SPACE.sub(" ", COLOUR_CODE.sub("", text)))
     text = LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return PIECE.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    """UTF-16 or UTF-32, known by its mark or by a zero in every second byte."""
-    for mark, encoding in BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    sample = data[:SAMPLE]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 4 and min(even, odd) < len(sample) / 20:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
 
 
 def _decode_narrow(data: bytes) -> str:

@@ -6,11 +6,12 @@ from typing import Any
 from avatar.console import track
 from avatar.extractors.asking import Asker
 from avatar.extractors.profile.habits import find_habits
-from avatar.extractors.profile.qualities import find_qualities
+from avatar.extractors.profile.impression import Impression
+from avatar.extractors.profile.qualities import VALUES_QUESTION, find_qualities
 from avatar.extractors.profile.relationships import find_relationships
 from avatar.extractors.profile.speech import measure_voice, speech_patterns
 from avatar.extractors.profile.subject import Embed, Subject
-from avatar.extractors.profile.traits import rate_traits
+from avatar.extractors.profile.traits import TRAIT_QUESTIONS, rate_traits
 from avatar.extractors.reading import Reading
 from avatar.schemas.dialogue import Character
 from avatar.schemas.model import LanguageModel
@@ -18,6 +19,7 @@ from avatar.schemas.profile import Method, Profile
 
 VALUES = 8
 REASONING_STYLES = 3
+IMPRESSION_QUESTIONS = [*TRAIT_QUESTIONS, VALUES_QUESTION]
 
 METHODS = {
     "speech_patterns": "phrases counted against the rest of the cast",
@@ -40,9 +42,10 @@ def make_profile(
         "relationships": lambda: find_relationships(subject, asker),
     }
     if asker:
+        impression = Impression(subject, asker, IMPRESSION_QUESTIONS)
         makers = {
-            "big_five": lambda: rate_traits(subject, asker),
-            "values": lambda: find_qualities(subject, asker, "values", VALUES),
+            "big_five": lambda: rate_traits(subject, asker, impression),
+            "values": lambda: find_qualities(subject, asker, "values", VALUES, impression),
             "reasoning_style": lambda: find_qualities(subject, asker, "reasoning", REASONING_STYLES),
             **makers,
         }

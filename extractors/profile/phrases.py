@@ -22,6 +22,9 @@ _CANNOT_END = any_of("""
 _CANNOT_OPEN = any_of(
     "the, a, an, and, or, of the, to the, in the, at the, that, which, is, was, be, been, s"
 )
+# Fragments that break off in mid-thought, and those that belong to the plot.
+_DANGLES = re.compile(r"(?:n't|\b(?:not|cannot|what|how|so|must|made|many|(?:do|did|what) you|let it))$")
+_OF_THE_PLOT = re.compile(r"your \w+$|(?:i|you) (?:came|felt|thought|go)$|told\b|know\b")
 # Words of manner, as against those of the matter in hand.
 _MANNER = any_of("""
     i, i'*, me, my, you, your, us, we, *ly, very, quite, rather, so, too, no, not, never, indeed, pray,
@@ -42,6 +45,7 @@ def distinctive_phrases(reading: Reading, character: Character) -> list[Phrase]:
     uses: dict[str, list[Sentence]] = defaultdict(list)
     others: Counter[str] = Counter()
     set_off: Counter[str] = Counter()
+    names = {each.name.split()[-1].lower() for each in reading.cast.values() if each.name.istitle()}
     sizes = [0, 0]
     for sentence in reading.sentences:
         if sentence.spoken and sentence.owner:
@@ -59,14 +63,17 @@ def distinctive_phrases(reading: Reading, character: Character) -> list[Phrase]:
     for text, found in uses.items():
         scenes = len({sentence.scene for sentence in found})
         opening = set_off[text] / len(found)
-        if scenes < least or (scenes < 6 and opening < 0.3) or not _is_manner(text, opening):
+        cries = sum(f"{text}!" in each.text.lower() and each.length <= LONGEST for each in found)
+        is_a_cry = cries >= max(3, len(found) / 2) and opening >= 0.5
+        is_rare = scenes < least or (scenes < 6 and opening < 0.3)
+        if not (is_a_cry and scenes >= least - 1) and (is_rare or not _is_manner(text, opening)):
             continue
         lift = (len(found) / sizes[True]) / ((others[text] + 0.5) / max(sizes[False], sizes[True], 1))
         chapters = len({sentence.chapter for sentence in found})
         # A log-odds z-score, weighted toward longer phrases, openers, and those used all through the book.
         certainty = math.log(lift) / math.sqrt(1 / scenes + 1 / (others[text] + 0.7))
-        weight = (1 + 0.15 * text.count(" ")) * (1 + 0.5 * opening) * chapters**0.25
-        if lift >= LEAST_LIFT:
+        weight = (1 + 0.15 * text.count(" ")) * (1 + 0.5 * opening) * chapters**0.25 * (1 + is_a_cry)
+        if lift >= LEAST_LIFT and text not in names:
             phrases.append(Phrase(text, found, lift, certainty * weight))
     return _distinct(sorted(phrases, key=lambda phrase: (-phrase.score, phrase.text)))
 
@@ -88,6 +95,8 @@ def _phrases(reading: Reading, text: str) -> Iterator[tuple[str, bool]]:
 
 def _is_manner(phrase: str, opening: float) -> bool:
     tokens = phrase.split()
+    if _DANGLES.search(phrase) or _OF_THE_PLOT.match(phrase):
+        return False
     if _CANNOT_END.fullmatch(tokens[-1]) or (_CANNOT_OPEN.match(phrase) and opening < 0.8):
         return False
     if len(tokens) == 1:

@@ -5,24 +5,32 @@ with the most that pass are described.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from avatar.extractors.asking import Asker
+from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.lists import Label, labels
 from avatar.extractors.profile.subject import Subject
 from avatar.extractors.reading import Sentence
 from avatar.extractors.wording import wording
 from avatar.schemas.model import Question
-from avatar.schemas.profile import Quality
-from avatar.text.prose import any_of
+from avatar.schemas.profile import Claim, Quality
+from avatar.text.prose import any_of, plain
+from avatar.threads import side_by_side
 
 CUE_BONUS = 0.12
 LEAST_LIKENESS = 0.33
 MOST_LIFT = 2.5
+LEAST_WEIGHT = 0.35  # about two passages; one chance remark shows nothing
 RIVALS = 3
 PASS = 0.3
+LEAST_GIST = 0.15  # the likeness that must be left when the cue words are taken out
+LEAST_FIT = -0.5  # standard deviations below the other labels, in the model's impression
+
+_CARES = wording(__file__, "cares")
+VALUES_QUESTION = Question(_CARES.question, tuple(label.name for label in labels("values")), _CARES.opening)
 
 _YOU, _MYSELF = any_of("you, your"), any_of("I, me, my, mine")
 _STORYTELLING = any_of("was, were, had, he, she")
@@ -35,14 +43,37 @@ class _Candidate:
     weight: float
 
 
-def find_qualities(subject: Subject, asker: Asker, kind: str, most: int) -> list[Quality]:
+def find_qualities(
+    subject: Subject, asker: Asker, kind: str, most: int, impression: Impression | None = None
+) -> list[Quality]:
     """Up to `most` labels of the list `kind`, strongest first."""
-    shortlist = _candidates(subject, labels(kind), 8 if asker.is_large else 4)[: 2 * most]
-    checked = [_check(subject, asker, kind, candidate) for candidate in shortlist]
-    best = sorted(
-        (each for each in checked if len(each.passages) >= each.label.least), key=lambda each: -each.weight
-    )[:most]
-    return [_describe(subject, asker, kind, candidate) for candidate in best]
+    candidates = _candidates(subject, labels(kind), 8 if asker.is_large else 3)
+    if impression and impression.has_odds:
+        candidates = _fitting(candidates, impression)
+    shortlist = candidates[: most + most // 2 + 1]
+    checked = side_by_side(asker.model, lambda each: _check(subject, asker, kind, each), shortlist)
+    best = sorted((each for each in checked if each.passages), key=lambda each: -each.weight)[:most]
+    return side_by_side(asker.model, lambda each: _describe(subject, asker, kind, each), best)
+
+
+def _fitting(candidates: Sequence[_Candidate], impression: Impression) -> list[_Candidate]:
+    """To speak of a thing is not to value it: a miser says much about merriment."""
+    leanings = impression.leanings(VALUES_QUESTION)
+    fits = dict(
+        zip(VALUES_QUESTION.options, (leanings - leanings.mean()) / (leanings.std() + 1e-9), strict=True)
+    )
+    fitting = [
+        replace(each, weight=each.weight**0.5 * float(np.exp(fits[each.label.name])))
+        for each in candidates
+        if fits[each.label.name] >= LEAST_FIT
+    ]
+    return sorted(fitting, key=lambda candidate: -candidate.weight)
+
+
+def _on_topic(subject: Subject, label: Label, passages: Sequence[Sentence]) -> list[Sentence]:
+    """Those that are still like the label without its cue words, as "do me the justice to" is not."""
+    vectors = subject.embed([label.like, *(label.cues.sub("", plain(each.text)) for each in passages)])
+    return [each for each, gist in zip(passages, vectors[1:] @ vectors[0], strict=True) if gist >= LEAST_GIST]
 
 
 def _candidates(subject: Subject, choices: Sequence[Label], each: int) -> list[_Candidate]:
@@ -62,6 +93,7 @@ def _candidates(subject: Subject, choices: Sequence[Label], each: int) -> list[_
         for each in subject.reading.sentences
         if each.spoken and each.owner != subject.id and each.length >= 7
     ]
+    least_weight = max(0.01, min(LEAST_WEIGHT, len(statements) / 500))
     candidates = []
     for label, row, cues in zip(choices, scores, cued, strict=True):
         ranked = [int(index) for index in np.argsort(-row, kind="stable") if row[index] >= LEAST_LIKENESS]
@@ -70,9 +102,10 @@ def _candidates(subject: Subject, choices: Sequence[Label], each: int) -> list[_
         usual = (sum(bool(label.cues.search(each.text)) for each in others) + 1) / (len(others) + 50)
         weight *= min(float(cues.mean()) / usual, MOST_LIFT)
         avowed = sum(bool(cues[index] and _MYSELF.search(statements[index].text)) for index in ranked)
-        if weight and (label.least == 1 or avowed >= label.least):
-            chosen = sorted(ranked, key=lambda index: not cues[index])[:each]
-            candidates.append(_Candidate(label, [statements[index] for index in chosen], weight))
+        if weight >= least_weight and (label.least == 1 or avowed >= label.least):
+            chosen = [statements[index] for index in sorted(ranked, key=lambda index: not cues[index])]
+            if passages := _on_topic(subject, label, chosen[:each]):
+                candidates.append(_Candidate(label, passages, weight))
     return sorted(candidates, key=lambda candidate: -candidate.weight)
 
 
@@ -95,9 +128,13 @@ def _check(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> 
 
 
 def _describe(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> Quality:
-    passages = asker.pack(candidate.passages, 130)
-    asked = wording(__file__, kind, name=subject.name(passages), label=candidate.label.name)
-    claim = asker.claim(passages, asked.question, asked.opening, grounded=0.3)
+    claim: Claim | None
+    if asker.is_large:
+        passages = asker.pack(candidate.passages, 130)
+        asked = wording(__file__, kind, name=subject.name(passages), label=candidate.label.name)
+        claim = asker.claim(passages, asked.question, asked.opening)
+    else:  # a small model garbles a belief when it retells one, so the character's own words stand
+        claim = subject.reading.quote(candidate.passages[0])
     evidence = [*(claim.evidence if claim else []), *(each.evidence for each in candidate.passages[:3])]
     return Quality(
         name=candidate.label.name,

@@ -5,13 +5,21 @@ from avatar.extractors.profile.stances import dealings, judge
 from avatar.extractors.profile.subject import Subject
 from avatar.extractors.reading import Sentence
 from avatar.schemas.profile import Relationship
+from avatar.text.prose import any_of
 
 RELATIONSHIPS = 5
 LEAST_SENTENCES = 3
 
+_PRONOUNS = {
+    "female": any_of("she, her"),
+    "male": any_of("he, his"),
+    "unknown": any_of("they, their"),
+    "narrator": any_of("I, my"),
+}
+
 
 def find_relationships(subject: Subject, asker: Asker | None) -> list[Relationship]:
-    own = [each for each in subject.reading.sentences if subject.reading.concerns(each, subject.id)]
+    own = [each for each in subject.reading.sentences if _is_own_view(subject, each)]
     known = [
         pair for pair in dealings(subject.reading, own, subject.id).items() if len(pair[1]) >= LEAST_SENTENCES
     ]
@@ -23,6 +31,15 @@ def find_relationships(subject: Subject, asker: Asker | None) -> list[Relationsh
         name = subject.reading.cast[other].name
         relationships.append(Relationship(character_id=other, name=name, earlier=earlier, **dict(latest)))
     return relationships
+
+
+def _is_own_view(subject: Subject, sentence: Sentence) -> bool:
+    """Narration with no sign of the character in it is the narrator's opinion, not theirs."""
+    pronouns = _PRONOUNS[
+        "narrator" if sentence.chapter in subject.character.narrates else subject.character.gender
+    ]
+    has_sign = subject.id in (sentence.owner, *sentence.named) or pronouns.match(sentence.text)
+    return bool(has_sign) and subject.reading.concerns(sentence, subject.id)
 
 
 def _phases(sentences: list[Sentence]) -> list[list[Sentence]]:

@@ -19,7 +19,9 @@ LONG_WORD = 8
 
 def reputation(reading: Reading, me: str) -> list[Sentence]:
     """What is said of a character: neither by them, nor to their face."""
-    return [each for each in reading.sentences if me in each.named and me not in (each.owner, *each.listeners)]
+    return [
+        each for each in reading.sentences if me in each.named and me not in (each.owner, *each.listeners)
+    ]
 
 
 def measured_leanings(subject: Subject) -> dict[TraitName, float]:
@@ -42,7 +44,9 @@ def measured_leanings(subject: Subject) -> dict[TraitName, float]:
 
 def _signs(reading: Reading, character: Character) -> tuple[float, float, float, float]:
     said = [each.text for each in reading.said_by(character)] or [""]
-    about = " ".join(each.text for each in reputation(reading, character.character_id) if len({*each.named}) == 1)
+    about = " ".join(
+        each.text for each in reputation(reading, character.character_id) if len({*each.named}) == 1
+    )
     (good, bad), felt = judgements_in(about), emotions_in(about)
     return (
         mean("!" in text for text in said),

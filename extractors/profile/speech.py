@@ -3,21 +3,41 @@
 import re
 from collections import Counter
 
+import numpy as np
+
 from avatar.extractors.asking import Asker
 from avatar.extractors.profile.phrases import Phrase, distinctive_phrases
 from avatar.extractors.profile.subject import Subject, spread
 from avatar.extractors.reading import Sentence
 from avatar.extractors.wording import wording
+from avatar.schemas.model import Question
 from avatar.schemas.profile import Claim, SpeechPattern, Voice
 from avatar.text.prose import CONTRACTION, words
+from avatar.threads import side_by_side
 
 PATTERNS = 10
 SAMPLES = 24
+PURPOSES = (
+    "offer an opinion",
+    "be polite",
+    "address someone",
+    "exclaim",
+    "emphasize a point",
+    "ask a question",
+    "suggest something",
+    "agree",
+    "deny something",
+    "explain",
+    "guess",
+    "dismiss something",
+)
 
 
 def speech_patterns(subject: Subject, asker: Asker | None) -> list[SpeechPattern]:
     phrases = distinctive_phrases(subject.reading, subject.character)
-    return [_pattern(subject, phrase, asker) for phrase in phrases[:PATTERNS]]
+    return side_by_side(
+        asker.model if asker else None, lambda phrase: _pattern(subject, phrase, asker), phrases[:PATTERNS]
+    )
 
 
 def _pattern(subject: Subject, phrase: Phrase, asker: Asker | None) -> SpeechPattern:
@@ -39,12 +59,19 @@ def _pattern(subject: Subject, phrase: Phrase, asker: Asker | None) -> SpeechPat
 
 def _describe(subject: Subject, asker: Asker, phrase: str, uses: list[Sentence]) -> Claim | None:
     passages = asker.pack(uses[: 10 if asker.is_large else 2], 100)
-    # A small model takes "Hum!" for music, so it is told when a phrase is an exclamation.
-    exclaims = sum(f"{phrase}!" in use.text.lower() for use in uses) > len(uses) / 2
-    asked = wording(
-        __file__, "exclamation" if exclaims else "speech", name=subject.name(passages), phrase=phrase
+    asked = wording(__file__, "speech", name=subject.name(passages), phrase=phrase)
+    if asker.is_large or not passages:
+        return asker.claim(passages, asked.question, asked.opening)
+    # A small model that writes this tells the plot of the passages, wrongly. So it picks a purpose.
+    wordings = [wording(__file__, "purpose", phrase=each) for each in ("...", phrase)]
+    blank, question = (Question(each.question, PURPOSES, each.opening) for each in wordings)
+    [usual], [odds] = asker.model.choose("", [blank]), asker.model.choose(asker.context(passages), [question])
+    purpose = PURPOSES[int(np.argmax(np.array(odds) / (np.array(usual) + 0.02) ** 0.5))]
+    return Claim(
+        description=f"{asked.opening} {purpose}.",
+        from_chapter=max(each.chapter for each in passages),
+        evidence=[each.evidence for each in passages],
     )
-    return asker.claim(passages, asked.question, asked.opening)
 
 
 def measure_voice(subject: Subject) -> Voice:

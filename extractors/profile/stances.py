@@ -18,13 +18,21 @@ from avatar.schemas.profile import Claim, Stance
 from avatar.text.names import is_somebody
 from avatar.text.prose import any_of
 
-WARM = ("likes", "admires", "trusts")
-COLD = ("dislikes", "distrusts", "resents", "fears")
+WARM = {
+    "loves": any_of("love, loved, loves, beloved, dearest, darling, adore*"),
+    "admires": any_of("admir*, worship*, remarkable, genius"),
+    "trusts": any_of("trust*, confide*, rely, depend upon, invaluable"),
+}
+COLD = {
+    "fears": any_of("fear*, afraid, dread*, terror, frighten*"),
+    "distrusts": any_of("distrust*, suspect*, suspicio*, deceit*, duplicity, liar"),
+    "resents": any_of("resent*, indignation, injur*, insult*"),
+}
 MIXED = "has no settled view of"
 NEUTRAL_BAND = 0.12
 TURN = 0.5  # a change of warmth, across zero, that is named as such
 FONDNESS = 0.35
-LOVE = 0.6  # the warmth from which "loves" is an option
+AFFECTION = 0.6  # below this, warmth may be mere courtesy
 BLAME_WEIGHT = 1.5  # courtesy makes praise cheap, so blame says more
 COURTESY = 0.2  # how far a model leans to liking, in a passage with no word of praise
 INERTIA = 2.0  # the weight of the earlier stance, beside that of the new passages
@@ -101,7 +109,7 @@ def judge(
         warmth = _warmth(verdicts, before)
         side = 1 if warmth >= 0 else -1
         best = [each.passage for each in sorted(verdicts, key=lambda each: -side * each.warmth * each.weight)]
-        attitude = _turn(before, warmth) or _attitude(asker, best[0], warmth, names)
+        attitude = _turn(before, warmth) or _attitude(asker, best[:2], warmth, names)
         shown = [best[0], best[-1]] if attitude == MIXED else best[:2]
         asked = wording(__file__, "stance", attitude=attitude, **names)
         written = (
@@ -155,13 +163,16 @@ def _turn(before: float | None, warmth: float) -> str | None:
     return "now thinks better of" if warmth > before else "now thinks worse of"
 
 
-def _attitude(asker: Asker, passage: Sentence, warmth: float, names: dict[str, str]) -> str:
+def _attitude(asker: Asker, passages: Sequence[Sentence], warmth: float, names: dict[str, str]) -> str:
     if abs(warmth) < NEUTRAL_BAND:
         return MIXED
     if 0 < warmth < FONDNESS:
         return "is on good terms with"
-    verbs = COLD if warmth < 0 else (*WARM, "loves") if warmth >= LOVE else WARM
-    asked = wording(__file__, "attitude", **names)
-    question = Question(asked.question, tuple(f"{verb} {names['other']}" for verb in verbs), asked.opening)
-    odds = asker.model.choose(asker.reading.show(passage), [question])[0]
-    return verbs[odds.index(max(odds))]
+    plainest, verbs = ("dislikes", COLD) if warmth < 0 else ("likes", WARM)
+    if not asker.is_large:  # which has everyone admire everyone, so a stronger verb needs the book's word
+        shown = (verb for each in passages for verb, cues in verbs.items() if cues.search(each.text))
+        return next(shown, "is on good terms with" if 0 < warmth < AFFECTION else plainest)
+    asked, options = wording(__file__, "attitude", **names), [plainest, *verbs]
+    question = Question(asked.question, tuple(f"{verb} {names['other']}" for verb in options), asked.opening)
+    odds = asker.model.choose(asker.reading.show(passages[0]), [question])[0]
+    return options[odds.index(max(odds))]

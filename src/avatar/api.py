@@ -37,8 +37,7 @@ def ingest(
     job = plan(
         Workspace.at(home), source, {"heading": heading}, book_id=id, characters=names, until=until, llm=llm
     )
-    run(job)
-    return job.book_id or ""
+    return run(job).book_id or ""
 
 
 def load(

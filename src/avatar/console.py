@@ -1,6 +1,7 @@
 """Notes, warnings and progress, all on stderr."""
 
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -34,7 +35,7 @@ def warn(message: str) -> None:
 def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
     """Show a bar with the time remaining. Yields the function to call after each step."""
     label = printable(label)
-    if not stderr.is_terminal:
+    if not stderr.is_terminal or threading.current_thread() is not threading.main_thread():
         yield _logged_steps(label, total)
         return
     columns = (

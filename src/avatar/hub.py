@@ -5,6 +5,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from avatar.console import note, stderr
+from avatar.files import replace_file
 from avatar.schemas.errors import ModelError
 
 # Weights come as safetensors only, since the other formats are pickles.
@@ -26,8 +27,7 @@ def model_folder(name: str) -> Path:
     if receipt.is_file() and (folder := Path(receipt.read_text("utf-8"))).is_dir():
         return folder
     folder = _download(name)
-    receipt.parent.mkdir(parents=True, exist_ok=True)
-    receipt.write_text(str(folder), "utf-8")
+    replace_file(receipt, str(folder))
     return folder
 
 

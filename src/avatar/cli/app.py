@@ -7,7 +7,21 @@ import sys
 
 import typer
 
-from avatar.cli import chat, emotion, export, identity, ingest, inspect, library, mcp, memory, profile, web
+from avatar.cli import (
+    catalogue,
+    chat,
+    emotion,
+    evaluate,
+    export,
+    identity,
+    ingest,
+    inspect,
+    library,
+    mcp,
+    memory,
+    profile,
+    web,
+)
 from avatar.console import printable, stderr
 from avatar.schemas.errors import AvatarError
 
@@ -20,13 +34,17 @@ app = typer.Typer(
 app.command()(ingest.ingest)
 app.command()(chat.chat)
 app.command()(chat.start)
+app.command()(catalogue.find)
+app.command()(catalogue.shelf)
 app.command()(library.books)
+app.command()(library.remove)
 app.command()(library.cast)
 app.command()(library.progress)
 app.command()(library.search)
 app.command()(inspect.inspect)
 app.command()(profile.profile)
 app.command()(export.export)
+app.command("eval")(evaluate.evaluate)
 app.command()(mcp.mcp)
 app.command()(web.web)
 app.add_typer(emotion.app, name="emotion")

@@ -1,7 +1,6 @@
 """`avatar chat`, and `avatar start`, which ingests first."""
 
 import sys
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -66,15 +65,11 @@ def start(
     llm: Llm = None,
 ) -> None:
     """Profile one character and open a chat. If no mirror answers, use the sample story."""
-    from avatar.cli.ingest import summarise
-
-    began = time.monotonic()
     try:
         job = _ingested(str(_sample()) if source == "sample" else source, character, llm)
     except NoMirrorError as error:
         warn(f"{error}\nUsing the sample story instead.")
         job = _ingested(str(_sample()), None, llm)
-    summarise(job, time.monotonic() - began)
 
     from avatar.flows.portraying import chosen
     from avatar.schemas.dialogue import Character
@@ -91,13 +86,14 @@ def start(
 
 
 def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
+    from avatar.cli.summary import summarise
     from avatar.flows.ingest import plan, run
     from avatar.store.workspace import Workspace
 
     job = plan(
         Workspace.at(), source, {}, characters=[character] if character else [], until="profile", llm=llm
     )
-    run(job)
+    summarise(job, run(job))
     return job
 
 

@@ -1,24 +1,37 @@
 """`avatar ingest`."""
 
-import shlex
-import time
-from typing import TYPE_CHECKING, Annotated
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from avatar.cli.catalogue import DEFAULT_LIMIT, Limit, first_listings
 from avatar.cli.options import Llm
 from avatar.cli.output import say, table
-from avatar.console import duration, note, warn
 from avatar.schemas.errors import AvatarError
 
 if TYPE_CHECKING:
     from avatar.flows.job import Job
+    from avatar.store.workspace import Workspace
 
 
 def ingest(
     sources: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="A Gutenberg number or URL, a file, or a book's id.")
-    ],
+        list[str] | None,
+        Argument(metavar="[SOURCE]...", help="A Gutenberg number or URL, a file, or a book's id."),
+    ] = None,
+    shelf: Annotated[
+        list[str] | None, Option(metavar="KEY", help="A character from `avatar shelf`, or all.")
+    ] = None,
+    listed: Annotated[
+        Path | None, Option("--list", metavar="FILE", help="A file with a source on each line.")
+    ] = None,
+    select: Annotated[
+        str | None, Option(metavar="WORDS", help="The books that `avatar find WORDS` lists.")
+    ] = None,
+    limit: Limit = DEFAULT_LIMIT,
     book_id: Annotated[
         str | None, Option("--id", help="The book's id. Default: a slug of its title.")
     ] = None,
@@ -40,40 +53,83 @@ def ingest(
     embedding_model: Annotated[
         str | None, Option(metavar="MODEL", help="A sentence-transformers model for the index. Kept.")
     ] = None,
+    max_tokens_total: Annotated[
+        int | None, Option(min=0, metavar="N", help="Stop before the run's model tokens pass this.")
+    ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Estimate the model calls and tokens, and stop.")
     ] = False,
 ) -> None:
-    """Read a book, and profile a character. Only what has changed is done again."""
-    from avatar.flows.ingest import plan, review_setting, run
+    """Read books, and profile a character of each. Only what has changed is done again."""
+    from avatar.flows.ingest import plan, review_setting
+    from avatar.llm.allowance import Allowance
+    from avatar.store.shelf import take
     from avatar.store.workspace import Workspace
 
-    if book_id and len(sources) > 1:
+    workspace, named = Workspace.at(), characters or []
+    given = [*(sources or []), *_listed(listed), *_selected(workspace, select, limit)]
+    wishes: dict[str, dict[str, Any]] = {source: {"characters": named} for source in given}
+    for entry in (entry for key in shelf or [] for entry in take(key)):
+        wishes[str(entry.book)] = {"characters": [entry.character, *named], "shelved": entry.corrections}
+    if not wishes:
+        raise AvatarError("No book is named. Give a source, as in `avatar ingest 1661`, or --shelf holmes.")
+    if book_id and len(wishes) > 1:
         raise AvatarError("--id names one book. Leave it out, or give one source.")
     settings = {
         "heading": heading,
         "embedding_model": embedding_model,
         "review_llm": review_setting(review, llm),
     }
-    jobs = [
-        plan(
-            Workspace.at(),
-            source,
-            settings,
-            book_id=book_id,
-            characters=characters or (),
-            until=until,
-            llm=llm,
-        )
-        for source in sources
-    ]
-    for job in jobs:
-        if dry_run:
-            _estimate(job)
-        else:
-            began = time.monotonic()
-            run(job)
-            summarise(job, time.monotonic() - began)
+    shared = {"llm": llm, "allowance": Allowance(max_tokens_total), "is_one_of_many": len(wishes) > 1}
+
+    def job_for(source: str) -> "Job":
+        return plan(workspace, source, settings, book_id=book_id, until=until, **shared, **wishes[source])
+
+    if dry_run:
+        for source in wishes:
+            _estimate(job_for(source))
+    else:
+        _run(list(wishes), job_for)
+
+
+def _listed(path: Path | None) -> list[str]:
+    """A path in the list is taken from the list's own folder, if the file is there."""
+    from avatar.files import read_saved
+
+    if path is None:
+        return []
+    lines = [line.partition(" #")[0].strip().strip('"') for line in read_saved(path).splitlines()]
+    sources = [line for line in lines if line and not line.startswith("#")]
+    return [str(path.parent / each) if os.path.isfile(path.parent / each) else each for each in sources]  # noqa: PTH113
+
+
+def _selected(workspace: "Workspace", words: str | None, limit: int) -> list[str]:
+    if words is None:
+        return []
+    return [str(listing.number) for listing in first_listings(workspace, words, limit)]
+
+
+def _run(sources: Sequence[str], job_for: Callable[[str], "Job"]) -> None:
+    from avatar.cli.summary import report_failures, summarise
+    from avatar.flows.ingest import run, run_all
+    from avatar.flows.outcome import Outcome
+
+    if len(sources) == 1:
+        job = job_for(sources[0])
+        summarise(job, run(job))
+        return
+    jobs, unplanned = {}, []
+    for source in sources:
+        try:
+            job = job_for(source)
+            jobs[job.source, job.book_id] = job
+        except (AvatarError, OSError) as error:
+            unplanned.append(Outcome(source, error=error))
+    outcomes = run_all(list(jobs.values()))
+    for job, outcome in zip(jobs.values(), outcomes, strict=True):
+        if not outcome.error:
+            summarise(job, outcome)
+    report_failures([*unplanned, *outcomes])
 
 
 def _estimate(job: "Job") -> None:
@@ -88,62 +144,3 @@ def _estimate(job: "Job") -> None:
         (work, f"{u.calls:,}", f"{u.prompt_tokens:,}", f"{u.output_tokens:,}") for work, u in costs.items()
     ]
     table(["work", "calls", "prompt tokens", "output tokens"], rows)
-
-
-def summarise(job: "Job", seconds: float) -> None:
-    from avatar.flows.sources import source_file
-
-    if not job.wants("chapters"):
-        say(f"The text is in {source_file(job)}\nNext: avatar ingest {shlex.quote(job.source)}")
-        return
-    manifest = job.book.manifest
-    steps = {name: step for name, step in manifest.steps.items() if job.book.holds(name)}
-    for step in steps.values():
-        for warning in step.warnings:
-            warn(f"Warning: {warning}")
-    say(f"{manifest.title} ({manifest.book})", "bold")
-    counts = {name: count for step in steps.values() for name, count in step.counts.items()}
-    wanted = ("chapters", "words", "lines", "characters", "chunks", "snapshots", "rules")
-    say("  " + ", ".join(f"{counts[name]:,} {name}" for name in wanted if name in counts))
-    if job.seconds:
-        times = ", ".join(f"{stage} {duration(spent)}" for stage, spent in job.seconds.items())
-        say(f"  Took {duration(seconds)}: {times}")
-    else:
-        say("  Up to date; nothing was done again.")
-    if job.model and (used := job.model.usage).calls:
-        say(
-            f"  {job.model.name}: {used.calls:,} calls, {used.prompt_tokens:,} prompt tokens, "
-            f"{used.output_tokens:,} output tokens"
-        )
-    if job.wants("profile"):
-        _cast_and_next(job)
-    else:
-        say(f"Next: avatar ingest {manifest.book}")
-
-
-def _cast_and_next(job: "Job") -> None:
-    from avatar.flows.portraying import chosen
-    from avatar.runtime.lookup import ingest_command
-    from avatar.schemas.dialogue import Character
-
-    files, cast = job.book, job.book.read(Character)
-    leads = chosen(job, cast)
-    for lead in leads:
-        profile = files.profile(lead.character_id)
-        parts = ("speech_patterns", "values", "relationships", "habits")
-        found = ", ".join(f"{len(getattr(profile, part))} {part.replace('_', ' ')}" for part in parts)
-        say(f"  {lead.name}: {found}, in {files.profile_path(lead.character_id).relative_to(files.root)}")
-    others = [each for each in cast if each.lines and each.character_id not in files.profiled()][:8]
-    if others and not job.characters:
-        say(
-            "  Add others with --character: "
-            + ", ".join(f"{each.name} ({each.lines} lines)" for each in others)
-        )
-    if not files.holds(f"arc:{leads[0].character_id}"):
-        note(f"You can chat now. The arc (snapshots and rules) can wait: {ingest_command(files, leads[0])}")
-    book = f" --book {files.id}" if len(job.workspace.books()) > 1 else ""
-    if job.model:
-        llm = f" --llm {shlex.quote(job.llm)}" if job.llm else ""
-        say(f"Next: avatar chat {shlex.quote(leads[0].name)}{book}{llm}")
-    else:
-        say(f"Next: avatar profile {shlex.quote(leads[0].name)}{book}")

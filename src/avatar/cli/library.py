@@ -1,10 +1,10 @@
-"""Commands that look at a book: `books`, `cast`, `progress` and `search`."""
+"""Commands that look at a book: `books`, `cast`, `progress` and `search`; and `remove`."""
 
 import json
 import sys
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from avatar.cli.options import DEFAULT_USER, At, BookArgument, Json, User
 from avatar.cli.output import say, table
@@ -117,3 +117,22 @@ def search(
                 f"{passage.chapter} ({heading}), {passage.start}-{passage.end}, score {passage.score}", "bold"
             )
             say(passage.text + "\n")
+
+
+def remove(
+    book: BookArgument,
+    keep_yours: Annotated[
+        bool, Option("--keep-yours", help="Keep corrections, progress, conversations and memories.")
+    ] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Delete a book and all that was made from it. A source file of your own is left alone."""
+    from avatar.store.removal import remove_book
+    from avatar.store.workspace import Workspace
+
+    files = Workspace.at().find_book(book)
+    if sys.stdin.isatty() and not yes:
+        yours = "" if keep_yours else ", with your corrections and every user's conversations in it"
+        confirm(f"Delete {files.id}{yours}?", abort=True)
+    remove_book(files, keep_yours=keep_yours)
+    say(f"Removed {files.id}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from avatar.llm.failures import Advice, broke_off, explain, unreachable
 from avatar.llm.json_forms import closed
-from avatar.llm.remote import LARGE_BUDGET, THINKING_ROOM, Call, Ending, RemoteBackend, read_key, read_url
+from avatar.llm.remote import HOSTED_BUDGET, THINKING_ROOM, Call, Ending, RemoteBackend, read_key, read_url
 from avatar.schemas.errors import ModelError
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class AnthropicModel(RemoteBackend):
     )
 
     def __init__(self, model: str) -> None:
-        super().__init__(f"anthropic:{model}", LARGE_BUDGET)
+        super().__init__(f"anthropic:{model}", HOSTED_BUDGET)
         self.model = model
 
     def check(self) -> None:
@@ -76,12 +76,17 @@ class AnthropicModel(RemoteBackend):
             "messages": [{"role": m.role, "content": m.content} for m in messages if m.role != "system"],
         }
         if messages and messages[0].role == "system":
-            cached = {"type": "ephemeral"}
-            request["system"] = [{"type": "text", "text": messages[0].content, "cache_control": cached}]
+            request["system"] = _cached(messages[0].content)
+        if len(request["messages"]) > 1:  # the history, which the next turn sends again
+            request["messages"][-2]["content"] = _cached(request["messages"][-2]["content"])
         if call.schema is not None:
             schema = transform_schema(closed(call.schema))
             request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         return request
+
+
+def _cached(text: str) -> list[dict[str, Any]]:
+    return [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]
 
 
 def read_event(event: dict[str, Any], call: Call) -> str:

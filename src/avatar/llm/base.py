@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 from pydantic import ValidationError, create_model
 
+from avatar.llm.allowance import Allowance
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import LARGE_BUDGET, Form, Message, Question, Usage
+from avatar.schemas.model import Form, Message, Question, Usage, is_large
 from avatar.templates import render
 
 ATTEMPTS = 3
@@ -20,12 +21,15 @@ class Backend(ABC):
 
     name: str
     budget: int
+    concurrency = 1
     english_only = False
     takes_a_lead = False  # whether `stream` goes on from an assistant message that ends the prompt
     reuses_prefix = False  # whether a prompt that only grows is much quicker to answer
 
     def __init__(self) -> None:
         self.usage = Usage()
+        self.allowance = Allowance()
+        self._counting = threading.Lock()
         self.stop_preparing = threading.Event()
 
     @abstractmethod
@@ -43,7 +47,7 @@ class Backend(ABC):
 
     @property
     def is_large(self) -> bool:
-        return self.budget >= LARGE_BUDGET
+        return is_large(self)
 
     def count_tokens(self, text: str) -> int:
         # English runs to four characters a token; other scripts can cost a token a byte.
@@ -51,9 +55,11 @@ class Backend(ABC):
         return int(plain / 3.6) + len(text.encode("utf-8", "replace")) - plain + 1
 
     def record(self, prompt_tokens: int, output_tokens: int) -> None:
-        self.usage.calls += 1
-        self.usage.prompt_tokens += prompt_tokens
-        self.usage.output_tokens += output_tokens
+        self.allowance.spend(prompt_tokens + output_tokens)
+        with self._counting:
+            self.usage.calls += 1
+            self.usage.prompt_tokens += prompt_tokens
+            self.usage.output_tokens += output_tokens
 
     def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
         request = list(messages)

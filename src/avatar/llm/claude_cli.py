@@ -16,7 +16,7 @@ from typing import IO, Any
 from avatar.llm.anthropic_api import ENDINGS, prompt_tokens, read_event
 from avatar.llm.failures import Advice, explain, quote, refused, unreachable
 from avatar.llm.json_forms import closed
-from avatar.llm.remote import LARGE_BUDGET, Call, RemoteBackend
+from avatar.llm.remote import HOSTED_BUDGET, Call, RemoteBackend
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.templates import render
 
@@ -38,7 +38,7 @@ class ClaudeCli(RemoteBackend):
     )
 
     def __init__(self, model: str | None) -> None:
-        super().__init__(f"claude-cli:{model}" if model else "claude-cli", LARGE_BUDGET)
+        super().__init__(f"claude-cli:{model}" if model else "claude-cli", HOSTED_BUDGET)
         self.model = model
 
     def check(self) -> None:

@@ -14,10 +14,11 @@ from urllib.parse import urlsplit
 from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
 from avatar.llm.json_forms import closed, grammar_safe, without_string_limits
 from avatar.llm.openai_stream import Reader, was_truncated
-from avatar.llm.remote import LARGE_BUDGET, THINKING_ROOM, Call, RemoteBackend, read_key, read_url
+from avatar.llm.remote import HOSTED_BUDGET, THINKING_ROOM, Call, RemoteBackend, read_key, read_url
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question
 from avatar.templates import render
+from avatar.threads import side_by_side
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -53,7 +54,7 @@ class OpenAIModel(RemoteBackend):
         self.model = model
         self._url = read_url("OPENAI_BASE_URL", f"https://{OFFICIAL_HOST}/v1")
         self._official = f".{urlsplit(self._url).hostname}".endswith(f".{OFFICIAL_HOST}")
-        super().__init__(f"openai:{model}", LARGE_BUDGET if self._official else SMALL_BUDGET)
+        super().__init__(f"openai:{model}", HOSTED_BUDGET if self._official else SMALL_BUDGET)
         self.advice = OFFICIAL_ADVICE if self._official else SERVER_ADVICE
         # These three are corrected by what the server does.
         self.has_logprobs = True
@@ -73,7 +74,7 @@ class OpenAIModel(RemoteBackend):
         return openai.OpenAI(api_key=key, base_url=self._url, timeout=openai.Timeout(600, connect=5))
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
-        weighed = [self._weigh(context, question) for question in questions]
+        weighed = side_by_side(self, lambda question: self._weigh(context, question), questions)
         left = [question for question, weights in zip(questions, weighed, strict=True) if not weights]
         asked = iter(super().choose(context, left))
         return [weights or next(asked) for weights in weighed]

@@ -23,6 +23,7 @@ class Remembering:
         self.folder = folder
         self.keep = keep
         self.name, self.budget, self.usage = model.name, model.budget, model.usage
+        self.concurrency = model.concurrency
 
     def count_tokens(self, text: str) -> int:
         return self.model.count_tokens(text)

@@ -2,10 +2,12 @@
 
 import os
 import re
+import threading
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal
 
 from avatar.llm.base import Backend
@@ -14,7 +16,8 @@ from avatar.llm.json_forms import inline_references, mend_choices
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.schemas.model import Message
 
-LARGE_BUDGET = 24_000
+HOSTED_BUDGET = 24_000
+HOSTED_CONCURRENCY = 4
 THINKING_ROOM = 8_000  # services count hidden thinking against the output limit
 LONGEST_TOKEN = 5  # characters, as a generous average
 
@@ -28,6 +31,7 @@ class Call:
     messages: Sequence[Message]
     max_tokens: int
     schema: dict[str, Any] | None = None
+    is_a_reply: bool = False
 
     accepted: bool = False  # the service began to answer, so the call is counted
     text: str = ""
@@ -43,14 +47,16 @@ class RemoteBackend(Backend):
     def __init__(self, name: str, default_budget: int) -> None:
         super().__init__()
         self.name = name
-        self.budget = _budget_setting() or default_budget
+        self.budget = _number_setting("AVATAR_CONTEXT_TOKENS", 8000) or default_budget
+        usual = HOSTED_CONCURRENCY if default_budget == HOSTED_BUDGET else 1
+        self.concurrency = _number_setting("AVATAR_CONCURRENCY", HOSTED_CONCURRENCY) or usual
 
     @abstractmethod
     def exchange(self, call: Call) -> Generator[str, None, None]:
         """Send the call, yield its visible text, and note its counts and its ending on it."""
 
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
-        call = Call(messages, max_tokens)
+        call = Call(messages, max_tokens, is_a_reply=True)
         with closing(self.run(call)) as pieces:
             for piece in pieces:
                 yield piece
@@ -70,13 +76,17 @@ class RemoteBackend(Backend):
     def run(self, call: Call) -> Generator[str, None, None]:
         self.check()
         call.messages = [Message(message.role, _well_formed(message.content)) for message in call.messages]
-        try:
-            with closing(self.exchange(call)) as pieces:
-                for piece in pieces:
-                    call.text += piece
-                    yield piece
-        finally:
-            self.count(call)
+        most = self.count_tokens("".join(each.content for each in call.messages)) + call.max_tokens
+        # A reply waits on its reader, who must not keep a slot from others.
+        slot = nullcontext() if call.is_a_reply else _slots(self.concurrency)
+        with slot, self.allowance.reserved(most + self.count_tokens(str(call.schema or ""))):
+            try:
+                with closing(self.exchange(call)) as pieces:
+                    for piece in pieces:
+                        call.text += piece
+                        yield piece
+            finally:
+                self.count(call)
         if call.ending is None:
             raise broke_off(self.name, self.advice)
         if call.ending == "refusal":
@@ -108,12 +118,18 @@ def read_url(setting: str, default: str) -> str:
     return url
 
 
-def _budget_setting() -> int | None:
-    setting = os.environ.get("AVATAR_CONTEXT_TOKENS", "").strip()
+@cache
+def _slots(concurrency: int) -> threading.Semaphore:
+    """Shared by the whole process, so that the limit holds across books."""
+    return threading.Semaphore(concurrency)
+
+
+def _number_setting(name: str, example: int) -> int | None:
+    setting = os.environ.get(name, "").strip()
     if not setting:
         return None
     if not setting.isdecimal() or int(setting) == 0:
-        raise ModelError(f"AVATAR_CONTEXT_TOKENS is {setting!r}. Set it to a number of tokens, such as 8000.")
+        raise ModelError(f"{name} is {setting!r}. Set it to a whole number, such as {example}.")
     return int(setting)
 
 

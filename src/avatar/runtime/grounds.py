@@ -53,7 +53,7 @@ class Grounding:
             else None,
             rules=[]
             if "rules" in self.off
-            else firing(self.profile.rules, message, self.search.index_for(message).embedder),
+            else firing(self.profile.rules, message, self.search.embedder_for(message)),
             unheard_of=[] if "spoilers" in self.off else guard.unheard_of(message, self.profile.name),
             familiar=list(
                 dict.fromkeys(

@@ -92,7 +92,7 @@ class Recall:
         scores = 1 + 1.5 * shared / (sum(rarity.values()) + 1)
         distance = np.abs(np.mean(spans, axis=1) - centre) / REACH
         likeliest = np.argsort(distance - scores, kind="stable")[:EMBEDDED]
-        vectors = self.search.index_for(query).embedder([query, *(texts[index] for index in likeliest)])
+        vectors = self.search.embedder_for(query)([query, *(texts[index] for index in likeliest)])
         scores[likeliest] += vectors[1:] @ vectors[0]
         return [float(score) for score in scores]
 

@@ -25,7 +25,7 @@ SHORT_PHRASE = 4  # words; a longer one waits until the book has used it
 
 
 class Story:
-    """A book's files, each read once."""
+    """A book's files, read together, so that a later ingestion cannot mix two versions."""
 
     def __init__(self, files: BookFiles) -> None:
         files.require("chapters", "dialogues")
@@ -35,16 +35,15 @@ class Story:
         self.chapters = files.read(Chapter)
         self.cast = files.read(Character)
         self.scenes = files.read(Scene)
+        self.lines = files.read(Line)
+        self.facts = files.read(Fact) if files.holds("facts") else []
+        files.require("chapters", "dialogues")
         self.end = len(self.chapters)
         self._matches: dict[re.Pattern[str], set[str]] = {}
 
     @cached_property
     def names(self) -> Names:
         return Names(self.text, self.chapters, self.cast)
-
-    @cached_property
-    def lines(self) -> list[Line]:
-        return self.files.read(Line)
 
     def character(self, character_id: str) -> Character:
         return next(each for each in self.cast if each.character_id == character_id)
@@ -57,10 +56,6 @@ class Story:
         if pattern not in self._matches:
             self._matches[pattern] = {word.lower() for word in pattern.findall(self.text)}
         return self._matches[pattern]
-
-    @cached_property
-    def facts(self) -> list[Fact]:
-        return self.files.read(Fact) if self.files.holds("facts") else []
 
 
 def describe_position(position: int, chapters: Sequence[Chapter]) -> str:

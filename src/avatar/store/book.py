@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,19 +10,19 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from avatar.files import replace_file
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.dialogue import Character, Dialogue, Line, Mention
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.manifest import FORMAT_VERSION, Manifest, Step
+from avatar.schemas.manifest import FORMAT_VERSION, Manifest
 from avatar.schemas.profile import PROFILE_VERSION, Profile
-from avatar.schemas.tables import TABLES, arrow_type
+from avatar.schemas.tables import TABLES
 
 Row = TypeVar("Row", bound=BaseModel)
 
 TEXT = ("text.txt", "chapters.parquet")
 DIALOGUE = ("dialogues.parquet", "characters.parquet", "mentions.parquet", "scenes.parquet")
 ARC = ("facts.parquet", "snapshots.parquet", "rules.parquet")
+RENAMING_SECONDS = 0.2  # ample for a writer to move a finished stage's files into place
 
 
 def digest(content: bytes | str) -> str:
@@ -46,6 +47,14 @@ class BookFiles:
         return self.root / "data" / "answers" / self.id
 
     @property
+    def profiles(self) -> Path:
+        return self.root / "profiles" / self.id
+
+    @property
+    def evaluations(self) -> Path:
+        return self.root / "data" / "evaluations" / self.id
+
+    @property
     def vectordb(self) -> Path:
         return self.root / "data" / "vectordb"
 
@@ -57,18 +66,6 @@ class BookFiles:
     def manifest(self) -> Manifest:
         fix = "Delete it and ingest the book again; no model call is repeated."
         return _read_versioned(self.folder / "manifest.json", Manifest, FORMAT_VERSION, fix)
-
-    def save_manifest(self, manifest: Manifest) -> None:
-        replace_file(self.folder / "manifest.json", manifest.model_dump_json(indent=2) + "\n")
-
-    def record(self, name: str, step: Step) -> None:
-        manifest = self.manifest
-        self.save_manifest(manifest.model_copy(update={"steps": {**manifest.steps, name: step}}))
-
-    def forget(self, *names: str) -> None:
-        manifest = self.manifest
-        steps = {name: step for name, step in manifest.steps.items() if name not in names}
-        self.save_manifest(manifest.model_copy(update={"steps": steps}))
 
     def hashes(self, names: Sequence[str]) -> dict[str, str]:
         paths = {name: self.folder / name for name in names}
@@ -84,6 +81,8 @@ class BookFiles:
 
     def require(self, *steps: str) -> None:
         for step in steps:
+            if not self.holds(step):
+                time.sleep(RENAMING_SECONDS)
             if not self.holds(step):
                 state = "is out of date or damaged" if step in self.manifest.steps else "has not been run"
                 raise AvatarError(
@@ -106,15 +105,6 @@ class BookFiles:
         except (OSError, ValueError, pa.ArrowException) as error:
             raise AvatarError(f"{path} is missing or damaged. Run `avatar ingest {self.id}`.") from error
 
-    def write(self, record: type[Row], rows: Sequence[Row]) -> None:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        schema = pa.schema(arrow_type(record), metadata={"avatar_format_version": str(FORMAT_VERSION)})
-        buffer = pa.BufferOutputStream()
-        pq.write_table(pa.Table.from_pylist([row.model_dump() for row in rows], schema), buffer)
-        replace_file(self.table_path(record), buffer.getvalue().to_pybytes())
-
     def book(self) -> Book:
         manifest = self.manifest
         return Book(
@@ -125,7 +115,7 @@ class BookFiles:
         return Dialogue(characters=self.read(Character), lines=self.read(Line), mentions=self.read(Mention))
 
     def profile_path(self, character_id: str) -> Path:
-        return self.root / "profiles" / self.id / f"{character_id}.json"
+        return self.profiles / f"{character_id}.json"
 
     def profiled(self) -> list[str]:
         """The ids of the characters that have a profile."""
@@ -135,9 +125,6 @@ class BookFiles:
     def profile(self, character_id: str) -> Profile:
         fix = f"Run `avatar ingest {self.id} --character {character_id}` to write it again."
         return _read_versioned(self.profile_path(character_id), Profile, PROFILE_VERSION, fix)
-
-    def save_profile(self, profile: Profile) -> None:
-        replace_file(self.profile_path(profile.character_id), profile.model_dump_json(indent=2) + "\n")
 
 
 class NewerFormatError(AvatarError):

@@ -1,17 +1,23 @@
-"""Adds to a book's corrections file, leaving what the user wrote there as it is."""
+"""Reads a book's corrections file, and adds to it, leaving what the user wrote there as it is."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from avatar.files import replace_file
-from avatar.schemas.corrections import TEMPLATE, Merge, Narrator, Rename, Split, parse_corrections
+from avatar.files import read_saved, replace_file, wide_encoding
+from avatar.schemas.corrections import (
+    TEMPLATE,
+    Corrections,
+    Merge,
+    Narrator,
+    Rename,
+    Split,
+    parse_corrections,
+)
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
 
 Correction = Split | Merge | Narrator | Rename
-
-UTF16_MARKS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
 @dataclass(frozen=True)
@@ -26,21 +32,26 @@ class Addition:
         replace_file(self.path, self.before)
 
 
+def read_corrections(files: BookFiles) -> Corrections:
+    if not files.corrections.is_file():
+        return Corrections()
+    text = read_saved(files.corrections)
+    try:
+        return parse_corrections(text)
+    except AvatarError as error:
+        raise AvatarError(f"{files.corrections}: {error}") from error
+
+
 def add_correction(files: BookFiles, correction: Correction) -> Addition:
     """Nothing is written unless the file reads well both before and after."""
     path = files.corrections
     before = path.read_bytes() if path.is_file() else TEMPLATE.encode()
-    encoding = UTF16_MARKS.get(before[:2], "utf-8")
-    try:
-        text = before.decode(encoding)
-        entry = _as_toml(_by_first_name(correction, parse_corrections(text).rename))
-        entry = entry.replace("\n", "\r\n") if "\r\n" in text else entry
-        parse_corrections(text + entry)
-    except UnicodeDecodeError as error:
-        raise AvatarError(f"{path} is not UTF-8. Save it as UTF-8.") from error
-    except AvatarError as error:
-        raise AvatarError(f"{path}: {error}") from error
-    addition = Addition(path, before, before + entry.encode(encoding))
+    entry = _as_toml(_by_first_name(correction, read_corrections(files).rename))
+    encoding = wide_encoding(before) or "utf-8"
+    text = before.decode(encoding)
+    text += entry.replace("\n", "\r\n") if "\r\n" in text else entry
+    parse_corrections("\n".join(text.splitlines()))
+    addition = Addition(path, before, text.encode(encoding))
     replace_file(path, addition.after)
     return addition
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -17,6 +18,8 @@ from avatar.store.bert import Bert
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MAX_TOKENS = {DEFAULT_EMBEDDING_MODEL: 256, RERANKING_MODEL: 512}
+
+_LOADING = threading.Lock()
 
 
 class Embedder:
@@ -50,8 +53,13 @@ def rerank(query: str, passages: Sequence[str]) -> NDArray[np.float32]:
     return np.asarray(_load(RERANKING_MODEL)([(query[:400], passage) for passage in passages])[:, 0])
 
 
-@cache
 def _load(name: str) -> Any:
+    with _LOADING:
+        return _loaded(name)
+
+
+@cache
+def _loaded(name: str) -> Any:
     folder = model_folder(name)
     device = os.environ.get("AVATAR_DEVICE") or (None if shutil.which("nvidia-smi") else "cpu")
     if name == RERANKING_MODEL or (name == DEFAULT_EMBEDDING_MODEL and device == "cpu"):

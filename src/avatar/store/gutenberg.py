@@ -76,23 +76,23 @@ def _cache_name(source: str) -> str:
     return f"{stem or 'book'}-{digest}.txt"
 
 
-def _mirrors() -> list[str]:
-    mirrors = os.environ.get(MIRROR_SETTING, "").replace(",", " ").split() or list(DEFAULT_MIRRORS)
-    for mirror in mirrors:
+def mirrors() -> list[str]:
+    listed = os.environ.get(MIRROR_SETTING, "").replace(",", " ").split() or list(DEFAULT_MIRRORS)
+    for mirror in listed:
         if web_address(mirror) is None or is_main_site(mirror):
             raise DownloadError(
                 f"{MIRROR_SETTING} holds {mirror!r}. Set it to the http(s) address of a mirror "
                 "(the main site blocks scripts), or unset it."
             )
-    return [mirror.rstrip("/") for mirror in mirrors]
+    return [mirror.rstrip("/") for mirror in listed]
 
 
 def _from_mirrors(number: int) -> bytes:
-    mirrors = _mirrors()
+    hosts = mirrors()
     failures: dict[str, TransferError] = {}
-    for mirror in mirrors:
+    for mirror in hosts:
         try:
-            return _from_mirror(mirror, number, SECONDS_TO_ANSWER / len(mirrors))
+            return _from_mirror(mirror, number, SECONDS_TO_ANSWER / len(hosts))
         except TransferError as failure:
             failures[mirror] = failure
     raise _explain(number, failures)

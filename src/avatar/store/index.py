@@ -5,99 +5,148 @@ windows. Neighbouring chunks share the window in which they overlap.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
-from avatar.console import track
-from avatar.schemas.errors import AvatarError
+from avatar.console import note, track, warn
+from avatar.files import replace_file
 from avatar.schemas.record import Span
+from avatar.store import chroma
 from avatar.store.book import TEXT, BookFiles, digest
 from avatar.store.embedding import Embedder
 from avatar.text.prose import plain
 
 INDEX_VERSION = 1
 BATCH = 64
-# Chroma's defaults miss up to a third of the true neighbours.
-HNSW = {"space": "cosine", "ef_construction": 200, "ef_search": 400, "max_neighbors": 32}
+# For those who query Chroma themselves: its defaults miss up to a third of the true neighbours.
+HNSW = {"space": "cosine", "ef_search": 400, "max_neighbors": 32}
+TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """A book's are few enough to search exactly, which also spares readers from holding Chroma open."""
+
+    rows: NDArray[np.float32]
+    windows: NDArray[np.int64]  # the window of each row; a long one has several
+    chapters: NDArray[np.int64]
+
+    def nearest(self, vector: NDArray[np.float32], position: int, count: int) -> dict[int, float]:
+        """The cosine of the nearest windows up to a chapter, by window number."""
+        cosines = self.rows[: np.searchsorted(self.chapters, position, "right")] @ vector
+        return {int(self.windows[row]): float(cosines[row]) for row in np.argsort(cosines)[-count:]}
+
+    @property
+    def checksum(self) -> float:
+        return float(self.rows.sum(dtype=np.float64) + self.windows.sum())
 
 
 class VectorIndex:
     def __init__(self, book: BookFiles, embedder: Embedder) -> None:
         self.book = book
         self.embedder = embedder
-        self.name = f"{book.id[:40].replace('.', '-')}-{digest(book.id + embedder.name)[:12]}"
-        self.content = digest(repr((INDEX_VERSION, book.hashes(TEXT))))
+        self.name = _prefix(book) + digest(embedder.name)[:6]
+        self.content = digest(repr((INDEX_VERSION, book.hashes(TEXT), chroma.server_url())))
         self.receipt = book.vectordb / f"{self.name}.done"
 
     @property
     def is_built(self) -> bool:
         """Answers without opening Chroma."""
-        database = self.book.vectordb / "chroma.sqlite3"
-        return database.is_file() and self.receipt.is_file() and self.receipt.read_text() == self.content
+        is_noted = self.receipt.is_file() and self.receipt.read_bytes() == self.content.encode()
+        return is_noted and chroma.looks_sound(self.book.vectordb)
 
-    @cached_property
-    def _client(self) -> Any:
-        import chromadb
-        from chromadb.config import Settings
+    def load(self, text: str, windows: Sequence[Span]) -> Vectors:
+        """From Chroma; or made again, if they are missing there or damaged."""
+        if not self.is_built:
+            note(f"Indexing {self.book.id} with {self.embedder.name}. This happens once.")
+        elif vectors := self._read():
+            return vectors
+        else:
+            warn(f"The index of {self.book.id} is damaged, so it is being built again.")
+        return self.build(text, windows)
 
-        try:
-            return chromadb.PersistentClient(self.book.vectordb, Settings(anonymized_telemetry=False))
-        except (chromadb.errors.ChromaError, ValueError) as error:
-            raise self._damaged() from error
-
-    def build(self, text: str, windows: Sequence[Span]) -> None:
-        entries = [
-            (window, number, piece)
+    def build(self, text: str, windows: Sequence[Span]) -> Vectors:
+        pieces = [
+            (number, piece)
             for number, window in enumerate(windows)
             for piece in self.embedder.pieces(plain(text[window.start : window.end]))
         ]
-        batches = [entries[start : start + BATCH] for start in range(0, len(entries), BATCH)]
-        vectors = [self.embedder([piece for *_, piece in batch]) for batch in track(batches, "Indexing")]
-        self.book.vectordb.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.book.vectordb / "write.lock"):
-            self.receipt.unlink(missing_ok=True)
-            self._replace(entries, np.concatenate(vectors))
-            self.receipt.write_text(self.content)
-
-    def _replace(self, entries: Sequence[tuple[Span, int, str]], vectors: NDArray[np.float32]) -> None:
-        if self.name in [collection.name for collection in self._client.list_collections()]:
-            self._client.delete_collection(self.name)
-        about = {"book": self.book.id, "embedding_model": self.embedder.name, "format_version": INDEX_VERSION}
-        collection = self._client.create_collection(
-            self.name, configuration={"hnsw": HNSW}, metadata=about, embedding_function=None
-        )
-        size = self._client.get_max_batch_size()
-        for start in range(0, len(entries), size):
-            batch = entries[start : start + size]
-            collection.upsert(
-                ids=[str(start + offset) for offset in range(len(batch))],
-                embeddings=vectors[start : start + size],
-                documents=[piece for *_, piece in batch],
-                metadatas=[{**window.model_dump(), "window": number} for window, number, _ in batch],
-            )
-
-    def nearest(self, vector: NDArray[np.float32], position: int, count: int) -> dict[int, float]:
-        """The cosine of the nearest windows up to a chapter, by window number."""
-        from chromadb.errors import ChromaError
-
+        documents = [piece for _, piece in pieces]
+        batches = [documents[start : start + BATCH] for start in range(0, len(documents), BATCH)]
+        rows = np.concatenate([self.embedder(batch) for batch in track(batches, f"Indexing {self.book.id}")])
+        entries = [{**windows[number].model_dump(), "window": number} for number, _ in pieces]
+        vectors = _vectors(rows, entries)
+        self.receipt.unlink(missing_ok=True)
         try:
-            collection = self._client.get_collection(self.name, embedding_function=None)
-            found = collection.query(
-                [vector],
-                n_results=count,
-                where={"chapter": {"$lte": position}},
-                include=["metadatas", "distances"],
-            )
-        except ChromaError as error:
-            raise self._damaged() from error
-        hits = zip(found["metadatas"][0], found["distances"][0], strict=True)
-        return {entry["window"]: 1 - distance for entry, distance in reversed(list(hits))}
+            self._write(vectors, documents, entries)
+        except chroma.DamagedIndexError:
+            warn(f"{self.book.vectordb} is damaged. Each book's index is built again when it is needed.")
+            chroma.wipe(self.book.vectordb)
+            self._write(vectors, documents, entries)
+        replace_file(self.receipt, self.content)
+        return vectors
 
-    def _damaged(self) -> AvatarError:
-        return AvatarError(
-            f"The index in {self.book.vectordb} is damaged. Delete that folder, and it is built again."
-        )
+    def _write(self, vectors: Vectors, documents: list[str], entries: list[dict[str, Any]]) -> None:
+        about = {"book": self.book.id, "embedding_model": self.embedder.name, "format_version": INDEX_VERSION}
+        with chroma.opened(self.book.vectordb) as client:
+            if _collection(client, self.name):
+                client.delete_collection(self.name)
+            collection = client.create_collection(
+                self.name,
+                configuration={"hnsw": HNSW},
+                metadata={**about, "content": self.content, "checksum": vectors.checksum},
+                embedding_function=None,
+            )
+            size = client.get_max_batch_size()
+            for start in range(0, len(entries), size):
+                part = slice(start, start + size)
+                ids = [str(row) for row in range(len(entries))[part]]
+                collection.add(ids, vectors.rows[part], entries[part], documents[part])
+
+    def _read(self) -> Vectors | None:
+        try:
+            with chroma.opened(self.book.vectordb) as client:
+                if not (collection := _collection(client, self.name)):
+                    return None
+                about, found = collection.metadata, collection.get(include=["embeddings", "metadatas"])
+        except chroma.DamagedIndexError:
+            return None
+        order = np.argsort([int(key) for key in found["ids"]]).tolist()
+        rows = np.asarray(found["embeddings"], np.float32)[order]
+        vectors = _vectors(rows, [found["metadatas"][row] for row in order])
+        is_whole = about["content"] == self.content and abs(vectors.checksum - about["checksum"]) < TOLERANCE
+        return vectors if is_whole else None
+
+
+def remove_indexes(book: BookFiles) -> None:
+    """Of every embedding model."""
+    try:
+        if chroma.looks_sound(book.vectordb):
+            with chroma.opened(book.vectordb) as client:
+                for collection in client.list_collections():
+                    if collection.name.startswith(_prefix(book)):
+                        client.delete_collection(collection.name)
+    except chroma.DamagedIndexError:
+        chroma.wipe(book.vectordb)
+    for receipt in book.vectordb.glob(f"{_prefix(book)}*.done"):
+        receipt.unlink()
+
+
+def _prefix(book: BookFiles) -> str:
+    return f"{book.id[:40].replace('.', '-')}-{digest(book.id)[:12]}"
+
+
+def _vectors(rows: NDArray[np.float32], entries: Sequence[dict[str, Any]]) -> Vectors:
+    return Vectors(rows, *(np.array([entry[key] for entry in entries]) for key in ("window", "chapter")))
+
+
+def _collection(client: Any, name: str) -> Any:
+    from chromadb.errors import NotFoundError
+
+    try:
+        return client.get_collection(name, embedding_function=None)
+    except NotFoundError:
+        return None

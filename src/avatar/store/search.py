@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from avatar.console import note
 from avatar.schemas.book import Chapter
 from avatar.schemas.story import Chunk, Passage
 from avatar.store.book import BookFiles
 from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder, rerank
-from avatar.store.index import VectorIndex
+from avatar.store.index import VectorIndex, Vectors
 from avatar.store.keywords import Keywords, Scores
 from avatar.text.language import is_foreign
 from avatar.text.prose import plain
@@ -38,37 +37,29 @@ class Search:
         files.require("chapters", "index")
         self.files = files
         self.embedder = Embedder(files.manifest.settings.embedding_model)
+        self.vectors: dict[str, Vectors] = {}  # by embedding model
         self.text = files.text()
         self.windows = windows(self.text, files.read(Chapter))
-        self.keywords = Keywords(self.text, self.windows)
         self.chapters = np.array([window.chapter for window in self.windows])
         # Chunks and passages as ranges of windows. A passage may begin at any window of a chapter.
         starts = [window.start for window in self.windows]
         self.chunks = np.searchsorted(starts, [(chunk.start, chunk.end) for chunk in files.read(Chunk)])
-        first = np.arange(len(starts))
+
+    @cached_property
+    def keywords(self) -> Keywords:
+        return Keywords(self.text, self.windows)
+
+    @cached_property
+    def passages(self) -> NDArray[np.int64]:
+        first = np.arange(len(self.windows))
         whole = (first + CHUNK_WINDOWS <= self.keywords.last) | (first == self.keywords.first)
-        self.passages = np.stack([first, np.minimum(first + CHUNK_WINDOWS, self.keywords.last)], 1)[whole]
+        return np.asarray(np.stack([first, np.minimum(first + CHUNK_WINDOWS, self.keywords.last)], 1)[whole])
 
     def is_foreign(self, query: str) -> bool:
         return is_foreign(query, self.keywords.in_windows)
 
-    @cached_property
-    def english(self) -> VectorIndex:
-        return self._built(self.embedder.name)
-
-    @cached_property
-    def multilingual(self) -> VectorIndex:
-        return self._built(MULTILINGUAL_MODEL)
-
-    def _built(self, model: str) -> VectorIndex:
-        index = VectorIndex(self.files, Embedder(model))
-        if not index.is_built:
-            note(f"Indexing {self.files.id} with {model}. This happens once.")
-            index.build(self.text, self.windows)
-        return index
-
-    def index_for(self, query: str) -> VectorIndex:
-        return self.multilingual if self.is_foreign(query) else self.english
+    def embedder_for(self, query: str) -> Embedder:
+        return Embedder(MULTILINGUAL_MODEL) if self.is_foreign(query) else self.embedder
 
     def find(
         self, query: str, position: int, count: int, favour: Scores | None = None, *, quick: bool = False
@@ -89,8 +80,10 @@ class Search:
         return self._cover(_shares(SOFTENING * evidence, weights), passages, count)
 
     def _meaning(self, query: str, position: int) -> Scores:
-        index = self.index_for(query)
-        nearest = index.nearest(index.embedder([query])[0], position, NEIGHBOURS)
+        embedder = self.embedder_for(query)
+        if embedder.name not in self.vectors:
+            self.vectors[embedder.name] = VectorIndex(self.files, embedder).load(self.text, self.windows)
+        nearest = self.vectors[embedder.name].nearest(embedder([query])[0], position, NEIGHBOURS)
         cosines = np.full(len(self.windows), min(nearest.values(), default=0.0))
         cosines[list(nearest)] = list(nearest.values())
         return np.asarray(cosines * (FOREIGN_COSINE_WEIGHT if self.is_foreign(query) else COSINE_WEIGHT))

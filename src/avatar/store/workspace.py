@@ -3,12 +3,17 @@
 import difflib
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from avatar.console import warn
+from filelock import FileLock, Timeout
+
+from avatar.console import note, warn
+from avatar.files import replace_file
 from avatar.schemas.errors import AvatarError
-from avatar.store.book import BookFiles
+from avatar.store.book import BookFiles, digest
 from avatar.text.prose import fold, listed
 
 BOOK_ID = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,78}[A-Za-z0-9_-])?")
@@ -40,6 +45,39 @@ class Workspace:
                 f"{book_id!r} cannot be a book id. Use up to 80 letters, digits and hyphens, such as my-book."
             )
         return BookFiles(self.root, book_id)
+
+    @contextmanager
+    def alone(self, what: str, *, quietly: bool = False) -> Iterator[None]:
+        """Keep other threads and processes from `what`. The lock ends with its holder, even on kill -9."""
+        folder = self.root / "data" / "locks"
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / f"{digest(what)}.lock", thread_local=False)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            if not quietly:
+                note(f"Waiting for another run to finish with {what}")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def book_from(self, source: str) -> BookFiles | None:
+        """The book last made from a source, found without reading every manifest of a large library."""
+        path = self._source_note(source)
+        book_id = path.read_text("utf-8", "replace") if path.is_file() else ""
+        book = self.book(book_id) if BOOK_ID.fullmatch(book_id) else None
+        return book if book and book.exists and book.manifest.source == source else None
+
+    def note_source(self, source: str, book_id: str | None) -> None:
+        if book_id:
+            replace_file(self._source_note(source), book_id)
+        else:
+            self._source_note(source).unlink(missing_ok=True)
+
+    def _source_note(self, source: str) -> Path:
+        return self.root / "data" / "sources" / digest(source)
 
     def books(self) -> list[BookFiles]:
         manifests = sorted(self.root.glob("data/processed/*/manifest.json"))

@@ -61,9 +61,7 @@ class Ingestion:
     @property
     def book(self) -> BookFiles | None:
         """Known once the text has been split into chapters."""
-        same = (each.id for each in self.workspace.readable_books() if each.manifest.source == self.source)
-        self._book_id = self._book_id or next(same, None)
-        return self.workspace.book(self._book_id) if self._book_id else None
+        return self.workspace.book(self._book_id) if self._book_id else self.workspace.book_from(self.source)
 
     @property
     def stages_done(self) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from avatar.console import note
@@ -10,7 +11,9 @@ from avatar.llm.local.convert import GRAPH_VERSION, build_decoder, can_convert
 from avatar.llm.local.engines import Engine, OnnxEngine, TorchEngine
 
 
+@lru_cache(maxsize=1)
 def load_engine(checkpoint: Path) -> Engine:
+    """Kept, so that many books share one copy of the weights. Use a fork of it."""
     device = os.environ.get("AVATAR_DEVICE") or _best_device()
     if device != "cpu":
         return TorchEngine(checkpoint, device)

@@ -43,7 +43,7 @@ class LocalModel(Backend):
 
     @cached_property
     def engine(self) -> Engine:
-        return load_engine(model_folder(self.model))
+        return load_engine(model_folder(self.model)).fork()
 
     @cached_property
     def chat_engine(self) -> Engine:
@@ -97,18 +97,22 @@ class LocalModel(Backend):
     def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
         prompt = self._encode(self._prompt(messages))
         limit = min(max_tokens, MAX_TOKENS - len(prompt))
-        written = decoding.obey(self.engine, self.vocabulary, prompt, schema, limit)
+        with self.allowance.reserved(len(prompt) + limit):
+            written = decoding.obey(self.engine, self.vocabulary, prompt, schema, limit)
         self.record(len(prompt), len(written))
         return str(self.tokenizer.decode(written, skip_special_tokens=True))
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
-        odds, before = [], self.engine.tokens_read
-        for question in questions:
-            opening = self._prompt([Message("user", f"{context}\n\n{question.text}".strip())])
-            answers = [self._as_text(f"{question.lead} {option}.".lstrip()) for option in question.options]
-            odds.append(decoding.weigh(self.engine, [self._encode(opening + answer) for answer in answers]))
+        before = self.engine.tokens_read
+        with self.allowance.reserved(self.count_tokens(context + "".join({each.text for each in questions}))):
+            odds = [self._weigh(context, question) for question in questions]
         self.record(self.engine.tokens_read - before, len(questions))
         return odds
+
+    def _weigh(self, context: str, question: Question) -> list[float]:
+        opening = self._prompt([Message("user", f"{context}\n\n{question.text}".strip())])
+        answers = [self._as_text(f"{question.lead} {option}.".lstrip()) for option in question.options]
+        return decoding.weigh(self.engine, [self._encode(opening + answer) for answer in answers])
 
     def _prompt(self, messages: Sequence[Message]) -> str:
         if messages[0].role != "system":  # or the chat template adds a longer one of its own

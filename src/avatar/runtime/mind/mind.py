@@ -11,14 +11,14 @@ from avatar.runtime.mind.learning import Lesson
 from avatar.runtime.mind.mood import Mood
 from avatar.runtime.mind.notes import UserNotes
 from avatar.runtime.mind.recall import recall, worries
-from avatar.runtime.mind.reflection import Reflection, is_large, reflect_in_character
+from avatar.runtime.mind.reflection import Reflection, reflect_in_character
 from avatar.runtime.mind.settings import MindSettings
 from avatar.runtime.mind.soul import read_soul
 from avatar.runtime.mind.summary import quote_instead, summarise
 from avatar.runtime.mind.thoughts import Thoughts
 from avatar.runtime.mind.traces import as_it_holds, summary_as_it_holds
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import LanguageModel
+from avatar.schemas.model import LanguageModel, is_large
 from avatar.schemas.profile import Profile
 from avatar.schemas.user import Conversation, Memory, Turn, Who
 from avatar.store.users import Places, UserStore

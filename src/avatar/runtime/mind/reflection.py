@@ -8,7 +8,7 @@ from pydantic import create_model
 
 from avatar.runtime.mind.emotion import Levels
 from avatar.runtime.mind.recall import clipped
-from avatar.schemas.model import LARGE_BUDGET, LanguageModel, Message
+from avatar.schemas.model import LanguageModel, Message
 from avatar.schemas.profile import Emotion
 from avatar.schemas.user import Kind, Memory, Turn
 from avatar.templates import render
@@ -50,10 +50,6 @@ class Reflection:
     deltas: Levels = field(default_factory=dict)
     intention: str = ""
     facts: list[Verdict] = field(default_factory=list)
-
-
-def is_large(model: LanguageModel) -> bool:
-    return model.budget >= LARGE_BUDGET
 
 
 def reflect_in_character(

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from avatar.runtime.mind.recall import clipped
-from avatar.runtime.mind.reflection import is_large
 from avatar.runtime.mind.secrets import open_sentences
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import LanguageModel, Message, sentence
+from avatar.schemas.model import LanguageModel, Message, is_large, sentence
 from avatar.schemas.user import Turn
 from avatar.store.users.terms import split_sentences, terms
 from avatar.templates import render

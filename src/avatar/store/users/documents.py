@@ -1,6 +1,5 @@
 """A text file that the user may edit, with a backup before every change."""
 
-import codecs
 import re
 import unicodedata
 from contextlib import AbstractContextManager, suppress
@@ -11,17 +10,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from avatar.console import printable, warn
-from avatar.files import replace_file
+from avatar.files import replace_file, wide_encoding
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Clock
 
 MOST_BYTES = 200_000
-MARKS = [  # UTF-32's mark begins with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 
 
 @dataclass(frozen=True)
@@ -83,11 +76,8 @@ def tidied(text: str) -> str:
 
 
 def _decode(content: bytes, path: Path) -> str:
-    for mark, encoding in MARKS:
-        if content.startswith(mark):
-            return content.decode(encoding)
-    if content.rstrip(b"\0").count(0) > len(content) / 10:  # UTF-16 without its mark, not a stray NUL
-        return content.decode("utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be")
+    if wide := wide_encoding(content):
+        return content.decode(wide)
     with suppress(UnicodeError):
         return content.decode("utf-8")
     is_korean = re.search(rb"(?:[\xb0-\xc8][\xa1-\xfe]){2}", content)

@@ -1,0 +1,35 @@
+"""What became of one book. It is small, since it may come back from another machine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from avatar.flows.job import Job
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.manifest import Stage
+from avatar.schemas.model import Usage
+
+
+@dataclass(frozen=True)
+class Outcome:
+    source: str
+    book_id: str | None = None
+    seconds: dict[Stage, float] = field(default_factory=dict)  # of the stages that ran
+    usage: Usage = field(default_factory=Usage)
+    stage: Stage | None = None  # the last that was begun
+    error: Exception | None = None
+    has_work_left: bool = False
+
+    @property
+    def cause(self) -> str:
+        if isinstance(self.error, AvatarError | OSError):
+            return str(self.error)
+        return f"A fault in Avatar ({self.error!r}). Ingest this book alone to see where."
+
+
+def attempt(job: Job, work: Callable[[Job], bool | None]) -> Outcome:
+    """`work` returns whether more is left to do."""
+    try:
+        has_work_left, error = bool(work(job)), None
+    except Exception as failure:  # noqa: BLE001 - kept, to be raised or listed
+        has_work_left, error = False, failure
+    return Outcome(job.source, job.book_id, job.seconds, job.usage, job.stage, error, has_work_left)

@@ -1,0 +1,45 @@
+"""A change to a book's files, which reaches the disk whole or not at all."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from avatar.files import replace_files
+from avatar.schemas.manifest import Manifest, Step
+from avatar.schemas.profile import Profile
+from avatar.schemas.tables import as_parquet
+from avatar.store.book import BookFiles, digest
+
+
+class Revision:
+    def __init__(self, files: BookFiles, manifest: Manifest) -> None:
+        self.files, self.manifest = files, manifest
+        self.steps = dict(manifest.steps)
+        self.contents: dict[Path, bytes] = {}
+
+    def put_text(self, text: str) -> None:
+        self.contents[self.files.folder / "text.txt"] = text.encode()
+
+    def put_table(self, record: type[BaseModel], rows: Sequence[BaseModel]) -> None:
+        self.contents[self.files.table_path(record)] = as_parquet(record, rows)
+
+    def put_profile(self, profile: Profile) -> None:
+        path = self.files.profile_path(profile.character_id)
+        self.contents[path] = (profile.model_dump_json(indent=2) + "\n").encode()
+
+    def forget(self, *steps: str) -> None:
+        self.steps = {name: step for name, step in self.steps.items() if name not in steps}
+
+    def finish(
+        self, step: str, recipe: str, inputs: Sequence[str], outputs: Sequence[str], **facts: object
+    ) -> None:
+        """Mark a step done. Its outputs must have been put."""
+        made = {name: digest(self.contents[self.files.folder / name]) for name in outputs}
+        hashes = {"inputs": self.files.hashes(inputs), "outputs": made}
+        self.steps[step] = Step.model_validate({"recipe": recipe, **hashes, **facts})
+
+    def save(self) -> None:
+        """The manifest goes last, so a run that is killed on the way does the step again."""
+        manifest = self.manifest.model_copy(update={"steps": self.steps}).model_dump_json(indent=2) + "\n"
+        replace_files({**self.contents, self.files.folder / "manifest.json": manifest})
