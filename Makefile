@@ -14,7 +14,7 @@ run: .venv/installed
 	@$(BIN)/avatar start "$$BOOK" $${WHO:+--character "$$WHO"}
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from avatar.console import progress
 from avatar.extractors.arc.events import event, worth_writing
-from avatar.extractors.arc.rules import find_rules
+from avatar.extractors.arc.rules import exchanges, find_rules
 from avatar.extractors.arc.snapshots import before_the_story, offstage, take_snapshot
 from avatar.extractors.asking import Asker
 from avatar.extractors.profile.subject import Embed
@@ -30,7 +30,7 @@ def make_arc(
         for _ in reading.book.chapters:
             snapshots.append(tracer.after(snapshots[-1]))
             advance()
-        rules = find_rules(reading, tracer.asker, profile.character_id, embed)
+        rules = find_rules(exchanges(reading, profile.character_id), tracer.asker, embed)
     methods = {part: Method(model=model.name if model else None, method=how) for part, how in METHODS.items()}
     absent = profile.absent if model else {**profile.absent, "goals": "needs a model; --llm was none"}
     traced = {

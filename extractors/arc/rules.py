@@ -46,8 +46,7 @@ def exchanges(reading: Reading, me: str) -> list[Exchange]:
     ]
 
 
-def find_rules(reading: Reading, asker: Asker | None, me: str, embed: Embed) -> list[Rule]:
-    pairs = exchanges(reading, me)
+def find_rules(pairs: Sequence[Exchange], asker: Asker | None, embed: Embed) -> list[Rule]:
     rules = []
     for key, trigger in TRIGGERS.items():
         examples = _examples(pairs, trigger, embed, 15 if not asker or asker.is_large else 6)

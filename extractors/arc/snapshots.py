@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from avatar.extractors.arc.events import TURNING
 from avatar.extractors.asking import Asker
 from avatar.extractors.feelings import emotions_in
-from avatar.extractors.profile.stances import dealings, judge, telling
+from avatar.extractors.profile.stances import dealings, is_direct, judge, telling
 from avatar.extractors.reading import Reading, Sentence
 from avatar.extractors.wording import wording
 from avatar.schemas.model import Question
@@ -26,6 +26,7 @@ FEELS: dict[Emotion, str] = {
 }
 FADING = 0.6  # what is left of a feeling after a chapter offstage
 LEAST_TELLING = 3.0  # a chapter that says less than this of someone leaves the relationship as it was
+LEAST_DIRECT = 3  # sentences
 LONG_COMPANY = 10  # sentences
 WANTING = any_of("""
     I must, we must, I want, I wish, I hope, I mean to, I intend, I shall have to, I should like,
@@ -148,7 +149,11 @@ def _relationships(
     ]
     # Long company tells, even where no word of it is a judgement.
     companions = [other for other in list(found)[: 1 + len(own) // 150] if len(found[other]) >= LONG_COMPANY]
-    ranked = list(dict.fromkeys([*companions, *ranked]))
+    ranked = [
+        other
+        for other in dict.fromkeys([*companions, *ranked])
+        if sum(is_direct(reading, each, me, other) for each in found[other]) >= LEAST_DIRECT
+    ]
     warmth = {each.character_id: each.warmth for each in previous}
 
     def judged(other: str) -> Relationship:

@@ -5,16 +5,18 @@ from statistics import mean
 import numpy as np
 
 from avatar.extractors.feelings import emotions_in, judgements_in
+from avatar.extractors.profile.scales import SCALES
 from avatar.extractors.profile.subject import Subject
 from avatar.extractors.reading import Reading, Sentence
 from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import TRAITS, TraitName
-from avatar.text.prose import words
+from avatar.text.prose import any_of, words
 
 PEERS = 12
 LEAST_PEERS = 4
 LEAST_LINES = 15
 LONG_WORD = 8
+PRIOR = 8  # signs; one who is seldom described is taken to be like the rest
 
 
 def reputation(reading: Reading, me: str) -> list[Sentence]:
@@ -30,23 +32,40 @@ def measured_leanings(subject: Subject) -> dict[TraitName, float]:
     peers = [each for each in cast if each.lines >= LEAST_LINES and each.character_id != subject.id]
     if len(peers) < LEAST_PEERS or not subject.said:
         return dict.fromkeys(TRAITS, 0.0)
-    counted = np.array([_signs(subject.reading, each) for each in [subject.character, *peers]])
+    people = [subject.character, *peers]
+    poles = np.array([_poles(subject.reading, each) for each in people]) + 0.1
+    poles += PRIOR * poles.sum(axis=0) / poles.sum(axis=(0, 2))[:, None]
+    counted = np.hstack(
+        [[_signs(subject.reading, each) for each in people], np.log(poles[..., 0] / poles[..., 1])]
+    )
     own = (counted[0] - counted.mean(axis=0)) / (counted.std(axis=0) + 1e-9)
-    exclaims, long_words, praised, troubled = own.clip(-2, 2).tolist()
-    return {
+    exclaims, long_words, praised, troubled, *described = own.clip(-2, 2).tolist()
+    manner = {
         "openness": 0,
         "conscientiousness": (long_words - exclaims) / 2,
         "extraversion": exclaims,
         "agreeableness": praised,
         "neuroticism": (exclaims + troubled - praised) / 2,
     }
+    return {name: manner[name] + lean for name, lean in zip(TRAITS, described, strict=True)}
 
 
-def _signs(reading: Reading, character: Character) -> tuple[float, float, float, float]:
-    said = [each.text for each in reading.said_by(character)] or [""]
-    about = " ".join(
+def _about(reading: Reading, character: Character) -> str:
+    return " ".join(
         each.text for each in reputation(reading, character.character_id) if len({*each.named}) == 1
     )
+
+
+def _poles(reading: Reading, character: Character) -> list[list[int]]:
+    told = " ".join([_about(reading, character), *(each.text for each in reading.told_of(character))])
+    return [
+        [len(any_of(signs).findall(told)) for signs in (each.high_signs, each.low_signs)]
+        for each in SCALES.values()
+    ]
+
+
+def _signs(reading: Reading, character: Character) -> tuple[float, ...]:
+    said, about = [each.text for each in reading.said_by(character)] or [""], _about(reading, character)
     (good, bad), felt = judgements_in(about), emotions_in(about)
     return (
         mean("!" in text for text in said),

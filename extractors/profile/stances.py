@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from avatar.extractors.asking import Asker
 from avatar.extractors.feelings import emotions_in, judgements_in
 from avatar.extractors.profile.kinship import kind_of
@@ -35,8 +37,12 @@ FONDNESS = 0.35
 AFFECTION = 0.6  # below this, warmth may be mere courtesy
 BLAME_WEIGHT = 1.5  # courtesy makes praise cheap, so blame says more
 COURTESY = 0.2  # how far a model leans to liking, in a passage with no word of praise
-INERTIA = 2.0  # the weight of the earlier stance, beside that of the new passages
+INERTIA = 1.6  # the weight of the earlier stance, beside that of the new passages
+MOST_WEIGHT = 3.0  # of one passage
+ENOUGH_VOICES = 2.2
 
+_OWN = {"female": any_of("she, her"), "male": any_of("he, him, his"), "unknown": any_of("I, me, my")}
+_SELF_REPROACH = any_of("I am, I was, ashamed, my own, my fault, myself, forgive me, abus*")
 _THIRD_PARTY = any_of("he, him, his, she, her, hers")
 
 
@@ -146,15 +152,27 @@ def _verdicts(
     for passage, first, second in zip(passages, leanings[::2], leanings[1::2], strict=True):
         good, bad = judgements_in(passage.text)
         warmth = (first + second + (good - bad) / (good + bad + 1)) / 3 - COURTESY * (not good)
-        weight = telling(passage, me, other) * (BLAME_WEIGHT if warmth < 0 else 1)
+        weight = telling(passage, me, other) * (1 if is_direct(asker.reading, passage, me, other) else 0.3)
+        if warmth < 0:
+            is_self_reproach = passage.spoken and _SELF_REPROACH.search(passage.text)
+            weight *= 0.1 if is_self_reproach else BLAME_WEIGHT
         verdicts.append(Verdict(passage, warmth, weight))
     return verdicts
 
 
+def is_direct(reading: Reading, passage: Sentence, me: str, other: str) -> bool:
+    """Not the narrator's own opinion, nor resting on a pronoun that may be another's."""
+    has_me = me in (passage.owner, *passage.named) or _OWN[reading.cast[me].gender].search(passage.text)
+    return passage.spoken or (bool(has_me) and other in passage.named)
+
+
 def _warmth(verdicts: Sequence[Verdict], before: float | None) -> float:
-    inertia = INERTIA / 2 if before is None else INERTIA
-    total = sum(each.warmth * each.weight for each in verdicts) + inertia * (before or 0)
-    return round(total / (sum(each.weight for each in verdicts) + inertia), 2)
+    """One sentence, however strong, moves a view less than several that agree."""
+    weights = np.minimum([each.weight for each in verdicts], MOST_WEIGHT)
+    voices = weights.sum() / weights.max()
+    inertia = (INERTIA / 2 if before is None else INERTIA) * max(1, ENOUGH_VOICES / voices) ** 1.5
+    total = weights @ [each.warmth for each in verdicts] + inertia * (before or 0)
+    return round(float(total / (weights.sum() + inertia)), 2)
 
 
 def _turn(before: float | None, warmth: float) -> str | None:

@@ -1,50 +1,24 @@
 """The Big Five, from a model's odds on opposed adjectives, and from signs that code counts."""
 
-import tomllib
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from avatar.extractors.asking import Asker
 from avatar.extractors.profile.impression import Impression
+from avatar.extractors.profile.scales import SCALES, Scale
 from avatar.extractors.profile.signs import measured_leanings
 from avatar.extractors.profile.subject import Subject
 from avatar.extractors.reading import Sentence
 from avatar.extractors.wording import wording
 from avatar.schemas.model import Question
-from avatar.schemas.profile import TRAITS, Trait, TraitName
-from avatar.schemas.record import Record
+from avatar.schemas.profile import Trait, TraitName
 from avatar.schemas.story import Evidence
 from avatar.text.prose import any_of
 
-SLOPE = 0.55  # spreads the scores about as widely as readers spread theirs
 CANDIDATES = 4
 
 
-class Pole(Record):
-    like: str
-    words: str
-
-
-class Scale(Record):
-    pairs: str
-    usual: float
-    high: Pole
-    low: Pole
-
-    @property
-    def adjectives(self) -> list[tuple[str, ...]]:
-        return [tuple(pair.split("/")) for pair in self.pairs.split()]
-
-    @property
-    def questions(self) -> list[Question]:
-        asked = wording(__file__, "trait")
-        return [Question(asked.question, pair, asked.opening) for pair in self.adjectives]
-
-
-_LISTED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-SCALES = {name: Scale.model_validate(_LISTED[name]) for name in TRAITS}
 TRAIT_QUESTIONS = [question for scale in SCALES.values() for question in scale.questions]
 
 
@@ -64,7 +38,7 @@ def score_traits(subject: Subject, impression: Impression) -> dict[TraitName, fl
     for name, scale in SCALES.items():
         if impression.has_odds:
             high, low = np.mean([impression.leanings(each) for each in scale.questions], axis=0)
-            score = 1 / (1 + np.exp(-SLOPE * (high - low - scale.usual + measured[name])))
+            score = 1 / (1 + np.exp(-scale.slope * (high - low - scale.usual + measured[name])))
         else:
             score = np.mean([impression.shares(each)[:, 0] for each in scale.questions])
         scores[name] = round(float(score), 2)

@@ -55,11 +55,11 @@ def wide_encoding(content: bytes) -> str | None:
     return None
 
 
-def read_saved(path: Path) -> str:
+def read_saved(path: Path, errors: str = "strict") -> str:
     """A list, sheet or settings file from any editor, with LF line ends."""
     content = path.read_bytes()
     try:
-        text = content.decode(wide_encoding(content) or "utf-8")
+        text = content.decode(wide_encoding(content) or "utf-8", errors)
     except UnicodeDecodeError as error:
         raise AvatarError(f"{path} is not UTF-8. Save it as UTF-8.") from error
     return "\n".join(text.replace("\ufeff", "").replace("\xa0", " ").rstrip("\0\x1a").splitlines()) + "\n"

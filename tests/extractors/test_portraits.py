@@ -11,7 +11,7 @@ from standins.instances import instance_of
 
 from avatar.extractors.arc import make_arc
 from avatar.extractors.arc.graph import make_graph
-from avatar.extractors.arc.rules import find_rules
+from avatar.extractors.arc.rules import exchanges, find_rules
 from avatar.extractors.asking import Asker
 from avatar.extractors.chunks import make_chunks
 from avatar.extractors.dialogue import read_dialogue
@@ -163,7 +163,7 @@ def test_a_relation_stops_holding_when_it_turns():
 def test_a_rule_needs_two_scenes():
     case = '"My ring has vanished," said Owen.\n\n"When did you last see it?" asked Ada.'
     once, twice = story(case, "Ada slept."), story(case, "Ada slept.", case)
-    assert find_rules(once, None, once.ids["Ada"], alike) == []
-    (rule,) = find_rules(twice, None, twice.ids["Ada"], alike)
+    assert find_rules(exchanges(once, once.ids["Ada"]), None, alike) == []
+    (rule,) = find_rules(exchanges(twice, twice.ids["Ada"]), None, alike)
     assert (rule.trigger, rule.action) == ("presented with a mystery", "ask for the details in order")
     assert (rule.from_chapter, rule.support_chapters) == (1, [1, 3])

@@ -8,6 +8,7 @@ import requests
 from conftest import SAMPLE
 from standins.command import avatar_command, avatar_process
 from standins.mirror import ERROR_PAGE, Mirror
+from standins.workspaces import tables_of
 
 from avatar import AvatarError
 from avatar.flows.prefect_server import _private_server, _wait
@@ -113,14 +114,6 @@ def test_a_dry_run_of_finished_work_is_free(sample, model_server):
     assert "no model calls" in avatar_command("ingest", "sample", "--dry-run").out
 
 
-def files_of(home):
-    return {
-        path: path.read_bytes()
-        for top in ("data/processed", "profiles")
-        for path in (home / top).rglob("*.*")
-    }
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -144,14 +137,14 @@ def test_bad_input_gets_one_message_and_spoils_nothing(
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty.txt").touch()
     (tmp_path / "picture.txt").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
-    before = files_of(sample)
+    before = tables_of(sample)
     with Mirror({}) as mirror:
         mirror.add_book(5, ERROR_PAGE)
         mirror.add_book(6, SAMPLE.read_bytes()[:9000])
         monkeypatch.setenv("AVATAR_GUTENBERG_MIRROR", mirror.url)
         with pytest.raises(AvatarError, match=cause):
             avatar_command("ingest", *arguments)
-    assert files_of(sample) == before
+    assert tables_of(sample) == before
 
 
 def test_a_failure_has_no_traceback():

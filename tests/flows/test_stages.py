@@ -10,6 +10,8 @@ from standins.pipeline import run_stages
 import avatar
 from avatar import AvatarError
 from avatar.flows import job
+from avatar.hub import model_folder
+from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
 from avatar.store.embedding import Embedder
 from avatar.store.index import VectorIndex
 from avatar.store.workspace import Workspace
@@ -113,3 +115,12 @@ def test_every_word_reaches_an_embedding():
     assert len(pieces) > 1
     assert "".join(pieces) == text
     assert (embedder(pieces[-1:]) != embedder([pieces[-1][:-1] + "k"])).any()
+
+
+def test_the_8_bit_embeddings_agree_with_sentence_transformers():
+    from sentence_transformers import SentenceTransformer
+
+    texts = SAMPLE.read_text("utf-8").split("\n\n")[10:30]
+    embedder = Embedder(DEFAULT_EMBEDDING_MODEL)
+    theirs = SentenceTransformer(str(model_folder(embedder.name))).encode(texts, normalize_embeddings=True)
+    assert (embedder(texts) * theirs).sum(axis=1).min() > 0.96

@@ -4,6 +4,7 @@ import pytest
 from avatar.schemas.dialogue import Alias, Character
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.record import Span
+from avatar.store import chroma
 from avatar.store.cast import find_character
 from avatar.store.index import VectorIndex
 from avatar.store.workspace import Workspace
@@ -26,11 +27,15 @@ class Lookup:
 def test_every_row_is_indexed_and_the_true_neighbours_are_found():
     index = VectorIndex(Workspace.at().book("11"), Lookup())
     windows = [Span(chapter=1 + row // 1000, start=5 * row, end=5 * row + 4) for row in range(ROWS)]
-    index.build("".join(f"{row:04} " for row in range(ROWS)), windows)
-    assert index._client.get_collection(index.name).count() == ROWS
-    assert index.nearest(VECTORS[-1], 6, 1) == {ROWS - 1: pytest.approx(1, abs=1e-4)}
+    text = "".join(f"{row:04} " for row in range(ROWS))
+    index.build(text, windows)
+    with chroma.opened(index.book.vectordb) as client:
+        assert client.get_collection(index.name).count() == ROWS
+    index.embedder = None  # what follows must come from Chroma
+    stored = index.load(text, windows)
+    assert stored.nearest(VECTORS[-1], 6, 1) == {ROWS - 1: pytest.approx(1, abs=1e-4)}
     for vector in VECTORS[-10:]:
-        assert set(index.nearest(vector, 3, 10)) == set(np.argsort(-VECTORS[:3000] @ vector)[:10])
+        assert set(stored.nearest(vector, 3, 10)) == set(np.argsort(-VECTORS[:3000] @ vector)[:10])
 
 
 def test_a_shared_surname_is_ambiguous():

@@ -17,6 +17,8 @@ ABOUT_A_MIND = any_of("""
     know, knows, knew, aware, heard, told, tell, think, thinks, thought, believe, believes,
     suspect*, opinion, make of, feel, feels, say about
 """)
+_THINKS_THAT = any_of("think, believe, suppose, know that, aware that")
+_KNOWS = any_of("knows, knew, has heard, is aware")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Belief:
     knowing: Knowing
     about: str  # the recollection in question
     remark: str | None  # what they were heard to say at the time
+    third: str | None = None  # if the question is whether `other` thinks that this person knows
 
 
 def knows(scene: Scene, name: str) -> Knowing:
@@ -76,8 +79,22 @@ def whose_mind(view: View, me: Character, message: str) -> tuple[Character, str]
     return None
 
 
-def belief_about(view: View, me: Character, other: Character, recollection: Recollection) -> Belief:
+def second_mind(view: View, other: Character, message: str) -> tuple[Character, str] | None:
+    """In "Does Ada think that Owen knows of it?", Owen, and the rest of the message."""
+    found = _THINKS_THAT.search(message)
+    rest = message[found.end() :] if found else ""
+    return whose_mind(view, other, rest) if _KNOWS.search(" ".join(rest.split()[:6])) else None
+
+
+def belief_about(
+    view: View, me: Character, other: Character, third: Character | None, recollection: Recollection
+) -> Belief:
     scene, source = recollection.scene, recollection.source
+    if third:
+        knowing = believed_to_know(view.scenes, scene, other.name, third.name)
+        return Belief(
+            view.shown_names[other.name], knowing, recollection.shown, None, view.shown_names[third.name]
+        )
     heard = [
         line
         for line in view.story.lines_in(scene.start, scene.end)

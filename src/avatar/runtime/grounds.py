@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from avatar.runtime.beliefs import Belief, belief_about, mentioned, whose_mind
+from avatar.runtime import asks
+from avatar.runtime.beliefs import Belief, belief_about, mentioned, second_mind, whose_mind
 from avatar.runtime.guard import Guard
 from avatar.runtime.recall import Recall, Recollection
 from avatar.runtime.rules import firing
@@ -26,6 +27,7 @@ class Grounds:
     people: list[str] = field(default_factory=list)
     belief: Belief | None = None
     rules: list[Rule] = field(default_factory=list)
+    is_forgotten: bool = False  # the message asks after an event of which nothing is recalled
     unheard_of: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)  # the people whom the message is about
     familiar: list[str] = field(default_factory=list)  # people whom the user has shown that they know
@@ -39,16 +41,23 @@ class Grounding:
 
     def gather(self, message: str, history: Sequence[Turn], guard: Guard, scene_words: int) -> Grounds:
         asked = None if "beliefs" in self.off else whose_mind(self.view, self.me, message)
-        query = self._query(asked[1] if asked else message, message, history)
-        recollections = [] if "recall" in self.off else self.recall.find(query, scene_words)
+        nested = second_mind(self.view, asked[0], message) if asked else None
+        query = self._query((nested or asked or (None, message))[1], message, history)
+        recalls = "recall" not in self.off and not asks.OF_THE_USER.search(message)
+        recollections = self.recall.find(query, scene_words) if recalls else []
+        is_forgotten = (
+            recalls and bool(asks.A_MEMORY.search(message)) and self.recall.lacks(query, recollections)
+        )
+        recollections = [] if is_forgotten else recollections
         named = [each for each, _ in mentioned(self.view, message) if each != self.me]
         earlier = mentioned(self.view, " ".join(turn.user_text for turn in history[-5:]))
         return Grounds(
             query=query,
             named=[self.view.shown_names.get(each.name, "") for each in named[:2]],
             recollections=recollections,
+            is_forgotten=is_forgotten,
             people=[line for each in named[:2] for line in self._standing(each)],
-            belief=belief_about(self.view, self.me, asked[0], recollections[0])
+            belief=belief_about(self.view, self.me, asked[0], nested and nested[0], recollections[0])
             if asked and recollections
             else None,
             rules=[]

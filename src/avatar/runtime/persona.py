@@ -50,7 +50,8 @@ class Persona:
 
     @property
     def name(self) -> str:
-        return self.profile.name
+        story = self._view.story
+        return story.names.of(story.character(self._whole.character_id), self.position)
 
     @property
     def position(self) -> int:

@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import cached_property
 
 from avatar.llm.base import Backend
+from avatar.runtime import asks
 from avatar.runtime.grounds import Grounding
 from avatar.runtime.guard import Guard, drift, straight_answer
 from avatar.runtime.mind.mind import Mind
@@ -94,6 +95,10 @@ class Session:
             "unheard_of": grounds.unheard_of,
             "named": grounds.named,
             "belief": grounds.belief,
+            "is_forgotten": grounds.is_forgotten,
+            "of_the_user": bool(asks.OF_THE_USER.search(message)),
+            "was_told": bool(thoughts.facts or thoughts.episodes or window or self.conversation.user_notes),
+            "wants_list": bool(asks.A_LIST.search(message)),
         }
         request = Request(self.layout.opening(system, window), body, reminder)
         return request, guard, explain(self.profile, grounds, thoughts)

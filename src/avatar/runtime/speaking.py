@@ -9,10 +9,10 @@ from avatar.runtime.guard import Guard, Rejected, stock_answer
 from avatar.runtime.prompt import Request
 from avatar.schemas.errors import UnusableAnswerError
 from avatar.schemas.model import Message
+from avatar.text.prose import sentence_ends
 
 ENOUGH_WORDS = 45  # a small model wanders after this, so it is stopped at the next full stop
 
-_ENDS_A_SENTENCE = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\.)[.!?]["”’]?\s+$""")
 _LIST_ITEM = re.compile(r"^\s*(?:[-*]|\d+[.)]) ", re.MULTILINE)
 
 
@@ -36,7 +36,7 @@ def speak(
                         break
         except Rejected as rejected:
             rejections.append(rejected.fault)
-            if shown.strip() and not _ENDS_A_SENTENCE.search(shown):
+            if shown.strip() and not _is_whole(shown):
                 shown += "— "
                 yield "— "
             elif len(shown.split()) >= ENOUGH_WORDS / 2:  # what passed is a reply in itself
@@ -50,9 +50,10 @@ def speak(
     yield stock_answer(rejections[-1], message, "")
 
 
+def _is_whole(shown: str) -> bool:
+    """Whether a new sentence could begin here."""
+    return len(shown) in sentence_ends(shown + "A", max(0, len(shown) - 12))
+
+
 def _has_said_enough(shown: str) -> bool:
-    return (
-        len(shown.split()) >= ENOUGH_WORDS
-        and bool(_ENDS_A_SENTENCE.search(shown))
-        and not _LIST_ITEM.search(shown)
-    )
+    return len(shown.split()) >= ENOUGH_WORDS and _is_whole(shown) and not _LIST_ITEM.search(shown)

@@ -24,7 +24,10 @@ def explain(profile: Profile, grounds: Grounds, thoughts: Thoughts) -> Why:
     latest = profile.snapshots[-1] if profile.snapshots else None
     beliefs = [*([latest.summary] if latest and latest.summary else []), *grounds.people]
     beliefs += [f"Has never heard of {each}." for each in grounds.unheard_of]
-    if grounds.belief:
+    if grounds.belief and grounds.belief.third:
+        thinks = "does not think" if grounds.belief.knowing == "unaware" else "thinks"
+        beliefs.append(f"{grounds.belief.other} {thinks} that {grounds.belief.third} knows.")
+    elif grounds.belief:
         beliefs.append(f"{grounds.belief.other} {KNOWING[grounds.belief.knowing]}.")
     return Why(
         query=grounds.query,

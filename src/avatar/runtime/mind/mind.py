@@ -25,8 +25,9 @@ from avatar.store.users import Places, UserStore
 from avatar.store.users.episodes import Embed, Episodes, Impression
 from avatar.store.users.memories import Memories, Scope
 
-PARTS = ("emotion", "memory", "reflection", "identity")
+PARTS = ("emotion", "memory", "expiry", "reflection", "identity")
 WORKING_TURNS = 20
+FOR_EVER = 365_000  # days
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Mind:
         self.name = profile.name if profile else who.character_id
         self.on = set(PARTS) - set(off)
         self.settings = MindSettings.from_environment()
+        if "expiry" in off:
+            self.settings = self.settings.model_copy(update={"passing_days": FOR_EVER})
         self.mood = Mood(store, who, profile, self.settings)
         self.memories = Memories(store)
         self.episodes = Episodes(store, embed)

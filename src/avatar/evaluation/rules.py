@@ -1,0 +1,50 @@
+"""Whether rules found in odd chapters foretell how the character answers in even ones."""
+
+from collections.abc import Iterator
+from statistics import mean
+
+from avatar.console import track
+from avatar.evaluation.bench import Bench
+from avatar.evaluation.trials import AVATAR, BASELINE, Trial
+from avatar.extractors.arc.rules import exchanges, find_rules
+from avatar.extractors.asking import Asker
+from avatar.extractors.wording import wording
+from avatar.runtime.rules import firing
+from avatar.schemas.model import Question
+from avatar.text.prose import plain
+from avatar.text.triggers import ACTIONS, TRIGGERS
+
+MEASURE = "the answer holds the foretold action's cue words"
+
+
+def run(bench: Bench, size: int) -> Iterator[Trial]:
+    pairs, embed = exchanges(bench.reading, bench.me.character_id), bench.search.embedder
+    seen = [each for each in pairs if each.answer[0].chapter % 2]
+    rules = find_rules(seen, Asker(bench.judge, bench.reading), embed)
+    cases = []
+    for pair in bench.sample([each for each in pairs if not each.answer[0].chapter % 2], len(pairs)):
+        heard = plain(" ".join(each.text for each in pair.heard))
+        if len(cases) < size and (fired := firing(rules, heard, embed)):
+            cases.append((pair, heard, fired[0]))
+    for pair, heard, rule in track(cases, "Rules"):
+        shown = {key for key, action in ACTIONS.items() if action.cues.search(pair.with_tag)}
+        options = TRIGGERS[rule.trigger_id].actions
+        asked = wording(__file__, "response", heard=heard)
+        question = Question(asked.question, tuple(ACTIONS[key].do for key in options), asked.opening)
+        [odds] = bench.judge.choose(bench.baseline_prompt, [question])
+        foretold = {
+            AVATAR: [rule.action_id],
+            "shuffled rules": [each.action_id for each in rules],  # the mean of every shuffle
+            BASELINE: [options[odds.index(max(odds))]],
+        }
+        for arm, actions in foretold.items():
+            score, item = mean(each in shown for each in actions), str(pair.answer[0].start)
+            yield Trial(
+                measure=MEASURE,
+                arm=arm,
+                item=item,
+                score=score,
+                asked=heard,
+                answer=", ".join(actions),
+                source=plain(pair.with_tag),
+            )

@@ -1,0 +1,20 @@
+"""Compares workspaces, and makes variations of the sample story."""
+
+from pathlib import Path
+
+SAMPLE = Path(__file__).resolve().parents[2] / "data" / "sample" / "sample.txt"
+
+
+def tables_of(home: Path) -> dict[str, bytes]:
+    """Every file of every book but the manifests, which count the calls that each run made."""
+    paths = [*home.glob("data/processed/*/*"), *home.glob("profiles/*/*")]
+    return {str(path.relative_to(home)): path.read_bytes() for path in paths if path.name != "manifest.json"}
+
+
+def another_story(word: str) -> bytes:
+    """The sample under another title."""
+    return (
+        SAMPLE.read_bytes()
+        .replace(b"Tongue", word.title().encode())
+        .replace(b"TONGUE", word.upper().encode())
+    )
