@@ -1,6 +1,7 @@
 """A book as sentences, each with who says it or whom it is about."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -55,9 +56,9 @@ class Reading:
         self.ids = {character.name: character.character_id for character in dialogue.characters}
         self.names = Names(book.text, book.chapters, dialogue.characters)
         self._called: dict[tuple[str, int], str] = {}
-        self._mentions_of: dict[str, list[Mention]] = defaultdict(list)
-        for mention in dialogue.mentions:
-            self._mentions_of[mention.character_id].append(mention)
+        self._uses: dict[tuple[str, str], list[int]] = defaultdict(list)  # the chapters, by id and alias
+        for each in dialogue.mentions:
+            self._uses[each.character_id, plain(self.text[each.start : each.end])].append(each.chapter)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -112,10 +113,9 @@ class Reading:
     def name(self, character_id: str, chapter: int) -> str:
         """What the book has most often called a character up to a chapter."""
         if (character_id, chapter) not in self._called:
-            mentions = (each for each in self._mentions_of[character_id] if each.chapter <= chapter)
-            counts = Counter(plain(self.text[each.start : each.end]) for each in mentions)
             known = (alias.text for alias in self.cast[character_id].aliases)
             aliases = [alias for alias in known if any(map(self.names.is_name, alias.split()))]
+            counts = {alias: bisect_right(self._uses[character_id, alias], chapter) for alias in aliases}
             usual = max((alias for alias in aliases if counts[alias]), key=counts.__getitem__, default=None)
             formal = self.names.of(self.cast[character_id], chapter)
             self._called[character_id, chapter] = usual if usual and formal[0].isupper() else formal

@@ -46,7 +46,7 @@ def _runner() -> Any:
         return ThreadPoolTaskRunner(min(MOST_AT_ONCE, os.cpu_count() or 1))
     try:
         from distributed import Client
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
 
         Client(address, timeout=10, set_as_default=False).close()  # type: ignore[no-untyped-call]
     except ImportError as error:

@@ -20,7 +20,7 @@ CUSTOM = any_of("""
 """)
 REACH = 130  # characters
 
-_NEW_SUBJECT = re.compile(r"[;:]|\b(?:who|whose|whom|which|that|while|they|people|there)\b")
+_NEW_SUBJECT = re.compile(r"[;:]|\b(?:who|whose|whom|which|that|while|they|people|there|and I)\b")
 _DENIAL = any_of("not, never, no, than, without")
 
 

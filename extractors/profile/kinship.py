@@ -4,8 +4,10 @@ A model that knows the book would say "husband" in the first chapter, so no mode
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import chain, pairwise
+from weakref import WeakKeyDictionary
 
 from avatar.extractors.reading import Reading, Sentence
 from avatar.schemas.story import Evidence
@@ -46,39 +48,49 @@ _CLOSE_KIN = re.compile(
 )
 _IN_TAG = re.compile(rf"^(?:said|\w+ed) (?:his|her|my) ({_TIE})\b")
 
+Votes = dict[str, list[Sentence]]
+# Counted once for each pair, since it is asked for in every chapter.
+_COUNTED: WeakKeyDictionary[Reading, dict[tuple[str, str], Votes]] = WeakKeyDictionary()
+
 
 def kind_of(reading: Reading, me: str, other: str, chapter: int) -> tuple[str | None, list[Evidence]]:
     """The tie most often named up to a chapter, and the first sentence that names it."""
+    counted = _COUNTED.setdefault(reading, {})
+    if (me, other) not in counted:
+        counted[me, other] = _votes(reading, me, other)
+    votes = counted[me, other]
+    so_far = {tie: bisect_right(votes[tie], chapter, key=lambda each: each.chapter) for tie in votes}
+    ranked = sorted(votes, key=lambda tie: -so_far[tie])
+    counts = [so_far[tie] for tie in ranked] + [0, 0]
+    if counts[0] < 3 or counts[0] < 1.5 * counts[1]:
+        return None, []
+    return ranked[0], [votes[ranked[0]][0].evidence]
+
+
+def _votes(reading: Reading, me: str, other: str) -> Votes:
     character = reading.cast[other]
     barred = {"female": MALE, "male": FEMALE}.get(character.gender, ())
     if (surname := _surname(reading, me)) == _surname(reading, other):
         is_matron = any(alias.text in (f"Mrs. {surname}", f"Lady {surname}") for alias in character.aliases)
         barred += ("sister", "daughter") if is_matron else ("mother", "grandmother", "aunt")
-    votes: dict[str, list[Sentence]] = {}
-    for word, sentence, weight in chain(
-        _ties(reading, me, other, chapter), _household(reading, me, other, chapter)
-    ):
+    votes: Votes = {}
+    found = chain(_ties(reading, me, other), _household(reading, me, other))
+    for word, sentence, weight in sorted(found, key=lambda entry: entry[1].start):
         tie = PET_NAMES.get(word.lower(), word.lower())
         if tie not in barred:
             votes.setdefault(tie, []).extend([sentence] * weight)
-    ranked = sorted(votes, key=lambda tie: -len(votes[tie]))
-    counts = [len(votes[tie]) for tie in ranked] + [0, 0]
-    if counts[0] < 3 or counts[0] < 1.5 * counts[1]:
-        return None, []
-    return ranked[0], [votes[ranked[0]][0].evidence]
+    return votes
 
 
 def _surname(reading: Reading, character_id: str) -> str:
     return reading.cast[character_id].name.split()[-1]
 
 
-def _household(reading: Reading, me: str, other: str, chapter: int) -> Iterator[tuple[str, Sentence, int]]:
+def _household(reading: Reading, me: str, other: str) -> Iterator[tuple[str, Sentence, int]]:
     """For two of one surname, "her sister" in or beside a sentence that names the other."""
     if _surname(reading, me) != _surname(reading, other):
         return
     for previous, sentence in pairwise(reading.sentences):
-        if sentence.chapter > chapter:
-            return
         about = {*previous.named, *sentence.named, previous.owner} - {me, None}
         if me in (sentence.owner, *sentence.named) and other in about and len(about) <= 2:
             for pronoun, tie in _CLOSE_KIN.findall(sentence.text):
@@ -86,14 +98,12 @@ def _household(reading: Reading, me: str, other: str, chapter: int) -> Iterator[
                     yield tie, sentence, 1
 
 
-def _ties(reading: Reading, me: str, other: str, chapter: int) -> Iterator[tuple[str, Sentence, int]]:
+def _ties(reading: Reading, me: str, other: str) -> Iterator[tuple[str, Sentence, int]]:
     previous = None
     for sentence in reading.sentences:
-        if sentence.chapter > chapter:
-            return
         if sentence.owner == me and other in sentence.named:
             for mention in reading.mentions(sentence):
-                before = reading.text[sentence.start : mention.start]
+                before = reading.text[max(sentence.start, mention.start - 80) : mention.start]
                 mine = not sentence.spoken or re.search(r"\b[Mm]y [\w ,]{0,40}$", before)
                 if mention.character_id == other and mine and (found := _BEFORE_NAME.search(before)):
                     yield found[1], sentence, 3

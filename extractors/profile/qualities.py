@@ -27,7 +27,7 @@ LEAST_WEIGHT = 0.35  # about two passages; one chance remark shows nothing
 RIVALS = 3
 PASS = 0.3
 LEAST_GIST = 0.15  # the likeness that must be left when the cue words are taken out
-LEAST_FIT = -0.5  # standard deviations below the other labels, in the model's impression
+LEAST_FIT = -1.2  # standard deviations below the other labels, in the model's impression
 
 _CARES = wording(__file__, "cares")
 VALUES_QUESTION = Question(_CARES.question, tuple(label.name for label in labels("values")), _CARES.opening)
@@ -63,7 +63,7 @@ def _fitting(candidates: Sequence[_Candidate], impression: Impression) -> list[_
         zip(VALUES_QUESTION.options, (leanings - leanings.mean()) / (leanings.std() + 1e-9), strict=True)
     )
     fitting = [
-        replace(each, weight=each.weight**0.5 * float(np.exp(fits[each.label.name])))
+        replace(each, weight=each.weight * float(np.exp(fits[each.label.name] / 3)))
         for each in candidates
         if fits[each.label.name] >= LEAST_FIT
     ]
@@ -123,6 +123,9 @@ def _check(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> 
         questions.append(Question(asked.question, options, asked.opening))
     shares = [odds[0] for odds in asker.model.choose("", questions)]
     passed = [passage for passage, share in zip(candidate.passages, shares, strict=True) if share >= PASS]
+    if candidate.label.least > 1:  # what is often said of others counts only when said of oneself
+        passed = [each for each in passed if _MYSELF.search(each.text) and not _YOU.search(each.text)]
+    passed.sort(key=lambda each: not each.stands_alone)
     asker.dropped["a passage does not show the label"] += len(shares) - len(passed)
     return _Candidate(candidate.label, passed, candidate.weight * sum(shares) * len(passed) ** 0.5)
 

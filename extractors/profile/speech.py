@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from statistics import mean
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from avatar.extractors.reading import Sentence
 from avatar.extractors.wording import wording
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Claim, SpeechPattern, Voice
-from avatar.text.prose import CONTRACTION, words
+from avatar.text.prose import CONTRACTION, any_of, words
 from avatar.threads import side_by_side
 
 PATTERNS = 10
@@ -30,6 +31,13 @@ PURPOSES = (
     "explain",
     "guess",
     "dismiss something",
+)
+
+_COMMANDING = any_of(
+    "let, tell, show, leave, take, look, come, see, give, go, ask, forgive, begone, hark, stop"
+)
+_ADDRESSING = re.compile(
+    r"sir|madame?|ma'am|mum|doctor|men|my (?:dear .+|father|mother|cousin|friend|boy|lad)"
 )
 
 
@@ -62,16 +70,35 @@ def _describe(subject: Subject, asker: Asker, phrase: str, uses: list[Sentence])
     asked = wording(__file__, "speech", name=subject.name(passages), phrase=phrase)
     if asker.is_large or not passages:
         return asker.claim(passages, asked.question, asked.opening)
-    # A small model that writes this tells the plot of the passages, wrongly. So it picks a purpose.
-    wordings = [wording(__file__, "purpose", phrase=each) for each in ("...", phrase)]
-    blank, question = (Question(each.question, PURPOSES, each.opening) for each in wordings)
-    [usual], [odds] = asker.model.choose("", [blank]), asker.model.choose(asker.context(passages), [question])
-    purpose = PURPOSES[int(np.argmax(np.array(odds) / (np.array(usual) + 0.02) ** 0.5))]
+    # A small model that writes this tells the plot of the passages, wrongly. So a purpose is picked.
+    purpose = _evident_purpose(phrase, uses) or _picked_purpose(asker, phrase, passages, uses)
     return Claim(
         description=f"{asked.opening} {purpose}.",
         from_chapter=max(each.chapter for each in passages),
         evidence=[each.evidence for each in passages],
     )
+
+
+def _evident_purpose(phrase: str, uses: list[Sentence]) -> str | None:
+    if _COMMANDING.match(phrase):
+        return "ask for something, or give an order"
+    if _ADDRESSING.fullmatch(phrase):
+        return "address someone"
+    return "exclaim" if mean(f"{phrase.lower()}!" in use.text.lower() for use in uses) > 0.5 else None
+
+
+def _picked_purpose(asker: Asker, phrase: str, passages: list[Sentence], uses: list[Sentence]) -> str:
+    """Against the odds for no phrase at all, and among the purposes that the text allows."""
+    wordings = [wording(__file__, "purpose", phrase=each) for each in ("...", phrase)]
+    blank, question = (Question(each.question, PURPOSES, each.opening) for each in wordings)
+    [usual], [odds] = asker.model.choose("", [blank]), asker.model.choose(asker.context(passages), [question])
+    allowed = {
+        "ask a question": mean("?" in use.text for use in uses) > 0.5,
+        "address someone": mean(f", {phrase.lower()}" in use.text.lower() for use in uses) > 0.5
+        and " " not in phrase,
+    }
+    scores = np.array(odds) / (np.array(usual) + 0.02) ** 0.5 * [allowed.get(each, True) for each in PURPOSES]
+    return PURPOSES[int(np.argmax(scores))]
 
 
 def measure_voice(subject: Subject) -> Voice:

@@ -115,7 +115,7 @@ def judge(
         warmth = _warmth(verdicts, before)
         side = 1 if warmth >= 0 else -1
         best = [each.passage for each in sorted(verdicts, key=lambda each: -side * each.warmth * each.weight)]
-        attitude = _turn(before, warmth) or _attitude(asker, best[:2], warmth, names)
+        attitude = _turn(before, warmth) or _attitude(asker, best[:2], warmth, names, kind)
         shown = [best[0], best[-1]] if attitude == MIXED else best[:2]
         asked = wording(__file__, "stance", attitude=attitude, **names)
         written = (
@@ -181,15 +181,17 @@ def _turn(before: float | None, warmth: float) -> str | None:
     return "now thinks better of" if warmth > before else "now thinks worse of"
 
 
-def _attitude(asker: Asker, passages: Sequence[Sentence], warmth: float, names: dict[str, str]) -> str:
-    if abs(warmth) < NEUTRAL_BAND:
+def _attitude(
+    asker: Asker, passages: Sequence[Sentence], warmth: float, names: dict[str, str], kind: str | None
+) -> str:
+    if -1.5 * NEUTRAL_BAND < warmth < NEUTRAL_BAND:
         return MIXED
     if 0 < warmth < FONDNESS:
         return "is on good terms with"
     plainest, verbs = ("dislikes", COLD) if warmth < 0 else ("likes", WARM)
     if not asker.is_large:  # which has everyone admire everyone, so a stronger verb needs the book's word
         shown = (verb for each in passages for verb, cues in verbs.items() if cues.search(each.text))
-        return next(shown, "is on good terms with" if 0 < warmth < AFFECTION else plainest)
+        return next(shown, "is on good terms with" if 0 < warmth < AFFECTION and not kind else plainest)
     asked, options = wording(__file__, "attitude", **names), [plainest, *verbs]
     question = Question(asked.question, tuple(f"{verb} {names['other']}" for verb in options), asked.opening)
     odds = asker.model.choose(asker.reading.show(passages[0]), [question])[0]

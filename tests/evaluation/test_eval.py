@@ -47,7 +47,7 @@ def test_a_character_who_knows_nothing_scores_on_one_side_only(sample, model_ser
 
 def test_altered_evidence_is_caught(sample, model_server, tmp_path):
     path = sample / "profiles/sample/tabitha-wren.json"
-    path.write_text(path.read_text("utf-8").replace('"text": "Let us', '"text": "Let you'), "utf-8")
+    path.write_text(path.read_text("utf-8").replace(" to pieces", " to bits"), "utf-8")
     assert evaluate(tmp_path, "--axis", "evidence", "--size", 1).value["verbatim", "avatar"] < 1
 
 

@@ -183,7 +183,7 @@ def test_no_name_reaches_outside_the_workspace(sample, model_server, tmp_path, n
         .replace(b"The Clock That Held Its Tongue", name.encode())
     )
     run_stages(story, until="chapters")
-    shelved = Corrections(rename=[Rename(name="Mr. Pounce", to=name)])
+    shelved = Corrections(rename=[Rename(name="Pounce", to=name)])
     run_stages("sample", characters=["Wren"], until="dialogues", shelved=shelved)
     avatar_command("progress", "sample", 1, "--user", name)
     with pytest.raises(AvatarError, match="cannot be a book id"):

@@ -6,11 +6,12 @@ from statistics import mean
 from avatar.console import track
 from avatar.evaluation.bench import Bench
 from avatar.evaluation.trials import AVATAR, BASELINE, Trial
-from avatar.extractors.arc.rules import exchanges, find_rules
+from avatar.extractors.arc.rules import Exchange, exchanges, find_rules
 from avatar.extractors.asking import Asker
 from avatar.extractors.wording import wording
 from avatar.runtime.rules import firing
 from avatar.schemas.model import Question
+from avatar.schemas.profile import Rule
 from avatar.text.prose import plain
 from avatar.text.triggers import ACTIONS, TRIGGERS
 
@@ -21,7 +22,7 @@ def run(bench: Bench, size: int) -> Iterator[Trial]:
     pairs, embed = exchanges(bench.reading, bench.me.character_id), bench.search.embedder
     seen = [each for each in pairs if each.answer[0].chapter % 2]
     rules = find_rules(seen, Asker(bench.judge, bench.reading), embed)
-    cases = []
+    cases: list[tuple[Exchange, str, Rule]] = []
     for pair in bench.sample([each for each in pairs if not each.answer[0].chapter % 2], len(pairs)):
         heard = plain(" ".join(each.text for each in pair.heard))
         if len(cases) < size and (fired := firing(rules, heard, embed)):

@@ -6,6 +6,7 @@ Position N means "after chapter N"; 0 is before the story starts.
 import json
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -80,13 +81,13 @@ class View:
 
     @cached_property
     def cast(self) -> list[Character]:
-        lines = [line.speaker for line in self.story.lines if line.chapter <= self.position]
+        lines = Counter(line.speaker for line in self.story.lines if line.chapter <= self.position)
         met = [
             each.model_copy(
                 update={
                     "name": self.shown_names[each.name],
                     "aliases": [alias for alias in each.aliases if alias.first_chapter <= self.position],
-                    "lines": lines.count(each.name),
+                    "lines": lines[each.name],
                     "narrates": (told := [chapter for chapter in each.narrates if chapter <= self.position]),
                     "is_narrator": bool(told),
                     "former_ids": [],

@@ -1,0 +1,108 @@
+"""Times `avatar ingest --until index`, each case beside its yardstick in the same run."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from avatar.extractors.edition import read_book
+
+BOOKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "gutenberg"
+SIX = ["1661.txt", "1342-0.txt", "84-0.txt", "120-0.txt", "174.txt", "76-0.txt"]
+# About ten times the first of the six.
+OMNIBUS = [
+    "1661.txt",
+    "1342-0.txt",
+    "84-0.txt",
+    "120-0.txt",
+    "174.txt",
+    "76-0.txt",
+    "1260.txt",
+    "98-0.txt",
+    "786-0.txt",
+    "16-0.txt",
+]
+AVATAR = [sys.executable, "-m", "avatar"]
+
+
+def timed(command: list[object], home: str) -> tuple[float, float]:
+    """Seconds, and the process's peak memory in GB."""
+    began = time.perf_counter()
+    settings = {**os.environ, "AVATAR_HOME": home}
+    with subprocess.Popen([*map(str, command)], env=settings, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"Failed: {command}")
+    return time.perf_counter() - began, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def ingested(books: list[Path]) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as home:
+        return timed([*AVATAR, "ingest", *books, "--until", "index"], home)
+
+
+def beside_the_script(names: list[str]) -> None:
+    books = [BOOKS / name for name in names]
+    with tempfile.TemporaryDirectory() as folder:
+        theirs, _ = timed(
+            [sys.executable, Path(__file__).with_name("plain_script.py"), folder, *books], folder
+        )
+    ours, _ = ingested(books)
+    print(
+        f"{len(books)} books: Avatar {ours:.1f} s, script {theirs:.1f} s; {theirs / ours:.2f} times as fast"
+    )
+
+
+def tenfold() -> None:
+    """Real novels bound as one, so that the cast grows with the text."""
+    books = [read_book((BOOKS / name).read_bytes(), name) for name in OMNIBUS]
+    bodies = [book.text[each.start : each.end] for book in books for each in book.chapters]
+    text = "".join(f"CHAPTER {number}\n\n{body}\n\n\n" for number, body in enumerate(bodies, 1))
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "omnibus.txt").write_text(text, "utf-8")
+        (usual, _), (large, memory) = ingested([BOOKS / OMNIBUS[0]]), ingested([Path(folder, "omnibus.txt")])
+    size = len(text.split()) / len(books[0].text.split())
+    print(f"{size:.1f} times the words: {large / usual:.1f} times as long ({large:.0f} s), {memory:.2f} GB")
+
+
+def waits() -> None:
+    import pty
+
+    with tempfile.TemporaryDirectory() as home:
+        ingest = [*AVATAR, "ingest", BOOKS / SIX[0], "--llm", "none"]
+        timed(ingest, home)
+        python = min(timed([sys.executable, "-c", "pass"], home)[0] for _ in range(3))
+        cases = {"--help": [*AVATAR, "--help"], "nothing to do": ingest}
+        times = {name: min(timed(command, home)[0] for _ in range(3)) for name, command in cases.items()}
+        screen, terminal = pty.openpty()
+        settings, began, shown = {**os.environ, "AVATAR_HOME": home}, time.perf_counter(), b""
+        chat = [*AVATAR, "chat", "--at", "12", "--llm", "local"]
+        with subprocess.Popen(
+            chat, env=settings, stdin=terminal, stdout=terminal, stderr=terminal
+        ) as process:
+            os.close(terminal)
+            while not re.search(rb"You:", shown):
+                shown += os.read(screen, 4096)
+            times["chat's prompt"] = time.perf_counter() - began
+            process.kill()
+    for name, took in times.items():
+        print(f"{name}: {took:.2f} s, {took / python:.0f} times Python's start")
+
+
+CASES = {
+    "one": lambda: beside_the_script(SIX[:1]),
+    "six": lambda: beside_the_script(SIX),
+    "tenfold": tenfold,
+    "waits": waits,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    for case in parser.parse_args().cases:
+        CASES[case]()
