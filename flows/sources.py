@@ -4,6 +4,7 @@ import itertools
 import time
 from pathlib import Path
 
+import avatar.sample
 from avatar.console import note
 from avatar.files import replace_file
 from avatar.flows.job import Job
@@ -27,6 +28,8 @@ def resolve(workspace: Workspace, source: str, book_id: str | None) -> tuple[str
         source = str(number)
     elif path.is_file():
         source = str(path.resolve())
+    elif source == "sample":
+        source = str(Path(avatar.sample.__path__[0], "sample.txt").resolve())
     elif not source.lower().startswith(("http://", "https://")):
         fault = "is a folder" if source and path.is_dir() else "is not a file"
         raise AvatarError(

@@ -1,7 +1,6 @@
 """`avatar chat`, and `avatar start`, which ingests first."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -66,10 +65,10 @@ def start(
 ) -> None:
     """Profile one character and open a chat. If no mirror answers, use the sample story."""
     try:
-        job = _ingested(str(_sample()) if source == "sample" else source, character, llm)
+        job = _ingested(source, character, llm)
     except NoMirrorError as error:
         warn(f"{error}\nUsing the sample story instead.")
-        job = _ingested(str(_sample()), None, llm)
+        job = _ingested("sample", None, llm)
 
     from avatar.flows.portraying import chosen
     from avatar.schemas.dialogue import Character
@@ -95,9 +94,3 @@ def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
     )
     summarise(job, run(job))
     return job
-
-
-def _sample() -> Path:
-    import avatar.sample
-
-    return Path(avatar.sample.__path__[0], "sample.txt")

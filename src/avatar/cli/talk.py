@@ -104,6 +104,7 @@ class Talk:
                     for piece in pieces:
                         live.update(reply.append(printable(piece)))
                 finally:
+                    reply.rstrip()
                     live.update(reply)
         say()
 

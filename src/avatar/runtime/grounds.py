@@ -43,13 +43,15 @@ class Grounding:
         asked = None if "beliefs" in self.off else whose_mind(self.view, self.me, message)
         nested = second_mind(self.view, asked[0], message) if asked else None
         query = self._query((nested or asked or (None, message))[1], message, history)
-        recalls = "recall" not in self.off and not asks.OF_THE_USER.search(message)
+        named = [each for each, _ in mentioned(self.view, message) if each != self.me]
+        # A scene that has nothing to do with the message would be taken for the visitor's own story.
+        is_of_the_story = bool(named) or not asks.is_small_talk(query)
+        recalls = "recall" not in self.off and is_of_the_story and not asks.OF_THE_USER.search(message)
         recollections = self.recall.find(query, scene_words) if recalls else []
         is_forgotten = (
             recalls and bool(asks.A_MEMORY.search(message)) and self.recall.lacks(query, recollections)
         )
         recollections = [] if is_forgotten else recollections
-        named = [each for each, _ in mentioned(self.view, message) if each != self.me]
         earlier = mentioned(self.view, " ".join(turn.user_text for turn in history[-5:]))
         return Grounds(
             query=query,
