@@ -1,6 +1,5 @@
 """The Prefect flow: a task for each book, and within it one for each stage."""
 
-import os
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -43,7 +42,7 @@ def run_flow(jobs: Sequence[Job]) -> list[Outcome]:
 
 def _runner() -> Any:
     if not (address := dask_scheduler()):
-        return ThreadPoolTaskRunner(min(MOST_AT_ONCE, os.cpu_count() or 1))
+        return ThreadPoolTaskRunner(MOST_AT_ONCE)
     try:
         from distributed import Client
         from prefect_dask.task_runners import DaskTaskRunner

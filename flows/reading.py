@@ -1,5 +1,6 @@
 """The stages that need no language model: chapters, dialogues and index."""
 
+import threading
 from collections import Counter
 
 from avatar.console import note
@@ -19,6 +20,9 @@ from avatar.store.embedding import RERANKING_MODEL, Embedder
 from avatar.store.index import VectorIndex
 from avatar.store.revision import Revision
 from avatar.text.windows import windows
+
+# Finding speakers is pure Python. Taken in turn, one book's runs beside another's embedding.
+_ATTRIBUTING = threading.Lock()
 
 
 def _chapters_recipe(job: Job, source_hash: str) -> str:
@@ -91,7 +95,8 @@ def attribute(job: Job, book: Book) -> Dialogue:
         previous = job.book.read(Character)
     except AvatarError:  # a first run, or a damaged table that is about to be replaced
         previous = []
-    return read_dialogue(book, corrections(job), previous)
+    with _ATTRIBUTING:
+        return read_dialogue(book, corrections(job), previous)
 
 
 def dialogues(job: Job) -> None:

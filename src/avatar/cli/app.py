@@ -30,6 +30,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # laying help out with Rich would take half as long again
 )
 app.command()(ingest.ingest)
 app.command()(chat.chat)

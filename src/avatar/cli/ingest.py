@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def ingest(
     sources: Annotated[
         list[str] | None,
-        Argument(metavar="[SOURCE]...", help="A Gutenberg number or URL, a file, or a book's id."),
+        Argument(metavar="SOURCE", help="A Gutenberg number or URL, a file, or a book's id."),
     ] = None,
     shelf: Annotated[
         list[str] | None, Option(metavar="KEY", help="A character from `avatar shelf`, or all.")

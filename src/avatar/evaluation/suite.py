@@ -35,7 +35,7 @@ AXES = {
         "Does the character recall what came before the position, and disclaim what comes after?",
     ),
     "voice": Axis(
-        voice.run, 24, "Whom does a classifier fitted on the cast's real lines take each reply for?"
+        voice.run, 32, "Whom does a classifier fitted on the cast's real lines take each reply for?"
     ),
     "personality": Axis(
         personality.run,

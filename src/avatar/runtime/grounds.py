@@ -39,15 +39,18 @@ class Grounding:
         self.me = view.story.character(profile.character_id)
         self.recall = Recall(view, search, self.me)
 
-    def gather(self, message: str, history: Sequence[Turn], guard: Guard, scene_words: int) -> Grounds:
+    def gather(
+        self, message: str, history: Sequence[Turn], guard: Guard, scene_words: int, *, is_large: bool
+    ) -> Grounds:
         asked = None if "beliefs" in self.off else whose_mind(self.view, self.me, message)
         nested = second_mind(self.view, asked[0], message) if asked else None
         query = self._query((nested or asked or (None, message))[1], message, history)
         named = [each for each, _ in mentioned(self.view, message) if each != self.me]
-        # A scene that has nothing to do with the message would be taken for the visitor's own story.
-        is_of_the_story = bool(named) or not asks.is_small_talk(query)
-        recalls = "recall" not in self.off and is_of_the_story and not asks.OF_THE_USER.search(message)
-        recollections = self.recall.find(query, scene_words) if recalls else []
+        recalls = "recall" not in self.off and not asks.OF_THE_USER.search(message)
+        # A small model takes a scene that has no bearing on the message for the visitor's own story.
+        is_of_events = bool(named) or asks.is_of_events(query) or (is_large and not asks.is_small_talk(query))
+        subject = asks.FRAMING.sub("", query) if content_words(asks.FRAMING.sub("", query)) else query
+        recollections = self.recall.find(subject, scene_words) if recalls and is_of_events else []
         is_forgotten = (
             recalls and bool(asks.A_MEMORY.search(message)) and self.recall.lacks(query, recollections)
         )
@@ -55,7 +58,11 @@ class Grounding:
         earlier = mentioned(self.view, " ".join(turn.user_text for turn in history[-5:]))
         return Grounds(
             query=query,
-            named=[self.view.shown_names.get(each.name, "") for each in named[:2]],
+            named=[
+                self.view.shown_names.get(each.name, "")
+                for each in named[:2]
+                if asks.WHO_THEY_ARE.search(message)
+            ],
             recollections=recollections,
             is_forgotten=is_forgotten,
             people=[line for each in named[:2] for line in self._standing(each)],

@@ -12,7 +12,7 @@ from avatar.schemas.model import Message
 from avatar.schemas.user import Conversation, Turn
 from avatar.templates import render
 
-SMALL_SCENE_WORDS = 30
+SMALL_SCENE_WORDS = 50
 TURN_SHARE = 0.22  # of a small budget, kept free for the message and what goes with it
 KEPT_AFTER_A_CUT = 0.7
 
@@ -36,8 +36,8 @@ class Request:
 
 
 class Layout:
-    def __init__(self, model: Backend) -> None:
-        self.model = model
+    def __init__(self, model: Backend, rehearsal: Sequence[Message] = ()) -> None:
+        self.model, self.rehearsal = model, rehearsal
         self._oldest = 0  # the id of the first turn in the last request
 
     @property
@@ -72,7 +72,7 @@ class Layout:
         share = 0.5 if self.model.is_large else TURN_SHARE
         room = (
             self.model.budget
-            - self.model.count_tokens(system.content)
+            - sum(self.model.count_tokens(each.content) + 5 for each in (system, *self.rehearsal))
             - max(reserve, share * self.model.budget)
         )
         fitting: list[Turn] = []
@@ -94,7 +94,7 @@ class Layout:
         pairs = (
             (Message("user", _as_text(turn.user_text)), Message("assistant", turn.reply)) for turn in window
         )
-        return [system, *(message for pair in pairs for message in pair)]
+        return [system, *self.rehearsal, *(message for pair in pairs for message in pair)]
 
     def body(self, message: str, grounds: Grounds, thoughts: Thoughts, read: int) -> str:
         """`read` is how far the user has read. What does not fit is left out, the least needed first."""

@@ -12,7 +12,7 @@ from avatar.store.search import Hit, Search
 from avatar.text.prose import plain, sentences, stems
 
 SCENES = 3
-FIRST_SHARE = 3  # the best scene gets so many times the words of the others
+FIRST_SHARE = 2  # the best scene gets so many times the words of the others
 EMBEDDED = 4  # sentences a scene
 HEARSAY = 0.5  # the weight of a scene that the character was only told of
 REACH = 900  # characters either side of the best window in which sentences are weighed

@@ -11,6 +11,7 @@ from avatar.runtime.guard import Guard, drift, straight_answer
 from avatar.runtime.mind.mind import Mind
 from avatar.runtime.position import Bookmark
 from avatar.runtime.prompt import Layout, Request
+from avatar.runtime.rehearsal import rehearsal
 from avatar.runtime.soul import write_soul
 from avatar.runtime.speaking import speak
 from avatar.runtime.view import View
@@ -36,7 +37,6 @@ class Session:
         """`profile` is the view's."""
         self.view, self.profile, self.bookmark, self.model, self.off = view, profile, bookmark, model, off
         self.search = search
-        self.layout = Layout(model)
         me = view.story.character(profile.character_id)
         who = Who.of(view.story.files.id, me)
         self.mind = Mind(
@@ -48,6 +48,13 @@ class Session:
     @cached_property
     def _soul(self) -> str:
         return write_soul(self.view, self.profile, full=self.model.is_large)
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Only a model that reads the opening once can afford a rehearsal."""
+        if "rehearsal" in self.off or not self.model.reuses_prefix:
+            return Layout(self.model)
+        return Layout(self.model, rehearsal(self.view, self.profile.character_id, self.search.keywords))
 
     @cached_property
     def grounding(self) -> Grounding:
@@ -80,11 +87,14 @@ class Session:
         said = [self.conversation.soul, self.conversation.user_notes, thoughts.text(), message]
         foreign = self.search.is_foreign(message)
         guard = Guard(self.view, " ".join([*said, *(turn.user_text for turn in history)]), self.off, foreign)
-        grounds = self.grounding.gather(message, history, guard, self.layout.scene_words)
+        grounds = self.grounding.gather(
+            message, history, guard, self.layout.scene_words, is_large=self.model.is_large
+        )
 
         saved = self.bookmark.saved
         body = self.layout.body(message, grounds, thoughts, self.view.position if saved is None else saved)
         window = self.layout.window(system, history, reserve=self.model.count_tokens(body) + 150)
+        of_the_user, told = bool(asks.OF_THE_USER.search(message)), thoughts.statements(window)
         reminder = {
             "reminder": "reminder" not in self.off,
             "name": self.profile.name,
@@ -95,9 +105,10 @@ class Session:
             "unheard_of": grounds.unheard_of,
             "named": grounds.named,
             "belief": grounds.belief,
+            "recalls": bool(grounds.recollections) and "?" in message and not grounds.named,
             "is_forgotten": grounds.is_forgotten,
-            "of_the_user": bool(asks.OF_THE_USER.search(message)),
-            "was_told": bool(thoughts.facts or thoughts.episodes or window or self.conversation.user_notes),
+            "was_not_told": of_the_user and not (told or window or self.conversation.user_notes),
+            "told": asks.best_answer(message, told) if of_the_user and self.model.takes_a_lead else None,
             "wants_list": bool(asks.A_LIST.search(message)),
         }
         request = Request(self.layout.opening(system, window), body, reminder)

@@ -1,9 +1,12 @@
 """What the mind adds to one prompt."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel
 
 from avatar.runtime.mind.emotion import Levels
-from avatar.schemas.user import Episode
+from avatar.runtime.mind.statements import candidates
+from avatar.schemas.user import Episode, Turn
 from avatar.templates import render
 
 
@@ -22,3 +25,10 @@ class Thoughts(BaseModel, frozen=True):
 
     def text(self) -> str:
         return render(__file__, "thoughts", **dict(self))
+
+    def statements(self, turns: Sequence[Turn]) -> list[str]:
+        """What the user has said of themselves, here and in these turns."""
+        messages = [each.user_text for each in (*self.episodes, *turns)]
+        return list(
+            dict.fromkeys([*self.facts, *(each.text for said in messages for each in candidates(said))])
+        )
