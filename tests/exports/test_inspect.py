@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from standins.command import avatar_command
 from standins.pipeline import run_stages
+from standins.workspaces import save_profile
 
 import avatar
 from avatar import AvatarError
@@ -33,7 +34,7 @@ def test_the_health_report_agrees_with_the_tables(book):
 
 
 def test_the_report_says_what_is_stale_or_absent(odd):
-    odd.save_profile(odd.profile(odd.profiled()[0]).model_copy(update={"absent": {"big_five": "no model"}}))
+    save_profile(odd, odd.profile(odd.profiled()[0]).model_copy(update={"absent": {"big_five": "no model"}}))
     assert "Wren lacks big five (no model)" in avatar_command("inspect", "odd").out
     odd.write(Line, odd.read(Line)[:3])
     shown = avatar_command("inspect", "odd").out

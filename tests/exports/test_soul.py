@@ -1,5 +1,6 @@
 import pytest
 from standins.command import avatar_command
+from standins.workspaces import save_profile
 
 from avatar.schemas.profile import Quality
 
@@ -7,7 +8,7 @@ from avatar.schemas.profile import Quality
 def soul_with(book, *habits):
     profile = book.profile(book.profiled()[0])
     added = [Quality(name=None, description=each, from_chapter=1, evidence=[]) for each in habits]
-    book.save_profile(profile.model_copy(update={"habits": added}))
+    save_profile(book, profile.model_copy(update={"habits": added}))
     return avatar_command("export", "Wren", "--format", "soul", "-o", "-")
 
 

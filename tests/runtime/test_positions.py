@@ -75,7 +75,7 @@ def test_a_character_recalls_only_what_they_saw_or_heard(sample, model_server):
 @pytest.mark.parametrize(("position", "belief"), [(3, "does not know"), (4, "was told")])
 def test_whether_another_knows_comes_from_the_scenes(sample, model_server, position, belief):
     wren = avatar.load("Wren", at=position, off=QUIET)
-    wren.reply("Does Pounce know about the hut at Curlew Point?")
+    wren.reply("Does Pounce know about the house made from half of a brig?")
     assert f"Alderman Pounce {belief}." in Controls(wren).why().beliefs
 
 

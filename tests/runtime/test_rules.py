@@ -1,6 +1,7 @@
 import runpy
 
 from standins.command import avatar_command
+from standins.workspaces import save_profile
 
 import avatar
 from avatar.runtime.persona import Controls
@@ -33,7 +34,7 @@ def give_rules(action):
             **shared,
         ),
     ]
-    files.save_profile(files.profile("tabitha-wren").model_copy(update={"rules": rules}))
+    save_profile(files, files.profile("tabitha-wren").model_copy(update={"rules": rules}))
 
 
 def fired(message, position):

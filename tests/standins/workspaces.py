@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from avatar.store.revision import Revision
+
 SAMPLE = Path(__file__).resolve().parents[2] / "data" / "sample" / "sample.txt"
 
 
@@ -18,3 +20,9 @@ def another_story(word: str) -> bytes:
         .replace(b"Tongue", word.title().encode())
         .replace(b"TONGUE", word.upper().encode())
     )
+
+
+def save_profile(files, profile):
+    revision = Revision(files, files.manifest)
+    revision.put_profile(profile)
+    revision.save()

@@ -6,6 +6,7 @@ import socket
 import pytest
 import requests
 from playwright.sync_api import expect
+from standins.workspaces import save_profile
 from typer.testing import CliRunner
 from web.driving import serving
 
@@ -23,7 +24,7 @@ def test_empty_states_say_what_to_do(tab, home, sample_home, dead_mirror):
         shutil.copytree(sample_home, home, dirs_exist_ok=True)
         files = Workspace(home).book("sample")
         [key] = files.profiled()
-        files.save_profile(files.profile(key).model_copy(update={"snapshots": [], "rules": []}))
+        save_profile(files, files.profile(key).model_copy(update={"snapshots": [], "rules": []}))
         files.forget(f"arc:{key}")
         Bookmark(files, "default").save(3)
         tab.open(address)

@@ -24,30 +24,22 @@ _PLEASANTRY = any_of("""good morning, good afternoon, good evening, good day, go
 _OF_ONESELF = any_of("I, my, I'm, I've")
 _OF_THE_LISTENER = any_of("you, your, yours")
 _OF_THE_PAST = any_of("did, was, were, had, happened, tell me, describe, explain")
-_OF_A_THING = re.compile(r"\bthe\b|^(?!.*\byour?\b).*\b(?:who|what|where|when|why|how)\b", re.IGNORECASE)
+_IN_GENERAL = any_of("is it, can a, should a, should one, does a")
 WHO_THEY_ARE = any_of("who is, who was, who's, about, think of, opinion of, heard of, you know, describe")
 FRAMING = any_of("your opinion of, your opinion on, you think of, you think about, I think, tell me about")
 
 
 def is_of_events(message: str) -> bool:
-    """Whether it asks what happened, rather than how the character sees things."""
-    return bool(A_MEMORY.search(message)) or any(
-        _OF_THE_PAST.search(sentence) or (is_question(sentence) and _OF_A_THING.search(sentence))
-        for sentence in _not_of_oneself(message)
-    )
+    """Whether it may bear on the story: it is more than greetings, opinions and the user's own news."""
+    return bool(A_MEMORY.search(message)) or any(map(_is_of_events, split_sentences(message)))
 
 
-def is_small_talk(message: str) -> bool:
-    """Whether it holds only greetings, and what the user says of themselves."""
-    return not terms(_PLEASANTRY.sub("", " ".join(_not_of_oneself(message))))
-
-
-def _not_of_oneself(message: str) -> list[str]:
-    return [
-        sentence
-        for sentence in split_sentences(message)
-        if _OF_THE_LISTENER.search(sentence) or not _OF_ONESELF.search(sentence)
-    ]
+def _is_of_events(sentence: str) -> bool:
+    if not terms(_PLEASANTRY.sub("", sentence)):
+        return False
+    if _OF_THE_LISTENER.search(sentence):
+        return bool(_OF_THE_PAST.search(sentence)) or (is_question(sentence) and " the " in sentence)
+    return not _OF_ONESELF.search(sentence) and not _IN_GENERAL.match(sentence)
 
 
 def best_answer(question: str, statements: list[str]) -> str | None:

@@ -40,15 +40,15 @@ class Grounding:
         self.recall = Recall(view, search, self.me)
 
     def gather(
-        self, message: str, history: Sequence[Turn], guard: Guard, scene_words: int, *, is_large: bool
+        self, message: str, history: Sequence[Turn], guard: Guard, scene_words: int, *, sparing: bool
     ) -> Grounds:
         asked = None if "beliefs" in self.off else whose_mind(self.view, self.me, message)
         nested = second_mind(self.view, asked[0], message) if asked else None
         query = self._query((nested or asked or (None, message))[1], message, history)
         named = [each for each, _ in mentioned(self.view, message) if each != self.me]
         recalls = "recall" not in self.off and not asks.OF_THE_USER.search(message)
-        # A small model takes a scene that has no bearing on the message for the visitor's own story.
-        is_of_events = bool(named) or asks.is_of_events(query) or (is_large and not asks.is_small_talk(query))
+        # The embedded model takes a scene that has no bearing on the message for the visitor's own story.
+        is_of_events = not sparing or bool(named) or guard.foreign or asks.is_of_events(query)
         subject = asks.FRAMING.sub("", query) if content_words(asks.FRAMING.sub("", query)) else query
         recollections = self.recall.find(subject, scene_words) if recalls and is_of_events else []
         is_forgotten = (

@@ -88,7 +88,7 @@ class Session:
         foreign = self.search.is_foreign(message)
         guard = Guard(self.view, " ".join([*said, *(turn.user_text for turn in history)]), self.off, foreign)
         grounds = self.grounding.gather(
-            message, history, guard, self.layout.scene_words, is_large=self.model.is_large
+            message, history, guard, self.layout.scene_words, sparing=bool(self.layout.rehearsal)
         )
 
         saved = self.bookmark.saved

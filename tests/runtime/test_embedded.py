@@ -1,0 +1,71 @@
+"""What only the embedded model is given: a rehearsal, fewer scenes, and a reply's first words."""
+
+import pytest
+
+import avatar
+from avatar.llm.local.model import LocalModel
+from avatar.runtime import asks
+from avatar.runtime.persona import Controls
+from avatar.text.prose import fold
+
+EMBEDDED = {"llm": "local:HuggingFaceTB/SmolLM2-135M-Instruct", "off": ["reflection"]}
+
+
+@pytest.fixture
+def requests(sample, monkeypatch):
+    seen = []
+
+    def stream(_model, messages, *, max_tokens):
+        seen.append(messages)
+        yield "Just so."
+
+    monkeypatch.setattr(LocalModel, "stream", stream)
+    return seen
+
+
+@pytest.mark.parametrize("position", [0, 1, 5])
+def test_the_rehearsal_is_the_characters_own_words_up_to_the_position(requests, position):
+    wren = avatar.load("Wren", at=position, **EMBEDDED)
+    wren.reply("Good evening.")
+    lines = Controls(wren).view.story.lines
+    said = " ".join(
+        line.text for line in lines if line.speaker == "Tabitha Wren" and line.chapter <= position
+    )
+    answers = [each.content for each in requests[0] if each.role == "assistant"]
+    assert all(fold(answer) in fold(said) for answer in answers)
+    assert answers or position < 5
+    assert len(Controls(wren).history()) == 1
+
+
+def test_small_talk_recalls_no_scene(requests):
+    wren = avatar.load("Wren", **EMBEDDED)
+    wren.reply("Good evening, Miss Wren. My own clock has stopped.")
+    assert not wren.sources
+    wren.reply("Who tied up the pendulum?")
+    assert wren.sources
+
+
+def test_a_question_about_the_user_is_answered_in_their_own_words(requests):
+    wren = avatar.load("Wren", **EMBEDDED)
+    wren.reply("What is my profession?")
+    assert requests[-1][-1].content == "You have not told me"
+    wren.reply("My dog is called Pip. I am a nurse in Leeds.")
+    wren.reply("What is my profession?")
+    assert requests[-1][-1].content == 'You told me, "I am a nurse in Leeds."'
+
+
+@pytest.mark.parametrize(
+    ("message", "is_of_events"),
+    [
+        ("Hello there! How are you today?", False),
+        ("I have quarrelled with my oldest friend. What should I do?", False),
+        ("What is your opinion of marriage?", False),
+        ("Is it ever right to tell a lie?", False),
+        ("the goose and the jewel", True),
+        ("I am reading about a goose. Who stole it?", True),
+        ("How did you get into that house?", True),
+        ("Do you play the violin?", True),
+    ],
+)
+def test_which_messages_may_bear_on_the_story(message, is_of_events):
+    assert asks.is_of_events(message) == is_of_events
