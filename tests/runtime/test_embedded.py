@@ -61,6 +61,8 @@ def test_a_question_about_the_user_is_answered_in_their_own_words(requests):
         ("I have quarrelled with my oldest friend. What should I do?", False),
         ("What is your opinion of marriage?", False),
         ("Is it ever right to tell a lie?", False),
+        ("The gate was shut, but there was mud on the wall.", False),
+        ("I want to hear about the goose.", True),
         ("the goose and the jewel", True),
         ("I am reading about a goose. Who stole it?", True),
         ("How did you get into that house?", True),
@@ -69,3 +71,16 @@ def test_a_question_about_the_user_is_answered_in_their_own_words(requests):
 )
 def test_which_messages_may_bear_on_the_story(message, is_of_events):
     assert asks.is_of_events(message) == is_of_events
+
+
+@pytest.mark.parametrize(
+    ("message", "lead"),
+    [
+        ("Do you remember the time you fought a dragon in Peru?", "I have no memory of that"),
+        ("What do you think of Pounce?", "Alderman Pounce is"),
+        ("What was done to the pendulum?", "As I recall,"),
+    ],
+)
+def test_a_reply_is_begun_where_the_model_would_dodge(requests, message, lead):
+    avatar.load("Wren", **EMBEDDED).reply(message)
+    assert requests[0][-1].content == lead

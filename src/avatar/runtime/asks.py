@@ -23,9 +23,19 @@ _PLEASANTRY = any_of("""good morning, good afternoon, good evening, good day, go
     farewell, hey, greetings, dear, sir, madam, pleasure, pleased, nice, glad, meet*, today, tonight""")
 _OF_ONESELF = any_of("I, my, I'm, I've")
 _OF_THE_LISTENER = any_of("you, your, yours")
-_OF_THE_PAST = any_of("did, was, were, had, happened, tell me, describe, explain")
+_OF_THE_PAST = any_of("did, was, were, had, happened")
+_A_REQUEST = any_of(
+    "tell me, tell us, describe, explain, recount, remind me, hear about, know about, curious about"
+)
 _IN_GENERAL = any_of("is it, can a, should a, should one, does a")
-WHO_THEY_ARE = any_of("who is, who was, who's, about, think of, opinion of, heard of, you know, describe")
+FOR_A_FACT = re.compile(
+    r"\b(?:who|what|where|when|why|how)\b[^.!?]{0,40}\b(?:did|was|were|happened)\b", re.IGNORECASE
+)
+WHO_THEY_ARE = re.compile(
+    r"\b(?:who is|who was|who['’]s|about|think of|opinion of|heard of|you know|describe)"
+    r"(?: [\w.-]+){1,4}[?!]?$",
+    re.IGNORECASE,
+)
 FRAMING = any_of("your opinion of, your opinion on, you think of, you think about, I think, tell me about")
 
 
@@ -38,7 +48,10 @@ def _is_of_events(sentence: str) -> bool:
     if not terms(_PLEASANTRY.sub("", sentence)):
         return False
     if _OF_THE_LISTENER.search(sentence):
-        return bool(_OF_THE_PAST.search(sentence)) or (is_question(sentence) and " the " in sentence)
+        is_of_a_thing = is_question(sentence) and " the " in sentence
+        return is_of_a_thing or bool(_OF_THE_PAST.search(sentence) or _A_REQUEST.search(sentence))
+    if sentence.endswith((".", "!")):  # unless it is a request, the user is telling a story of their own
+        return bool(_A_REQUEST.search(sentence))
     return not _OF_ONESELF.search(sentence) and not _IN_GENERAL.match(sentence)
 
 

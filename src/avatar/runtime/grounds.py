@@ -29,7 +29,7 @@ class Grounds:
     rules: list[Rule] = field(default_factory=list)
     is_forgotten: bool = False  # the message asks after an event of which nothing is recalled
     unheard_of: list[str] = field(default_factory=list)
-    named: list[str] = field(default_factory=list)  # the people whom the message is about
+    named: list[str] = field(default_factory=list)  # the people whom the message asks to have described
     familiar: list[str] = field(default_factory=list)  # people whom the user has shown that they know
 
 
@@ -55,14 +55,11 @@ class Grounding:
             recalls and bool(asks.A_MEMORY.search(message)) and self.recall.lacks(query, recollections)
         )
         recollections = [] if is_forgotten else recollections
+        described = [*filter(self._knows_of, named[:2])] if asks.WHO_THEY_ARE.search(message) else []
         earlier = mentioned(self.view, " ".join(turn.user_text for turn in history[-5:]))
         return Grounds(
             query=query,
-            named=[
-                self.view.shown_names.get(each.name, "")
-                for each in named[:2]
-                if asks.WHO_THEY_ARE.search(message)
-            ],
+            named=[self.view.shown_names.get(each.name, "") for each in described],
             recollections=recollections,
             is_forgotten=is_forgotten,
             people=[line for each in named[:2] for line in self._standing(each)],
@@ -94,11 +91,14 @@ class Grounding:
         bare = own.sub("", topic) if self.profile.aliases else topic
         return bare if content_words(bare) else message
 
+    def _knows_of(self, other: Character) -> bool:
+        person = next((f for f in self.view.facts if f.kind == "person" and f.subject == other.name), None)
+        return not person or self.me.name in person.known_by or "beliefs" in self.off
+
     def _standing(self, other: Character) -> list[str]:
         """Whether the character knows of someone, by the graph, and what they think of them."""
         name = self.view.shown_names.get(other.name, "")
-        person = next((f for f in self.view.facts if f.kind == "person" and f.subject == other.name), None)
-        if person and self.me.name not in person.known_by and "beliefs" not in self.off:
+        if not self._knows_of(other):
             return [f"You have not met {name}, nor heard of them."]
         stance = next(
             (each for each in people(self.profile) if each.character_id == other.character_id), None

@@ -16,7 +16,7 @@ FIRST_SHARE = 2  # the best scene gets so many times the words of the others
 EMBEDDED = 4  # sentences a scene
 HEARSAY = 0.5  # the weight of a scene that the character was only told of
 REACH = 900  # characters either side of the best window in which sentences are weighed
-SPECIFIC = 4  # words
+SPECIFIC = 3  # words
 
 _OF_REMEMBERING = set(stems("remember recall recollect happened time"))
 
@@ -60,12 +60,15 @@ class Recall:
         return found
 
     def lacks(self, query: str, found: list[Recollection]) -> bool:
-        """Whether the query is specific, and no scene that was found holds half of what it says."""
+        """Whether the query is specific, and no scene that was found holds much of what it says."""
         words = set(stems(query)) - _OF_REMEMBERING
-        weights = {word: rarity for word in words if (rarity := self.search.keywords.rarity(word))}
+        weights = {word: self.search.keywords.rarity(word) or np.log(len(self.favour)) for word in words}
         scenes = (set(stems(self.text[each.scene.start : each.scene.end])) for each in found)
         best = max((sum(weights[word] for word in weights.keys() & scene) for scene in scenes), default=0)
-        return len(weights) >= SPECIFIC and best < sum(weights.values()) / 2
+        # Of few words, one may just be the user's synonym.
+        return len(weights) >= SPECIFIC and best < sum(weights.values()) / (
+            2 if len(weights) > SPECIFIC else 3
+        )
 
     def _trim(self, scene: Scene, hit: Hit, query: str, words: int) -> tuple[int, int]:
         """The whole scene if it fits; else the best sentence, grown toward its better neighbours."""

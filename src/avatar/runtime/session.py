@@ -105,7 +105,7 @@ class Session:
             "unheard_of": grounds.unheard_of,
             "named": grounds.named,
             "belief": grounds.belief,
-            "recalls": bool(grounds.recollections) and "?" in message and not grounds.named,
+            "recalls": bool(grounds.recollections and asks.FOR_A_FACT.search(message)) and not grounds.named,
             "is_forgotten": grounds.is_forgotten,
             "was_not_told": of_the_user and not (told or window or self.conversation.user_notes),
             "told": asks.best_answer(message, told) if of_the_user and self.model.takes_a_lead else None,
