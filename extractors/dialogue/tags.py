@@ -34,8 +34,9 @@ def tag_after(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
     verb = ""
     for word in range(at, at + 6):
         subject = finder.at.get(word)
-        if subject and subject.role == "owner" and subject.kind == "name" and attached:
-            return Tag(subject, verb, "after" if verb else "loose")  # "was Ada's answer"
+        owns_a_thing = subject and subject.role == "owner" and subject.stop not in finder.at
+        if subject and owns_a_thing and subject.kind == "name" and attached:
+            return Tag(subject, verb, "after" if verb else "loose")  # "was Ada's answer", not "Ada's niece"
         if subject and subject.role != "owner":
             return _finish_tag(tokens, finder, subject, verb, attached, ending)
         if not tokens.is_word(word) or (verb and lower[word] in ("to", "at", "with", "of", "and")):

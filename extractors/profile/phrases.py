@@ -64,7 +64,7 @@ def distinctive_phrases(reading: Reading, character: Character) -> list[Phrase]:
         scenes = len({sentence.scene for sentence in found})
         opening = set_off[text] / len(found)
         cries = sum(f"{text}!" in each.text.lower() and each.length <= LONGEST for each in found)
-        is_a_cry = cries >= max(3, len(found) / 2) and opening >= 0.5
+        is_a_cry = cries >= max(2, len(found) / 2) and opening >= 0.5
         is_rare = scenes < least or (scenes < 6 and opening < 0.3)
         if not (is_a_cry and scenes >= least - 1) and (is_rare or not _is_manner(text, opening)):
             continue

@@ -63,3 +63,9 @@ def test_a_named_tag_is_surer_than_a_guess_among_three(read):
 
 def test_a_line_with_nobody_near_has_no_speaker(read):
     assert [line.speaker for line in read('"Who is there?"').lines] == [None]
+
+
+def test_the_owner_in_a_tag_speaks_only_if_what_they_own_cannot(read):
+    dialogue = read('"Sit," said Ada. ¶ "I will not," cried Ada\'s nephew. ¶ "Then stand," was Ada\'s answer.')
+    first, second, third = (line.speaker for line in dialogue.lines)
+    assert first == third == "Ada" != second
