@@ -5,8 +5,10 @@ WHO ?=
 export BOOK WHO
 
 BIN := .venv/bin
-# Compiling every module would double the time, and most are never imported.
 PIP := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
+# pip would compile on one core. Some packages ship files that cannot be compiled, which is no fault.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/|/transformers/models/(?!auto|bert)' \
+	.venv/lib src flows extractors schemas || true
 TORCH := $(shell grep '^torch==' constraints.txt)
 
 .PHONY: run test check lock
@@ -37,8 +39,10 @@ lock:
 		$(PIP) --extra-index-url https://download.pytorch.org/whl/cpu '$(TORCH)+cpu'; \
 	fi
 	@$(PIP) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: .venv/installed
 	@$(PIP) --editable '.[dev]'
+	@$(COMPILE)
 	@touch $@

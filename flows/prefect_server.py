@@ -45,6 +45,7 @@ def prefect_api() -> Iterator[None]:
         if url := users_server():
             process = None
         else:
+            cache_folder().mkdir(parents=True, exist_ok=True)  # Prefect makes its home, but no parent
             os.environ.setdefault("PREFECT_HOME", str(cache_folder() / "prefect"))
             url, process, log = stack.enter_context(_private_server())
         from prefect.events.worker import EventsWorker

@@ -4,6 +4,7 @@ A small embedding model reads only part of a 400-word chunk, so a chunk is index
 windows. Neighbouring chunks share the window in which they overlap.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +25,8 @@ BATCH = 64
 # For those who query Chroma themselves: its defaults miss up to a third of the true neighbours.
 HNSW = {"space": "cosine", "ef_search": 400, "max_neighbors": 32}
 TOLERANCE = 1e-3
+
+_PAUSES = re.compile('[,;"“”_—]|--')  # a tenth of a novel's tokens, and no help in finding a passage
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,8 @@ class VectorIndex:
             for piece in self.embedder.pieces(plain(text[window.start : window.end]))
         ]
         documents = [piece for _, piece in pieces]
-        batches = [documents[start : start + BATCH] for start in range(0, len(documents), BATCH)]
+        lean = [_PAUSES.sub(" ", each) for each in documents]
+        batches = [lean[start : start + BATCH] for start in range(0, len(lean), BATCH)]
         rows = np.concatenate([self.embedder(batch) for batch in track(batches, f"Indexing {self.book.id}")])
         entries = [{**windows[number].model_dump(), "window": number} for number, _ in pieces]
         vectors = _vectors(rows, entries)
