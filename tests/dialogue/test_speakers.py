@@ -66,6 +66,8 @@ def test_a_line_with_nobody_near_has_no_speaker(read):
 
 
 def test_the_owner_in_a_tag_speaks_only_if_what_they_own_cannot(read):
-    dialogue = read('"Sit," said Ada. ¶ "I will not," cried Ada\'s nephew. ¶ "Then stand," was Ada\'s answer.')
+    dialogue = read(
+        '"Sit," said Ada. ¶ "I will not," cried Ada\'s nephew. ¶ "Then stand," was Ada\'s answer.'
+    )
     first, second, third = (line.speaker for line in dialogue.lines)
     assert first == third == "Ada" != second

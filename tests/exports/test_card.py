@@ -5,7 +5,7 @@ import re
 import pytest
 from PIL import Image
 from standins.command import avatar_command
-from standins.workspaces import save_profile
+from standins.workspaces import forget_step, save_profile
 
 from avatar import AvatarError
 from avatar.schemas.dialogue import Line
@@ -82,7 +82,7 @@ def test_a_character_with_no_arc_or_relationships_has_a_lorebook(book):
         update={"relationships": [], "snapshots": [], "big_five": {}}
     )
     save_profile(book, bare)
-    book.forget("facts")
+    forget_step(book, "facts")
     content = lore(1)["Ned Farthing"]["content"]
     assert "Wren has met Ned Farthing." in content and "parcel of eggs" in content
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from standins.command import avatar_command
 from standins.pipeline import run_stages
-from standins.workspaces import save_profile
+from standins.workspaces import save_profile, save_table
 
 import avatar
 from avatar import AvatarError
@@ -36,7 +36,7 @@ def test_the_health_report_agrees_with_the_tables(book):
 def test_the_report_says_what_is_stale_or_absent(odd):
     save_profile(odd, odd.profile(odd.profiled()[0]).model_copy(update={"absent": {"big_five": "no model"}}))
     assert "Wren lacks big five (no model)" in avatar_command("inspect", "odd").out
-    odd.write(Line, odd.read(Line)[:3])
+    save_table(odd, Line, odd.read(Line)[:3])
     shown = avatar_command("inspect", "odd").out
     assert "out of date" in shown and "avatar ingest odd" in shown and "attributed" not in shown
     assert "out of date" in avatar_command("inspect", "odd", "dialogues").err
@@ -159,7 +159,7 @@ def test_other_formulas_stay_text_and_numbers_stay_numbers(text):
 
 def test_markup_and_escapes_stay_text_in_the_terminal(odd):
     assert "[/b] Clock" in avatar_command("inspect", "odd").out
-    odd.write(Line, [line.model_copy(update={"speaker": "\x1b[2JNed"}) for line in odd.read(Line)])
+    save_table(odd, Line, [line.model_copy(update={"speaker": "\x1b[2JNed"}) for line in odd.read(Line)])
     shown = avatar_command("inspect", "odd", "dialogues", "--where", "text~[bold").out
     assert (
         "[bold red]Forty[/bold red] :smile: [/nothing]" in shown and "[2JNed" in shown and "\x1b" not in shown

@@ -26,3 +26,16 @@ def save_profile(files, profile):
     revision = Revision(files, files.manifest)
     revision.put_profile(profile)
     revision.save()
+
+
+def save_table(files, record, rows):
+    """Behind the manifest's back, as a user's own script would."""
+    revision = Revision(files, files.manifest)
+    revision.put_table(record, rows)
+    revision.save()
+
+
+def forget_step(files, step):
+    revision = Revision(files, files.manifest)
+    revision.forget(step)
+    revision.save()
