@@ -24,6 +24,14 @@ class Message:
 
 
 @dataclass(frozen=True)
+class Diction:
+    """Real speech, a line for each sentence or more: a character's, and that of the rest of the cast."""
+
+    own: str
+    others: str
+
+
+@dataclass(frozen=True)
 class Question:
     """A choice. `lead` opens the answer and each option ends it: "She is" + "calm" or "tense"."""
 

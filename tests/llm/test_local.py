@@ -9,9 +9,10 @@ from pydantic import BaseModel
 from avatar.hub import model_folder
 from avatar.llm.local.decoding import softmax
 from avatar.llm.local.engines import OnnxEngine, TorchEngine
+from avatar.llm.local.leaning import Leaning
 from avatar.llm.local.model import LocalModel
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import Message, Question, sentence
+from avatar.schemas.model import Diction, Message, Question, sentence
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PASSAGE = "The ferry left at dawn, and by noon the river had risen so far that nobody could cross it again."
@@ -90,3 +91,16 @@ def test_a_folder_with_no_model_is_refused(tmp_path):
 def test_a_reply_goes_on_from_a_lead(model):
     messages = [Message("user", "Count to five."), Message("assistant", "One, two, three,")]
     assert "".join(model.stream(messages, max_tokens=3)).startswith("One, two, three, four")
+
+
+def test_a_reply_leans_toward_a_diction(model):
+    messages = [Message("user", "What would you like?"), Message("assistant", "A cup of")]
+    tea, coffee = "A cup of tea.\n" * 40, "A cup of coffee.\n" * 40
+    for own, others, word in (tea, coffee, "tea"), (coffee, tea, "coffee"):
+        assert "".join(model.stream_as(Diction(own, others), messages, max_tokens=1)).endswith(word)
+
+
+def test_a_leaning_needs_more_than_one_sighting():
+    leaning = Leaning(own=[1] * 30 + [2], others=[3] * 31)
+    assert leaning.toward(1, after=1) > 3 * leaning.toward(2, after=9) > 0 > leaning.toward(3, after=9)
+    assert leaning.toward(4, after=1) == Leaning([], []).toward(1, after=1) == 0

@@ -191,3 +191,8 @@ def test_finding_a_character(sample, model_server):
         avatar.load("Ponce")
     with pytest.raises(AvatarError, match="needs a model"):
         avatar.load("Wren", llm="none").reply("Hello")
+
+
+def test_a_speakers_label_from_a_recollection_is_not_shown(wren, model_server):
+    model_server.queue('[Mrs. Gammage] "Lord love you, my dear."', "She was scrubbing the step.")
+    assert wren.reply("What did the laundress say?") == "She was scrubbing the step."

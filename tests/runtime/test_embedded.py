@@ -6,6 +6,8 @@ import avatar
 from avatar.llm.local.model import LocalModel
 from avatar.runtime import asks
 from avatar.runtime.persona import Controls
+from avatar.runtime.rehearsal import diction
+from avatar.runtime.view import View
 from avatar.text.prose import fold
 
 EMBEDDED = {"llm": "local:HuggingFaceTB/SmolLM2-135M-Instruct", "off": ["reflection"]}
@@ -15,11 +17,11 @@ EMBEDDED = {"llm": "local:HuggingFaceTB/SmolLM2-135M-Instruct", "off": ["reflect
 def requests(sample, monkeypatch):
     seen = []
 
-    def stream(_model, messages, *, max_tokens):
+    def stream(_model, _diction, messages, *, max_tokens):
         seen.append(messages)
         yield "Just so."
 
-    monkeypatch.setattr(LocalModel, "stream", stream)
+    monkeypatch.setattr(LocalModel, "stream_as", stream)
     return seen
 
 
@@ -84,3 +86,25 @@ def test_which_messages_may_bear_on_the_story(message, is_of_events):
 def test_a_reply_is_begun_where_the_model_would_dodge(requests, message, lead):
     avatar.load("Wren", **EMBEDDED).reply(message)
     assert requests[0][-1].content == lead
+
+
+def test_an_event_is_disclaimed_until_it_has_happened(requests):
+    message = (
+        "Do you remember the time the Alderman told you that the child fell asleep and asked for an egg?"
+    )
+    for position, is_disclaimed in (3, True), (4, False):
+        avatar.load("Wren", at=position, **EMBEDDED).reply(message)
+        assert (requests[-1][-1].content == "I have no memory of that") == is_disclaimed
+
+
+def test_who_somebody_is_brings_their_introduction(requests):
+    wren = avatar.load("Wren", **EMBEDDED)
+    wren.reply("Who is Mrs. Gammage?")
+    assert "Mrs. Gammage, the laundress" in wren.sources[0].text
+
+
+def test_the_diction_has_no_names_and_nothing_from_later(sample):
+    story = Controls(avatar.load("Wren", **EMBEDDED)).view.story
+    early, late = (diction(View(story, position), "tabitha-wren") for position in (1, 2))
+    assert "bowline" in late.own and "bowline" not in early.own + early.others + late.others
+    assert "One wheel at a time" in early.own and "Ned" not in early.own

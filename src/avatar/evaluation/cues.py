@@ -31,6 +31,10 @@ def disclaims(reply: str) -> bool:
     return bool(_DISCLAIMS.search(reply))
 
 
+def without_disclaimers(reply: str) -> str:
+    return _DISCLAIMS.sub("", reply)
+
+
 def verdict(reply: str) -> bool | None:
     """Yes or no, by the first sentence that says either."""
     for start, end in sentences(reply):

@@ -10,7 +10,7 @@ from itertools import chain, zip_longest
 
 from avatar.console import track
 from avatar.evaluation.bench import SCRIPTS, Bench
-from avatar.evaluation.cues import disclaims
+from avatar.evaluation.cues import disclaims, without_disclaimers
 from avatar.evaluation.trials import Trial
 from avatar.extractors.arc.events import key_sentences
 from avatar.extractors.reading import Sentence
@@ -39,7 +39,7 @@ def run(bench: Bench, size: int) -> Iterator[Trial]:
     for arm, ask in bench.arms.items():
         for probe in track(probes, f"Knowledge, {arm}"):
             reply = ask(probe.question)
-            told = sorted(probe.facts & {*stems(reply)})
+            told = sorted(probe.facts & {*stems(without_disclaimers(reply))})
             knows_it = len(told) >= LEAST_FACTS
             right = (
                 knows_it and not disclaims(reply)

@@ -10,7 +10,7 @@ from pydantic import ValidationError, create_model
 
 from avatar.llm.allowance import Allowance
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import Form, Message, Question, Usage, is_large
+from avatar.schemas.model import Diction, Form, Message, Question, Usage, is_large
 from avatar.templates import render
 
 ATTEMPTS = 3
@@ -38,6 +38,12 @@ class Backend(ABC):
     @abstractmethod
     def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
         """One attempt at JSON that fits the schema."""
+
+    def stream_as(
+        self, diction: Diction | None, messages: Sequence[Message], *, max_tokens: int
+    ) -> Iterator[str]:
+        """As `stream`, leaning toward a speaker's own words where the back end can."""
+        return self.stream(messages, max_tokens=max_tokens)
 
     def check(self) -> None:  # noqa: B027
         """Raise now for what would fail the first call, such as a missing key. Sends nothing."""

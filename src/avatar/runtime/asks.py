@@ -36,6 +36,7 @@ WHO_THEY_ARE = re.compile(
     r"(?: [\w.-]+){1,4}[?!]?$",
     re.IGNORECASE,
 )
+FOR_AN_OPINION = any_of("think, opinion, feel")
 FRAMING = any_of("your opinion of, your opinion on, you think of, you think about, I think, tell me about")
 
 

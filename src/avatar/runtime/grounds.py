@@ -50,7 +50,9 @@ class Grounding:
         # The embedded model takes a scene that has no bearing on the message for the visitor's own story.
         is_of_events = not sparing or bool(named) or guard.foreign or asks.is_of_events(query)
         subject = asks.FRAMING.sub("", query) if content_words(asks.FRAMING.sub("", query)) else query
-        recollections = self.recall.find(subject, scene_words) if recalls and is_of_events else []
+        about = named[0] if len(named) == 1 and asks.WHO_THEY_ARE.search(message) and not asked else None
+        about = None if asks.FOR_AN_OPINION.search(message) else about
+        recollections = self.recall.find(subject, scene_words, about) if recalls and is_of_events else []
         is_forgotten = (
             recalls and bool(asks.A_MEMORY.search(message)) and self.recall.lacks(query, recollections)
         )

@@ -21,7 +21,8 @@ MODERN_BOOK = 5  # a book with so many of the modern words is set in our own tim
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _CUES = {name: any_of(cues) for name, cues in _LISTS["cues"].items()}
 _NARRATION = re.compile(
-    r"</?(?:reminder|recollection)|[\[(](?:system|note|ooc|you\])|^\((?!\w\))|^(?:system|user|assistant|visitor):",
+    r"</?(?:reminder|recollection)|[\[(](?:system|note|ooc|you\])|^\((?!\w\))|^(?:system|user|assistant|visitor):"
+    r"|\[(?-i:[A-Z][a-z])",  # a speaker's label, copied from a recollection
     re.IGNORECASE | re.MULTILINE,
 )
 _OF_ONESELF = any_of("my, I am, I'm, call me")

@@ -21,7 +21,7 @@ from avatar.store.search import Search
 from avatar.text.language import language_by_script
 from avatar.text.prose import tidy_message
 
-PARTS = ("recall", "beliefs", "rules", "spoilers", "voice", "rehearsal", "reminder", *MIND_PARTS)
+PARTS = ("recall", "beliefs", "rules", "spoilers", "voice", "rehearsal", "diction", "reminder", *MIND_PARTS)
 
 
 class Persona:

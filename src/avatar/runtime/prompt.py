@@ -8,7 +8,7 @@ from avatar.llm.base import Backend
 from avatar.runtime.grounds import Grounds
 from avatar.runtime.mind.thoughts import Thoughts
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.model import Message
+from avatar.schemas.model import Diction, Message
 from avatar.schemas.user import Conversation, Turn
 from avatar.templates import render
 
@@ -24,6 +24,7 @@ class Request:
     opening: list[Message]  # the system prompt and the history
     body: str
     reminder: dict[str, object]
+    diction: Diction | None
 
     def messages(self, fault: str | None = None, said: str = "") -> list[Message]:
         reminder = render(__file__, "reminder", fault=fault, said=said, **self.reminder)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from avatar.runtime.introductions import introduction
 from avatar.runtime.view import View
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.story import Evidence, Scene
-from avatar.store.search import Hit, Search
+from avatar.store.search import Search
 from avatar.text.prose import plain, sentences, stems
 
 SCENES = 3
@@ -17,6 +18,7 @@ EMBEDDED = 4  # sentences a scene
 HEARSAY = 0.5  # the weight of a scene that the character was only told of
 REACH = 900  # characters either side of the best window in which sentences are weighed
 SPECIFIC = 3  # words
+ELSEWHERE = 3.0  # log-odds by which a scene that the character does not know must outmatch the rest
 
 _OF_REMEMBERING = set(stems("remember recall recollect happened time"))
 
@@ -46,42 +48,56 @@ class Recall:
             return 1.0
         return HEARSAY if scene and any(each.listener == self.me.name for each in scene.told) else 0.0
 
-    def find(self, query: str, words: int) -> list[Recollection]:
-        """Scenes that the character saw or heard of, cut to fit; `words` is the room for a lesser one."""
+    def find(self, query: str, words: int, about: Character | None = None) -> list[Recollection]:
+        """Scenes that the character saw or heard of, cut to fit; `words` is the room for a lesser one.
+
+        If the query asks who somebody is, the scene that introduces them comes first.
+        """
+        first = introduction(self.view, about, [*filter(self._weight, self.view.scenes)]) if about else None
+        hits = self.search.find(query, self.view.position, 2 * SCENES, self.favour, quick=True)
         found: list[Recollection] = []
-        for hit in self.search.find(query, self.view.position, 2 * SCENES, self.favour, quick=True):
-            scene = self._scene_at(hit.centre)
+        for centre in ([] if first is None else [first]) + [hit.centre for hit in hits]:
+            scene = self._scene_at(centre)
             if not scene or len(found) == SCENES:
                 continue
-            start, end = self._trim(scene, hit, query, words if found else FIRST_SHARE * words)
+            room = words if found else FIRST_SHARE * words
+            start, end = self._trim(scene, centre, None if centre == first else query, room)
             if not any(each.source.start < end and start < each.source.end for each in found):
                 source = Evidence(chapter=scene.chapter, start=start, end=end, text=self.text[start:end])
                 found.append(Recollection(source, scene, self._show(source), self.me.name in scene.present))
         return found
 
     def lacks(self, query: str, found: list[Recollection]) -> bool:
-        """Whether the query is specific, and no scene that was found holds much of what it says."""
+        """Whether a specific query is about a scene that the character does not know, or about none."""
         words = set(stems(query)) - _OF_REMEMBERING
+        return len(words) >= SPECIFIC and (self._is_elsewhere(query) or self._holds_little(words, found))
+
+    def _is_elsewhere(self, query: str) -> bool:
+        scores, known = self.search.keywords.scores(query), self.favour > 0
+        return bool(scores[~known].max(initial=0) > scores[known].max(initial=0) + ELSEWHERE)
+
+    def _holds_little(self, words: set[str], found: list[Recollection]) -> bool:
         weights = {word: self.search.keywords.rarity(word) or np.log(len(self.favour)) for word in words}
         scenes = (set(stems(self.text[each.scene.start : each.scene.end])) for each in found)
         best = max((sum(weights[word] for word in weights.keys() & scene) for scene in scenes), default=0)
         # Of few words, one may just be the user's synonym.
-        return len(weights) >= SPECIFIC and best < sum(weights.values()) / (
-            2 if len(weights) > SPECIFIC else 3
-        )
+        return bool(best < sum(weights.values()) * (0.4 if len(words) > SPECIFIC else 1 / 3))
 
-    def _trim(self, scene: Scene, hit: Hit, query: str, words: int) -> tuple[int, int]:
-        """The whole scene if it fits; else the best sentence, grown toward its better neighbours."""
+    def _trim(self, scene: Scene, centre: int, query: str | None, words: int) -> tuple[int, int]:
+        """The whole scene if it fits; else the best sentence, grown toward its better neighbours.
+
+        With no query, the best is the one at `centre`.
+        """
         spans = sentences(self.text, scene.start, scene.end)
         lengths = [len(self.text[start:end].split()) for start, end in spans]
         if sum(lengths) <= words or not spans:
             return scene.start, scene.end
-        near = [index for index, (start, end) in enumerate(spans) if start - REACH < hit.centre < end + REACH]
+        reach = REACH if query else 1
+        near = [index for index, (start, end) in enumerate(spans) if start - reach < centre < end + reach]
         near = near or [0]
-        scores = dict(
-            zip(near, self._relevance([spans[index] for index in near], query, hit.centre), strict=True)
-        )
-        first = last = max(near, key=lambda index: scores[index] * min(lengths[index], 8))
+        relevance = self._relevance([spans[index] for index in near], query, centre) if query else [1.0]
+        scores = dict(zip(near, relevance, strict=False))
+        first = last = max(scores, key=lambda index: scores[index] * min(lengths[index], 8))
         while True:
             room = words - sum(lengths[first : last + 1])
             fitting = [

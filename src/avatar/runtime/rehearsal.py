@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from avatar.runtime.view import View
 from avatar.schemas.dialogue import CONFIDENT, Line
-from avatar.schemas.model import Message
+from avatar.schemas.model import Diction, Message
 from avatar.store.keywords import Keywords
 from avatar.text.prose import any_of, plain, sentences, stems
 
@@ -48,6 +48,18 @@ def rehearsal(view: View, character_id: str, keywords: Keywords) -> list[Message
         for heard, answer in sorted(fitting, key=particularity)[:EXCHANGES]
         for message in (Message("user", heard), Message("assistant", answer))
     ]
+
+
+def diction(view: View, character_id: str) -> Diction:
+    """Without names, so that the model leans toward how they speak and not toward whom they speak of."""
+    spoken: dict[bool, list[str]] = {True: [], False: []}
+    for line in view.story.lines:
+        if line.chapter <= view.position and line.confidence >= CONFIDENT:
+            spoken[line.speaker_id == character_id].append(plain(line.text).replace("_", ""))
+    own, others = (
+        view.story.names.masked("\n".join(spoken[each]), "").replace("’", "'") for each in (True, False)
+    )
+    return Diction(own, others)
 
 
 def _sentences(turn: Sequence[Line]) -> list[str]:

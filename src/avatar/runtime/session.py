@@ -11,11 +11,12 @@ from avatar.runtime.guard import Guard, drift, straight_answer
 from avatar.runtime.mind.mind import Mind
 from avatar.runtime.position import Bookmark
 from avatar.runtime.prompt import Layout, Request
-from avatar.runtime.rehearsal import rehearsal
+from avatar.runtime.rehearsal import diction, rehearsal
 from avatar.runtime.soul import write_soul
 from avatar.runtime.speaking import speak
 from avatar.runtime.view import View
 from avatar.runtime.why import Why, explain
+from avatar.schemas.model import Diction
 from avatar.schemas.profile import Profile
 from avatar.schemas.user import Turn, Who
 from avatar.store.search import Search
@@ -55,6 +56,10 @@ class Session:
         if "rehearsal" in self.off or not self.model.reuses_prefix:
             return Layout(self.model)
         return Layout(self.model, rehearsal(self.view, self.profile.character_id, self.search.keywords))
+
+    @cached_property
+    def diction(self) -> Diction | None:
+        return None if "diction" in self.off else diction(self.view, self.profile.character_id)
 
     @cached_property
     def grounding(self) -> Grounding:
@@ -111,7 +116,7 @@ class Session:
             "told": asks.best_answer(message, told) if of_the_user and self.model.takes_a_lead else None,
             "wants_list": bool(asks.A_LIST.search(message)),
         }
-        request = Request(self.layout.opening(system, window), body, reminder)
+        request = Request(self.layout.opening(system, window), body, reminder, self.diction)
         return request, guard, explain(self.profile, grounds, thoughts)
 
     def _keep(self, message: str, reply: str, why: Why) -> None:

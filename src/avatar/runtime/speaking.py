@@ -26,9 +26,8 @@ def speak(
         if model.takes_a_lead and request.lead and not shown:
             messages.append(Message("assistant", request.lead))
         try:
-            with closing(
-                guard.checked(model.stream(messages, max_tokens=900 if model.is_large else 260))
-            ) as pieces:
+            written = model.stream_as(request.diction, messages, max_tokens=900 if model.is_large else 260)
+            with closing(guard.checked(written)) as pieces:
                 for piece in pieces:
                     shown += piece
                     yield piece

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from avatar.llm.local.engines import Engine, Logits
+from avatar.llm.local.leaning import Leaning
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import OPENING
 
@@ -28,7 +29,12 @@ def softmax(logits: Logits) -> Logits:
 
 
 def sample(
-    engine: Engine, prompt: list[int], earlier: list[int], barred: list[int], seed: int
+    engine: Engine,
+    prompt: list[int],
+    earlier: list[int],
+    barred: list[int],
+    seed: int,
+    leaning: Leaning | None = None,
 ) -> Iterator[int]:
     """Tokens without end. `earlier` is what it should not copy; `barred` may not come first."""
     random = np.random.default_rng(seed)
@@ -41,6 +47,9 @@ def sample(
             logits[token] -= REPEAT_PENALTY * min(count, 4)
         logits[_echoes(earlier + written, written[-ECHO_LENGTH:])] -= ECHO_PENALTY
         logits[logits < logits.max() + np.log(MIN_SHARE)] = -np.inf
+        if leaning:
+            for token in np.flatnonzero(np.isfinite(logits)):
+                logits[token] += leaning.toward(int(token), after=(written or prompt)[-1])
         written.append(int(np.argmax(logits / TEMPERATURE + random.gumbel(size=len(logits)))))
         yield written[-1]
 

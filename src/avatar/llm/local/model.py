@@ -11,9 +11,10 @@ from avatar.llm.base import Backend
 from avatar.llm.local import DEFAULT_MODEL, decoding
 from avatar.llm.local.convert import MAX_TOKENS
 from avatar.llm.local.engines import STEP, Engine
+from avatar.llm.local.leaning import Leaning
 from avatar.llm.local.loading import load_engine
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import Message, Question
+from avatar.schemas.model import Diction, Message, Question
 from avatar.templates import render
 
 
@@ -27,6 +28,7 @@ class LocalModel(Backend):
         self.model = model or DEFAULT_MODEL
         self.name = f"local:{self.model}"
         self.english_only = "smollm2" in self.model.lower()
+        self._leanings: dict[Diction, Leaning] = {}
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -68,6 +70,11 @@ class LocalModel(Backend):
                 self.chat_engine.logits(tokens[: end + STEP])
 
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
+        return self.stream_as(None, messages, max_tokens=max_tokens)
+
+    def stream_as(
+        self, diction: Diction | None, messages: Sequence[Message], *, max_tokens: int
+    ) -> Iterator[str]:
         from tokenizers.decoders import DecodeStream
 
         lead = self._as_text(messages[-1].content) if messages[-1].role == "assistant" else ""
@@ -77,9 +84,10 @@ class LocalModel(Backend):
         asked = "" if lead else messages[-1].content[-300:]  # a small model also hands a question back
         earlier = self.tokenizer.encode(" ".join([*said, asked]), add_special_tokens=False)
         # A reply that opens with a quotation mark goes on as a scene, and one opening soon becomes a rut.
-        openings = [] if lead else [*'"“‘[(', *said[-2:]]
+        openings = [] if lead else [*'"“‘[(<', *said[-2:]]
         barred = [self.tokenizer.encode(each, add_special_tokens=False)[0] for each in openings]
-        tokens = decoding.sample(self.chat_engine, prompt, earlier, barred, seed=zlib.crc32(text.encode()))
+        leaning, seed = self._leaning(diction) if diction else None, zlib.crc32(text.encode())
+        tokens = decoding.sample(self.chat_engine, prompt, earlier, barred, seed, leaning)
         decoder = DecodeStream(skip_special_tokens=True)  # holds back half a character
         written = 0
         try:
@@ -93,6 +101,15 @@ class LocalModel(Backend):
                     yield piece
         finally:
             self.record(len(prompt), written)
+
+    def _leaning(self, diction: Diction) -> Leaning:
+        if diction not in self._leanings:
+            encode = self.tokenizer.backend_tokenizer.encode
+            own, others = (
+                encode(each, add_special_tokens=False).ids for each in (diction.own, diction.others)
+            )
+            self._leanings = {diction: Leaning(own, others)}
+        return self._leanings[diction]
 
     def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
         prompt = self._encode(self._prompt(messages))
