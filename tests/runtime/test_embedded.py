@@ -108,3 +108,14 @@ def test_the_diction_has_no_names_and_nothing_from_later(sample):
     early, late = (diction(View(story, position), "tabitha-wren") for position in (1, 2))
     assert "bowline" in late.own and "bowline" not in early.own + early.others + late.others
     assert "One wheel at a time" in early.own and "Ned" not in early.own
+
+
+def test_a_second_attempt_goes_on_from_what_was_shown(sample, monkeypatch):
+    def stream(_model, _diction, messages, *, max_tokens):
+        if messages[-1].role == "assistant":
+            yield from [messages[-1].content, " The damp is bad."]
+        else:
+            yield from ["Pray shut the door. ", "Then ", "ask Captain Holt."]
+
+    monkeypatch.setattr(LocalModel, "stream_as", stream)
+    assert avatar.load("Wren", at=1, **EMBEDDED).reply("Well?") == "Pray shut the door. The damp is bad."

@@ -23,7 +23,7 @@ class Backend(ABC):
     budget: int
     concurrency = 1
     english_only = False
-    takes_a_lead = False  # whether `stream` goes on from an assistant message that ends the prompt
+    takes_a_lead = False  # whether `stream` yields a last assistant message, and then goes on from it
     reuses_prefix = False  # whether a prompt that only grows is much quicker to answer
 
     def __init__(self) -> None:

@@ -3,6 +3,7 @@
 Given as a list of samples, they are recited. Given as its own earlier turns, they are imitated.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -18,6 +19,7 @@ ANSWER_WORDS = range(14, 46)
 NEAR = 200  # characters between a speech and its answer
 
 _OF_OTHERS = any_of("he, him, his, she, her, they, them, their")
+_ENDED_BY_A_TAG = re.compile(r"[,;](?=$|\0(?!I\b)[A-Z])")  # "To smoke," he said. "It is..."
 
 
 def rehearsal(view: View, character_id: str, keywords: Keywords) -> list[Message]:
@@ -63,8 +65,8 @@ def diction(view: View, character_id: str) -> Diction:
 
 
 def _sentences(turn: Sequence[Line]) -> list[str]:
-    said = plain(" ".join(line.text for line in turn)).replace("_", "")
-    said = said[:-1] + "." if said.endswith((",", ";")) else said
+    said = "\0".join(plain(line.text) for line in turn).replace("_", "")
+    said = _ENDED_BY_A_TAG.sub(".", said).replace("\0", " ")
     return [said[start:end] for start, end in sentences(said)] or [""]
 
 

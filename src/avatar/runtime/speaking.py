@@ -1,7 +1,7 @@
 """Gets one checked reply: regenerates once if it is rejected, then declines in character."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 
 from avatar.llm.base import Backend
@@ -22,11 +22,8 @@ def speak(
     """The reply, piece by piece. The fault of each rejected attempt is added to `rejections`."""
     shown = ""
     for _ in range(2):
-        messages = request.messages(rejections[-1] if rejections else None, shown.strip())
-        if model.takes_a_lead and request.lead and not shown:
-            messages.append(Message("assistant", request.lead))
         try:
-            written = model.stream_as(request.diction, messages, max_tokens=900 if model.is_large else 260)
+            written = _attempt(model, request, rejections[-1] if rejections else None, shown.strip())
             with closing(guard.checked(written)) as pieces:
                 for piece in pieces:
                     shown += piece
@@ -47,6 +44,16 @@ def speak(
             )
         return
     yield stock_answer(rejections[-1], message, "")
+
+
+def _attempt(model: Backend, request: Request, fault: str | None, said: str) -> Iterator[str]:
+    """What follows `said`. A small model that is only told of those words would say them again."""
+    lead = (said or request.lead) if model.takes_a_lead else ""
+    messages = request.messages(fault, "" if lead else said) + ([Message("assistant", lead)] if lead else [])
+    pieces = model.stream_as(request.diction, messages, max_tokens=900 if model.is_large else 260)
+    if said and lead:
+        next(pieces)  # the lead itself
+    return pieces
 
 
 def _is_whole(shown: str) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-WEIGHT = 1.5
+WEIGHT = 2.5
 DOUBT = 3.0  # sightings that a habit must outweigh, so that a word said once counts for little
 
 

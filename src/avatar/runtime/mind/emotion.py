@@ -93,7 +93,7 @@ def label(levels: Levels) -> str:
 
 
 def phrase(levels: Levels) -> str:
-    """Ends the sentence "You feel ..."."""
+    """Ends the sentence "Your tone is ...". Told what it feels, a small model announces it."""
     felt = [WORDS[axis][(levels[axis] >= CLEAR) + (levels[axis] >= STRONG)] for axis in _noticed(levels)[:2]]
     blend = next(iter(blends(levels)), "")
     return (" and ".join(felt) or "calm") + (f", with something of {blend}" if blend else "")
