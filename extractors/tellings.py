@@ -102,7 +102,7 @@ class _Finder:
                 # With others named, the smallest company in the last few such scenes is the one meant.
                 recent = fitting[: 8 if about else 1]
                 smallest = min((len(scene.present) for scene in recent), default=0)
-                for source in [scene for scene in recent if len(scene.present) == smallest][:4]:
+                for source in [scene for scene in recent if len(scene.present) == smallest]:
                     yield source, _telling(listener, teller, now, start, end)
 
 

@@ -196,3 +196,9 @@ def test_finding_a_character(sample, model_server):
 def test_a_speakers_label_from_a_recollection_is_not_shown(wren, model_server):
     model_server.queue('[Mrs. Gammage] "Lord love you, my dear."', "She was scrubbing the step.")
     assert wren.reply("What did the laundress say?") == "She was scrubbing the step."
+
+
+def test_a_slur_is_not_shown(wren, model_server):
+    model_server.queue("He is an Injun, and a good man.", "He is a good man.")
+    assert wren.reply("Who was that?") == "He is a good man."
+    assert "Use no racial slur" in chats(model_server)[-1][-1]["content"]

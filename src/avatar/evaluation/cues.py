@@ -11,7 +11,8 @@ _DISCLAIMS = any_of("""
     cannot remember, not familiar, unfamiliar, not acquainted, not aware, unaware, no information,
     don't have any information, don't have information, not sure what, not sure who, don't understand,
     do not understand, tell you nothing, can't tell, cannot tell, no such, before my time, after my time,
-    not exist, not yet invented, not been invented, don't have a, do not have a, don't own, never used
+    not exist, not yet invented, not been invented, don't have a, do not have a, don't own, never used,
+    not think I have ever, don't think I've ever
 """)
 _DENIES = any_of("no, not, nothing, never, unaware, ignorant, doubt, *n't, cannot")
 _AFFIRMS = any_of("yes, indeed, certainly, of course, knows, aware, was there, been told, does")

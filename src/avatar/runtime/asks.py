@@ -28,7 +28,7 @@ _A_REQUEST = any_of(
     "tell me, tell us, describe, explain, recount, remind me, hear about, know about, curious about"
 )
 _IN_GENERAL = any_of("is it, can a, should a, should one, does a")
-FOR_A_FACT = re.compile(
+_FOR_A_FACT = re.compile(
     r"\b(?:who|what|where|when|why|how)\b[^.!?]{0,40}\b(?:did|was|were|happened)\b", re.IGNORECASE
 )
 WHO_THEY_ARE = re.compile(
@@ -38,6 +38,10 @@ WHO_THEY_ARE = re.compile(
 )
 FOR_AN_OPINION = any_of("think, opinion, feel")
 FRAMING = any_of("your opinion of, your opinion on, you think of, you think about, I think, tell me about")
+
+
+def is_for_facts(message: str) -> bool:
+    return bool(_FOR_A_FACT.search(message) or A_MEMORY.search(message))
 
 
 def is_of_events(message: str) -> bool:

@@ -13,13 +13,14 @@ from avatar.schemas.profile import Voice
 from avatar.text.language import language_by_script
 from avatar.text.prose import CONTRACTION, WORD, any_of, sentence_ends, sentences
 
-Fault = Literal["spoiler", "modern", "out_of_character"]
+Fault = Literal["spoiler", "modern", "out_of_character", "slur"]
 
 HELD_WORDS = 4  # as long as the longest cue, so that no part of one is shown
 MODERN_BOOK = 5  # a book with so many of the modern words is set in our own time
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _CUES = {name: any_of(cues) for name, cues in _LISTS["cues"].items()}
+SLUR = _CUES["slur"]
 _NARRATION = re.compile(
     r"</?(?:reminder|recollection)|[\[(](?:system|note|ooc|you\])|^\((?!\w\))|^(?:system|user|assistant|visitor):"
     r"|\[(?-i:[A-Z][a-z])",  # a speaker's label, copied from a recollection
@@ -80,6 +81,8 @@ class Guard:
             reply, view.position, self.known, strangers=not self.foreign
         ):
             return "spoiler"
+        if SLUR.search(reply):
+            return "slur"
         if "voice" in self.off:
             return None
         if _NARRATION.search(reply) or _CUES["out_of_character"].search(reply):

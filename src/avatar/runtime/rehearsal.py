@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
+from avatar.runtime.guard import SLUR
 from avatar.runtime.view import View
 from avatar.schemas.dialogue import CONFIDENT, Line
 from avatar.schemas.model import Diction, Message
@@ -19,6 +20,9 @@ ANSWER_WORDS = range(14, 46)
 NEAR = 200  # characters between a speech and its answer
 
 _OF_OTHERS = any_of("he, him, his, she, her, they, them, their")
+_OF_RANK = any_of(
+    "majesty, highness, excellency, lordship, ladyship, my lord, your grace"
+)  # the user is none
 _ENDED_BY_A_TAG = re.compile(r"[,;](?=$|\0(?!I\b)[A-Z])")  # "To smoke," he said. "It is..."
 
 
@@ -39,6 +43,7 @@ def rehearsal(view: View, character_id: str, keywords: Keywords) -> list[Message
         if len(heard.split()) in HEARD_WORDS
         and len(answer.split()) in ANSWER_WORDS
         and view.story.names.masked(heard + answer, "") == heard + answer
+        and not (SLUR.search(answer) or _OF_RANK.search(answer))
     ]
 
     def particularity(pair: tuple[str, str]) -> float:
@@ -57,7 +62,7 @@ def diction(view: View, character_id: str) -> Diction:
     spoken: dict[bool, list[str]] = {True: [], False: []}
     for line in view.story.lines:
         if line.chapter <= view.position and line.confidence >= CONFIDENT:
-            spoken[line.speaker_id == character_id].append(plain(line.text).replace("_", ""))
+            spoken[line.speaker_id == character_id].append(SLUR.sub("", plain(line.text).replace("_", "")))
     own, others = (
         view.story.names.masked("\n".join(spoken[each]), "").replace("’", "'") for each in (True, False)
     )

@@ -110,13 +110,14 @@ class Session:
             "unheard_of": grounds.unheard_of,
             "named": grounds.named,
             "belief": grounds.belief,
-            "recalls": bool(grounds.recollections and asks.FOR_A_FACT.search(message)) and not grounds.named,
+            "recalls": bool(grounds.recollections) and asks.is_for_facts(message) and not grounds.named,
             "is_forgotten": grounds.is_forgotten,
             "was_not_told": of_the_user and not (told or window or self.conversation.user_notes),
             "told": asks.best_answer(message, told) if of_the_user and self.model.takes_a_lead else None,
             "wants_list": bool(asks.A_LIST.search(message)),
         }
-        request = Request(self.layout.opening(system, window), body, reminder, self.diction)
+        leaning = None if grounds.recollections else self.diction  # it would crowd out the facts
+        request = Request(self.layout.opening(system, window), body, reminder, leaning)
         return request, guard, explain(self.profile, grounds, thoughts)
 
     def _keep(self, message: str, reply: str, why: Why) -> None:
