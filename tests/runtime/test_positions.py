@@ -8,7 +8,7 @@ from standins.pipeline import run_stages
 
 import avatar
 from avatar import AvatarError
-from avatar.runtime.beliefs import believed_to_know
+from avatar.runtime.beliefs import believed_to_know, whose_mind
 from avatar.runtime.persona import Controls
 from avatar.schemas.story import Scene, Telling
 
@@ -88,3 +88,12 @@ def test_a_telling_behind_ones_back_is_not_believed():
     assert believed_to_know(scenes, scenes[0], "Bo", "Cy") == "told"
     assert believed_to_know(scenes, scenes[0], "Al", "Cy") == "unaware"
     assert believed_to_know(scenes, scenes[0], "Cy", "Al") == "saw"
+
+
+@pytest.mark.parametrize(
+    ("message", "asked"),
+    [("Does Dunnock know that you saw the boats?", True), ("Dunnock, do you know the time?", False)],
+)
+def test_whose_mind_a_message_asks_after(sample, model_server, message, asked):
+    view = Controls(avatar.load("Wren")).view
+    assert bool(whose_mind(view, view.story.character("tabitha-wren"), message)) == asked

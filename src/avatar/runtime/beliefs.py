@@ -71,7 +71,8 @@ def whose_mind(view: View, me: Character, message: str) -> tuple[Character, str]
     """The one whose knowledge or opinion is asked after, and the rest of the message."""
     for character, alias in mentioned(view, message):
         before, _, after = f" {fold(message)} ".partition(f" {alias} ")
-        is_subject = ABOUT_A_MIND.search(" ".join(after.split()[:3])) and "you" not in after.split()[:3]
+        verb = ABOUT_A_MIND.search(following := " ".join(after.split()[:3]))
+        is_subject = verb and "you" not in following[: verb.start()].split()  # "Ada, do you know"
         is_listener = before.split()[-1:] in (["told"], ["tell"])
         if character.character_id != me.character_id and (is_subject or is_listener):
             topic = ABOUT_A_MIND.sub("", f"{before} {after}")

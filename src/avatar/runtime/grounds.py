@@ -52,7 +52,10 @@ class Grounding:
         subject = asks.FRAMING.sub("", query) if content_words(asks.FRAMING.sub("", query)) else query
         about = named[0] if len(named) == 1 and asks.WHO_THEY_ARE.search(message) and not asked else None
         about = None if asks.FOR_AN_OPINION.search(message) else about
-        recollections = self.recall.find(subject, scene_words, about) if recalls and is_of_events else []
+        told_to = (nested or asked or (None, ""))[0]
+        recollections = (
+            self.recall.find(subject, scene_words, about, told_to) if recalls and is_of_events else []
+        )
         is_forgotten = (
             recalls and bool(asks.A_MEMORY.search(message)) and self.recall.lacks(query, recollections)
         )

@@ -16,6 +16,7 @@ SCENES = 3
 FIRST_SHARE = 2  # the best scene gets so many times the words of the others
 EMBEDDED = 4  # sentences a scene
 HEARSAY = 0.5  # the weight of a scene that the character was only told of
+NEWS = 6.0  # the weight of a scene of which the person asked about was told
 REACH = 900  # characters either side of the best window in which sentences are weighed
 SPECIFIC = 3  # words
 ELSEWHERE = 3.0  # log-odds by which a scene that the character does not know must outmatch the rest
@@ -36,8 +37,8 @@ class Recall:
         self.view, self.search, self.me = view, search, me
         self.text = view.story.text
         self.starts = [scene.start for scene in view.scenes]
-        middles = ((window.start + window.end) // 2 for window in search.windows)
-        self.favour = np.array([self._weight(self._scene_at(middle)) for middle in middles])
+        self.scenes = [self._scene_at((window.start + window.end) // 2) for window in search.windows]
+        self.favour = np.array([self._weight(scene) for scene in self.scenes])
 
     def _scene_at(self, offset: int) -> Scene | None:
         index = bisect_right(self.starts, offset) - 1
@@ -48,13 +49,21 @@ class Recall:
             return 1.0
         return HEARSAY if scene and any(each.listener == self.me.name for each in scene.told) else 0.0
 
-    def find(self, query: str, words: int, about: Character | None = None) -> list[Recollection]:
+    def _newsworthy(self, listener: Character) -> list[float]:
+        told = (scene and any(each.listener == listener.name for each in scene.told) for scene in self.scenes)
+        return [NEWS if each else 1.0 for each in told]
+
+    def find(
+        self, query: str, words: int, about: Character | None = None, told_to: Character | None = None
+    ) -> list[Recollection]:
         """Scenes that the character saw or heard of, cut to fit; `words` is the room for a lesser one.
 
-        If the query asks who somebody is, the scene that introduces them comes first.
+        If the query asks who somebody is, the scene that introduces them comes first. If it asks
+        what somebody knows, what they were told is favoured, since that was news worth telling.
         """
         first = introduction(self.view, about, [*filter(self._weight, self.view.scenes)]) if about else None
-        hits = self.search.find(query, self.view.position, 2 * SCENES, self.favour, quick=True)
+        favour = self.favour * self._newsworthy(told_to) if told_to else self.favour
+        hits = self.search.find(query, self.view.position, 2 * SCENES, favour, quick=True)
         found: list[Recollection] = []
         for centre in ([] if first is None else [first]) + [hit.centre for hit in hits]:
             scene = self._scene_at(centre)
