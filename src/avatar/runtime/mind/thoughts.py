@@ -28,7 +28,7 @@ class Thoughts(BaseModel, frozen=True):
 
     def statements(self, turns: Sequence[Turn]) -> list[str]:
         """What the user has said of themselves, here and in these turns."""
-        messages = [each.user_text for each in (*self.episodes, *turns)]
+        messages = [each.user_text for each in self.episodes] + [each.user_text for each in turns]
         return list(
             dict.fromkeys([*self.facts, *(each.text for said in messages for each in candidates(said))])
         )
