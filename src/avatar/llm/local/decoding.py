@@ -48,8 +48,8 @@ def sample(
         logits[_echoes(earlier + written, written[-ECHO_LENGTH:])] -= ECHO_PENALTY
         logits[logits < logits.max() + np.log(MIN_SHARE)] = -np.inf
         if leaning:
-            for token in np.flatnonzero(np.isfinite(logits)):
-                logits[token] += leaning.toward(int(token), after=(written or prompt)[-1])
+            for token in np.flatnonzero(np.isfinite(logits)).tolist():
+                logits[token] += leaning.toward(token, after=(written or prompt)[-1])
         written.append(int(np.argmax(logits / TEMPERATURE + random.gumbel(size=len(logits)))))
         yield written[-1]
 
