@@ -6,7 +6,7 @@ import socket
 import pytest
 import requests
 from playwright.sync_api import expect
-from standins.workspaces import save_profile
+from standins.workspaces import forget_step, save_profile
 from typer.testing import CliRunner
 from web.driving import serving
 
@@ -25,7 +25,7 @@ def test_empty_states_say_what_to_do(tab, home, sample_home, dead_mirror):
         files = Workspace(home).book("sample")
         [key] = files.profiled()
         save_profile(files, files.profile(key).model_copy(update={"snapshots": [], "rules": []}))
-        files.forget(f"arc:{key}")
+        forget_step(files, f"arc:{key}")
         Bookmark(files, "default").save(3)
         tab.open(address)
         tab.sees("Chat needs a model")

@@ -50,7 +50,12 @@ def add_correction(files: BookFiles, correction: Correction) -> Addition:
     encoding = wide_encoding(before) or "utf-8"
     text = before.decode(encoding)
     text += entry.replace("\n", "\r\n") if "\r\n" in text else entry
-    parse_corrections("\n".join(text.splitlines()))
+    try:
+        parse_corrections("\n".join(text.splitlines()))
+    except AvatarError as error:
+        raise AvatarError(
+            f"{path} cannot take this correction, so write it there by hand. {error}"
+        ) from error
     addition = Addition(path, before, text.encode(encoding))
     replace_file(path, addition.after)
     return addition
