@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from avatar.runtime.guard import SLUR
 from avatar.runtime.introductions import introduction
 from avatar.runtime.view import View
 from avatar.schemas.dialogue import CONFIDENT, Character
@@ -147,6 +148,7 @@ class Recall:
             place, speaker = min(line.end + 1, source.end), line.speaker
             pieces.append(self.text[start:place])
         shown = plain("".join(pieces) + self.text[place : source.end])
+        shown = SLUR.sub(lambda slur: "people" if slur[0].endswith(("s", "men")) else "person", shown)
         narrator = next((each.name for each in self.view.story.cast if source.chapter in each.narrates), None)
         if narrator and narrator != self.me.name and narrated + source.end - place > 30:
             return f"(as {self._called(narrator)} tells it) {shown}"
