@@ -202,3 +202,8 @@ def test_a_slur_is_not_shown(wren, model_server):
     model_server.queue("He is an Injun, and a good man.", "He is a good man.")
     assert wren.reply("Who was that?") == "He is a good man."
     assert "Use no racial slur" in chats(model_server)[-1][-1]["content"]
+
+
+def test_a_word_that_only_begins_like_a_slur_is_shown(wren, model_server):
+    model_server.queue("It was a niggardly injunction.")
+    assert wren.reply("What of the order?") == "It was a niggardly injunction."
