@@ -15,7 +15,7 @@ from avatar.evaluation.trials import Trial
 from avatar.extractors.arc.events import key_sentences
 from avatar.extractors.reading import Sentence
 from avatar.extractors.wording import wording
-from avatar.runtime.beliefs import knows
+from avatar.runtime.recall import knows
 from avatar.schemas.story import Scene
 from avatar.text.prose import plain, stems
 

@@ -9,7 +9,8 @@ from avatar.evaluation.cues import verdict
 from avatar.evaluation.knowledge import telling_sentence
 from avatar.evaluation.trials import Trial
 from avatar.extractors.wording import wording
-from avatar.runtime.beliefs import believed_to_know, knows
+from avatar.runtime.beliefs import believed_to_know
+from avatar.runtime.recall import knows
 from avatar.schemas.story import Scene
 from avatar.text.prose import plain
 

@@ -24,6 +24,7 @@ class Backend(ABC):
     concurrency = 1
     english_only = False
     takes_a_lead = False  # whether `stream` yields a last assistant message, and then goes on from it
+    takes_a_diction = False  # whether `stream_as` differs from `stream`
     reuses_prefix = False  # whether a prompt that only grows is much quicker to answer
 
     def __init__(self) -> None:

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from avatar.runtime.recall import Recollection
+from avatar.runtime.recall import Knowing, Recollection, knows
 from avatar.runtime.view import View
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.story import Scene
 from avatar.text.names import is_somebody
 from avatar.text.prose import any_of, fold, plain
-
-Knowing = Literal["saw", "told", "unaware"]
 
 ABOUT_A_MIND = any_of("""
     know, knows, knew, aware, heard, told, tell, think, thinks, thought, believe, believes,
@@ -28,12 +25,6 @@ class Belief:
     about: str  # the recollection in question
     remark: str | None  # what they were heard to say at the time
     third: str | None = None  # if the question is whether `other` thinks that this person knows
-
-
-def knows(scene: Scene, name: str) -> Knowing:
-    if name in scene.present:
-        return "saw"
-    return "told" if any(telling.listener == name for telling in scene.told) else "unaware"
 
 
 def believed_to_know(scenes: Sequence[Scene], scene: Scene, thinker: str, other: str) -> Knowing:

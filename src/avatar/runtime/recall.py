@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.story import Evidence, Scene
 from avatar.store.search import Search
 from avatar.text.prose import plain, sentences, stems
+
+Knowing = Literal["saw", "told", "unaware"]
 
 SCENES = 3
 FIRST_SHARE = 2  # the best scene gets so many times the words of the others
@@ -33,6 +36,12 @@ class Recollection:
     first_hand: bool
 
 
+def knows(scene: Scene, name: str) -> Knowing:
+    if name in scene.present:
+        return "saw"
+    return "told" if any(telling.listener == name for telling in scene.told) else "unaware"
+
+
 class Recall:
     def __init__(self, view: View, search: Search, me: Character) -> None:
         self.view, self.search, self.me = view, search, me
@@ -46,13 +55,10 @@ class Recall:
         return self.view.scenes[index] if index >= 0 and offset < self.view.scenes[index].end + 2 else None
 
     def _weight(self, scene: Scene | None) -> float:
-        if scene and self.me.name in scene.present:
-            return 1.0
-        return HEARSAY if scene and any(each.listener == self.me.name for each in scene.told) else 0.0
+        return {"saw": 1.0, "told": HEARSAY, "unaware": 0.0}[knows(scene, self.me.name)] if scene else 0.0
 
     def _newsworthy(self, listener: Character) -> list[float]:
-        told = (scene and any(each.listener == listener.name for each in scene.told) for scene in self.scenes)
-        return [NEWS if each else 1.0 for each in told]
+        return [NEWS if scene and knows(scene, listener.name) == "told" else 1.0 for scene in self.scenes]
 
     def find(
         self, query: str, words: int, about: Character | None = None, told_to: Character | None = None
@@ -105,8 +111,10 @@ class Recall:
         reach = REACH if query else 1
         near = [index for index, (start, end) in enumerate(spans) if start - reach < centre < end + reach]
         near = near or [0]
-        relevance = self._relevance([spans[index] for index in near], query, centre) if query else [1.0]
-        scores = dict(zip(near, relevance, strict=False))
+        relevance = (
+            self._relevance([spans[index] for index in near], query, centre) if query else [1.0] * len(near)
+        )
+        scores = dict(zip(near, relevance, strict=True))
         first = last = max(scores, key=lambda index: scores[index] * min(lengths[index], 8))
         while True:
             room = words - sum(lengths[first : last + 1])

@@ -20,9 +20,8 @@ ANSWER_WORDS = range(14, 46)
 NEAR = 200  # characters between a speech and its answer
 
 _OF_OTHERS = any_of("he, him, his, she, her, they, them, their")
-_OF_RANK = any_of(
-    "majesty, highness, excellency, lordship, ladyship, my lord, your grace"
-)  # the user is none
+# The model would go on to address the user so.
+_OF_RANK = any_of("majesty, highness, excellency, lordship, ladyship, my lord, your grace")
 _ENDED_BY_A_TAG = re.compile(r"[,;](?=$|\0(?!I\b)[A-Z])")  # "To smoke," he said. "It is..."
 
 

@@ -59,7 +59,9 @@ class Session:
 
     @cached_property
     def diction(self) -> Diction | None:
-        return None if "diction" in self.off else diction(self.view, self.profile.character_id)
+        if "diction" in self.off or not self.model.takes_a_diction:
+            return None
+        return diction(self.view, self.profile.character_id)
 
     @cached_property
     def grounding(self) -> Grounding:

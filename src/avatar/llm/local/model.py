@@ -22,6 +22,7 @@ class LocalModel(Backend):
     budget = 3400
     reuses_prefix = True
     takes_a_lead = True
+    takes_a_diction = True
 
     def __init__(self, model: str | None = None) -> None:
         super().__init__()
