@@ -10,6 +10,7 @@ FOLDER = Path(__file__).resolve().parents[2] / "notebooks"
 @pytest.mark.parametrize("name", ["tables.ipynb", "arc.ipynb"])
 def test_a_notebook_is_clean_runs_and_plots(sample, name, monkeypatch, tmp_path):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setenv("MPLBACKEND", "Agg")  # as on many servers, and once Streamlit is imported
     notebook = nbformat.read(FOLDER / name, as_version=4)
     nbformat.validate(notebook)
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
