@@ -1,4 +1,7 @@
-"""One browser and one running app for all the tests here. Each test gets a new tab."""
+"""One browser and one running app for each file here. Each test gets a new tab.
+
+Playwright holds the thread's event loop, so a browser that outlived its file would break `asyncio.run`.
+"""
 
 import shutil
 
@@ -20,7 +23,7 @@ QUIET = [
 ]
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     found = shutil.which("chromium") or shutil.which("chromium-browser")
     if not found:
@@ -30,13 +33,13 @@ def browser():
         yield playwright.chromium.launch(executable_path=found, args=QUIET)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def model():
     with OpenAIServer() as server:
         yield server
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def workspace(sample_home, tmp_path_factory):
     """A copy of the sample, which its reader has finished."""
     copy = Workspace(shutil.copytree(sample_home, tmp_path_factory.mktemp("web") / "home"))
@@ -44,7 +47,7 @@ def workspace(sample_home, tmp_path_factory):
     return copy
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def address(browser, workspace, model, dead_mirror):
     command = ["web", "--llm", "openai:stand-in"]
     with serving(command, workspace.root, dead_mirror, OPENAI_BASE_URL=model.base_url) as found:

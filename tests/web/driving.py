@@ -64,31 +64,39 @@ class Tab:
         self.page.get_by_role("button", name=name).click()
 
     def options(self, label):
-        self._drop_down(label)
-        found = self.page.get_by_role("option").all_inner_texts()
+        def read(options):
+            options.first.wait_for(timeout=4000)
+            return options.all_inner_texts()
+
+        found = self._with_list_open(label, read)
         self.page.keyboard.press("Escape")
         return found
 
     def choose(self, label, option):
+        def pick(options):
+            options.filter(has_text=option).click(timeout=4000)
+            return True
+
+        self._with_list_open(label, pick)
+        expect(self.page.get_by_role("combobox", name=label)).to_have_value(option)
+        self.settle()
+
+    def _with_list_open(self, label, use):
         # A list closes again if the page scrolls or shifts while it is open.
         for _ in range(20):
             with suppress(Timeout):
                 self.page.get_by_role("combobox", name=label).click()
-                self.page.get_by_role("option").filter(has_text=option).click(timeout=4000)
-                break
-        expect(self.page.get_by_role("combobox", name=label)).to_have_value(option)
-        self.settle()
+                if result := use(self.page.get_by_role("option")):
+                    return result
+        raise AssertionError(f"The list of {label} did not stay open.")
 
-    def _drop_down(self, label):
-        self.page.get_by_role("combobox", name=label).click()
-        expect(self.page.get_by_role("option").first).to_be_visible()
-
-    def slide(self, position, heading):
+    def slide(self, position, heading, within=".stSidebar"):
+        """A page may list the heading already; only the one under the slider shows that it has moved."""
         slider = self.page.get_by_role("slider", name="Chapters read")
         steps = position - int(slider.input_value())
         for _ in range(abs(steps)):
             slider.press("ArrowRight" if steps > 0 else "ArrowLeft")
-        self.sees(heading, ".aside")
+        self.sees(heading, f"{within} .aside")
 
     def say(self, message):
         self.page.get_by_test_id("stChatInputTextArea").fill(message)

@@ -58,7 +58,7 @@ def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
     app.page.get_by_role("button", name="Open", exact=True).last.click()
     app.sees("How far have you read?")
     assert "Ada" not in app.everything()
-    app.slide(1, "Sign")
+    app.slide(1, "Sign", ".stMain")
     app.press("Start here")
     app.sees("Begin the conversation")
 
