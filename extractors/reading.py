@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
-from avatar.extractors.scenes import PARAGRAPH
+from avatar.extractors.paragraphs import PARAGRAPH
 from avatar.extractors.spans import acts, around, within
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mention
@@ -80,11 +80,16 @@ class Reading:
     def sentences_of(self, scene: Scene) -> Sequence[Sentence]:
         return within(self.sentences, scene.start, scene.end)
 
+    def narrator_at(self, offset: int) -> str | None:
+        """The id of the one who says "I" there."""
+        scene = around(self.scenes, offset)
+        return self.ids[scene.narrator] if scene and scene.narrator else None
+
     def concerns(self, sentence: Sentence, character_id: str) -> bool:
         """Whether the character says this, or the narration says it of them rather than of another."""
         if sentence.spoken or sentence.owner == character_id:
             return sentence.owner == character_id
-        if sentence.owner and sentence.chapter not in self.cast[sentence.owner].narrates:
+        if sentence.owner and sentence.owner != self.narrator_at(sentence.start):
             return False
         # Narration with no other subject is taken as the thought of the scene's chief figure.
         return character_id in sentence.named or (
@@ -141,14 +146,14 @@ class Reading:
         )
 
     def _read(self, chapter: Chapter) -> Iterator[Sentence]:
-        narrator = next((key for key, each in self.cast.items() if chapter.chapter in each.narrates), None)
-        latest: dict[str, str | None] = {"narrator": narrator}  # who each pronoun stands for
+        latest: dict[str, str | None] = {}  # who each pronoun stands for
         lasting = dict(latest)
         for paragraph in PARAGRAPH.finditer(self.text, chapter.start, chapter.end):
             place = paragraph.start()
             # A pronoun reaches back into an earlier paragraph only for someone with a part to play.
             lasting |= {gender: key for gender, key in latest.items() if key and self.cast[key].lines >= 5}
-            latest = dict(lasting)
+            narrator = self.narrator_at(place)
+            latest = {**lasting, "narrator": narrator}
             for line in within(self.dialogue.lines, *paragraph.span()):
                 speaker = line.speaker_id if line.confidence >= CONFIDENT else None
                 yield from self._narration(chapter, place, line.start, latest)

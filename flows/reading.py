@@ -77,6 +77,8 @@ def corrections(job: Job) -> Corrections:
 def _dialogues_recipe(job: Job) -> str:
     code = [
         "extractors/dialogue/**/*",
+        "extractors/company.py",
+        "extractors/paragraphs.py",
         "extractors/scenes.py",
         "extractors/spans.py",
         "extractors/tellings.py",

@@ -43,11 +43,18 @@ class Mention(Span):
     in_speech: bool
 
 
+class Narration(Span):
+    """A stretch told in the first person."""
+
+    narrator: str  # a `name` from the cast
+
+
 class Dialogue(Record):
     """Lines and mentions in text order; characters with the most lines first."""
 
     characters: list[Character]
     lines: list[Line]
     mentions: list[Mention]
+    narrations: list[Narration] = []  # stored as the `narrator` of each scene
     dropped: dict[str, int] = {}  # quotations not taken as speech, by reason
     warnings: list[str] = []

@@ -36,6 +36,7 @@ class Scene(Span):
     scene: int
     present: list[str]
     told: list[Telling] = []
+    narrator: str | None = None  # who says "I" outside the quotation marks
 
 
 class Learning(Record):

@@ -1,7 +1,8 @@
 """Turns a story and its attributions into the records that the rest of Avatar reads."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from avatar.extractors.dialogue.attribution import Attribution
 from avatar.extractors.dialogue.identity import assign_ids, slug
@@ -9,7 +10,7 @@ from avatar.extractors.dialogue.naming import aliases_of, extent, unique_names
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.story import NAMELESS, Story
 from avatar.extractors.dialogue.tokens import NARRATION
-from avatar.schemas.dialogue import Character, Dialogue, Line, Mention
+from avatar.schemas.dialogue import Character, Dialogue, Line, Mention, Narration
 
 
 def build_dialogue(story: Story, attributions: list[Attribution], previous: Sequence[Character]) -> Dialogue:
@@ -30,6 +31,7 @@ def build_dialogue(story: Story, attributions: list[Attribution], previous: Sequ
         characters=list(cast.values()),
         lines=lines,
         mentions=_mentions(story, cast),
+        narrations=list(_narrations(story, cast)),
         dropped=dict(story.tokens.dropped),
         warnings=warnings,
     )
@@ -103,3 +105,12 @@ def _mentions(story: Story, cast: dict[Person, Character]) -> list[Mention]:
         for mention in person.mentions
     ]
     return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _narrations(story: Story, cast: dict[Person, Character]) -> Iterator[Narration]:
+    told = zip(story.tokens.paragraphs, story.narrators, strict=True)
+    for (chapter, narrator), group in groupby(told, lambda pair: (pair[0].chapter, pair[1])):
+        if narrator:
+            paragraphs = [paragraph for paragraph, _ in group]
+            start, end = paragraphs[0].start, paragraphs[-1].end
+            yield Narration(chapter=chapter, start=start, end=end, narrator=cast[narrator].name)

@@ -35,9 +35,8 @@ def find_relationships(subject: Subject, asker: Asker | None) -> list[Relationsh
 
 def _is_own_view(subject: Subject, sentence: Sentence) -> bool:
     """Narration with no sign of the character in it is the narrator's opinion, not theirs."""
-    pronouns = _PRONOUNS[
-        "narrator" if sentence.chapter in subject.character.narrates else subject.character.gender
-    ]
+    narrates = subject.reading.narrator_at(sentence.start) == subject.id
+    pronouns = _PRONOUNS["narrator" if narrates else subject.character.gender]
     has_sign = subject.id in (sentence.owner, *sentence.named) or pronouns.match(sentence.text)
     return bool(has_sign) and subject.reading.concerns(sentence, subject.id)
 

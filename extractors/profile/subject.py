@@ -38,7 +38,7 @@ class Subject:
     @cached_property
     def statements(self) -> list[Sentence]:
         """Sentences in the character's own words, long enough to mean something alone."""
-        narrated = [each for each in self.told if each.chapter in self.character.narrates]
+        narrated = [each for each in self.told if self.reading.narrator_at(each.start) == self.id]
         own = sorted([*self.said, *narrated], key=lambda each: each.start)
         return spread([each for each in own if 7 <= each.length <= 45], MOST_STATEMENTS)
 

@@ -8,18 +8,14 @@ from conftest import SAMPLE
 from hypothesis import given
 from hypothesis import strategies as st
 from standins.instances import instance_of
+from standins.stories import read, story
 
 from avatar.extractors.arc import make_arc
 from avatar.extractors.arc.graph import make_graph
 from avatar.extractors.arc.rules import exchanges, find_rules
 from avatar.extractors.asking import Asker
 from avatar.extractors.chunks import make_chunks
-from avatar.extractors.dialogue import read_dialogue
-from avatar.extractors.edition import read_book
 from avatar.extractors.profile import make_profile
-from avatar.extractors.reading import Reading
-from avatar.extractors.scenes import find_scenes
-from avatar.extractors.tellings import with_tellings
 from avatar.llm.base import Backend
 from avatar.schemas.book import Book, Chapter
 from avatar.text.prose import plain
@@ -43,16 +39,6 @@ class Scripted(Backend):
 
 def alike(texts):
     return np.ones((len(texts), 1), np.float32)
-
-
-def read(content):
-    book = read_book(content, "story.txt")
-    dialogue = read_dialogue(book)
-    return Reading(book, dialogue, with_tellings(book, dialogue, find_scenes(book, dialogue)))
-
-
-def story(*chapters):
-    return read("\n\n\n".join(f"CHAPTER {n}\n\n\n{body}" for n, body in enumerate(chapters, 1)).encode())
 
 
 @pytest.fixture(scope="module")

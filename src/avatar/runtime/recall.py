@@ -80,7 +80,8 @@ class Recall:
             start, end = self._trim(scene, centre, None if centre == first else query, room)
             if not any(each.source.start < end and start < each.source.end for each in found):
                 source = Evidence(chapter=scene.chapter, start=start, end=end, text=self.text[start:end])
-                found.append(Recollection(source, scene, self._show(source), self.me.name in scene.present))
+                shown = self._show(source, scene.narrator)
+                found.append(Recollection(source, scene, shown, self.me.name in scene.present))
         return found
 
     def lacks(self, query: str, found: list[Recollection]) -> bool:
@@ -144,7 +145,7 @@ class Recall:
         scores[likeliest] += vectors[1:] @ vectors[0]
         return [float(score) for score in scores]
 
-    def _show(self, source: Evidence) -> str:
+    def _show(self, source: Evidence, narrator: str | None) -> str:
         """The passage, with who speaks and who tells it where the text alone would mislead."""
         pieces, place, speaker, narrated = [], source.start, None, 0
         for line in self.view.story.lines_in(source.start, source.end):
@@ -157,7 +158,6 @@ class Recall:
             pieces.append(self.text[start:place])
         shown = plain("".join(pieces) + self.text[place : source.end])
         shown = SLUR.sub(lambda slur: "people" if slur[0].endswith(("s", "men")) else "person", shown)
-        narrator = next((each.name for each in self.view.story.cast if source.chapter in each.narrates), None)
         if narrator and narrator != self.me.name and narrated + source.end - place > 30:
             return f"(as {self._called(narrator)} tells it) {shown}"
         return shown

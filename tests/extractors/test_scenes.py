@@ -1,0 +1,55 @@
+"""Who is in a scene, and who tells it."""
+
+import pytest
+from standins.stories import story
+
+# Enough for a scene, with nobody in it.
+WEATHER = "The rain fell on the roofs of the town, and the gutters ran with it. " * 10
+TALK = (
+    '"Good day, Ada," said Owen.\n\n"Good day, Owen," said Ada.\n\n"It is cold," said Owen.\n\n'
+    '"So it is, Silas," said Ada.\n\n"Bitter," said Silas.\n\n'
+)
+HER_STORY = TALK + "\n\n".join(["Ada walked by the river."] * 6)
+FIRST_SCENE = f"Ada sat down. {WEATHER}\n\n* * *\n\n"
+
+
+def last_company(*chapters):
+    return story(*chapters).scenes[-1].present
+
+
+def test_the_one_whose_story_it_is_need_only_be_named():
+    named = "To Ada it seemed that the evening would never end."
+    chapter = f'{FIRST_SCENE}"Tea?" said Owen. {named} {WEATHER}'
+    assert last_company(HER_STORY, chapter) == ["Ada", "Owen"]
+
+
+def test_they_stay_on_in_their_own_thoughts():
+    assert last_company(HER_STORY, f"{FIRST_SCENE}She was tired. {WEATHER}") == ["Ada"]
+
+
+def test_they_miss_what_others_say_without_them():
+    apart = f'{FIRST_SCENE}{WEATHER}\n\n"Where is Ada?" said Owen.\n\n"Out," said Silas.'
+    assert last_company(HER_STORY, apart) == ["Owen", "Silas"]
+
+
+@pytest.mark.parametrize(
+    "thought",
+    ["Silas had promised to write. Silas had forgotten.", "Silas was a rogue. Silas was a liar too."],
+)
+def test_someone_who_is_only_thought_of_is_not_there(thought):
+    assert last_company(HER_STORY, f"Ada sat by the fire. {thought}") == ["Ada"]
+
+
+def test_a_tale_that_runs_over_a_chapter_keeps_its_listeners():
+    assert {"Ada", "Owen"} <= set(last_company(TALK, '"It began at sea.\n\n"And there it ended."'))
+
+
+def test_each_diarist_tells_their_own_part_of_a_chapter():
+    entry = "I walked out in the rain, and I was glad of my coat. " * 15
+    diaries = f"Ada Hale's Journal.\n\nI lost my key. {entry}\n\nOwen Pell's Diary.\n\nI found a key. {entry}"
+    met = '"Good day, Ada," said Owen Pell.\n\n"Good day, Owen," said Ada Hale.'
+    reading = story(met, diaries)
+    scenes = [(scene.narrator, scene.present) for scene in reading.scenes if scene.chapter == 2]
+    assert scenes == [("Ada Hale", ["Ada Hale"]), ("Owen Pell", ["Owen Pell"])]
+    owners = {each.text: each.owner for each in reading.sentences}
+    assert (owners["I lost my key."], owners["I found a key."]) == ("ada-hale", "owen-pell")
