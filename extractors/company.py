@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from avatar.extractors.paragraphs import Paragraph
 
 LINGERING = 5  # paragraphs within which someone must last have shown, to stay on in silence
+BUSY = 4  # times as a subject, for someone to be there who is never seen or heard in the chapter
 DOMINANT = 1.5  # times as often as anyone else, for the book to be one person's story
 
 Passage = Sequence[Paragraph]
@@ -16,12 +17,14 @@ class Company:
 
     def __init__(self) -> None:
         self.narrated: Counter[str] = Counter()
+        self.heard: set[str] = set()
         self.present: set[str] = set()
 
     def through(self, scenes: Sequence[Passage]) -> Iterator[set[str]]:
         """Who is in each of the next chapter's scenes."""
         chapter = [paragraph for scene in scenes for paragraph in scene]
         self.narrated.update(name for each in chapter for name in each.narrated)
+        self.heard.update(*(each.speakers for each in chapter))
         players = {name for each in chapter for name in each.speakers | each.seen}
         lead = self._lead(chapter)
         if not _is_one_speech(chapter):
@@ -47,9 +50,15 @@ class Company:
         staying = {name for each in scene for name in (*each.listeners, *each.actors)}
         if not (before[-1].is_a_divider or scene[0].moves_on or any(each.has_speech for each in scene)):
             staying.update(*(each.voices | each.seen for each in before[-LINGERING:]))
-        if lead and not scene[0].narrator and not any(each.speakers | each.seen for each in scene):
+        if lead and self._is_solitary(scene):
             staying.add(lead)  # alone with their thoughts, they are only "he" or "she"
         return self.present & staying
+
+    def _is_solitary(self, scene: Passage) -> bool:
+        """Nobody speaks, and the narration does not turn to anyone with a part in the story."""
+        subjects = Counter(name for each in scene for name in each.actors if name in self.heard)
+        is_quiet = not any(each.narrator or each.speakers or each.seen for each in scene)
+        return is_quiet and max(subjects.values(), default=0) < 2
 
 
 def _shown(scene: Passage, lead: str | None, players: set[str]) -> set[str]:
@@ -63,7 +72,7 @@ def _shown(scene: Passage, lead: str | None, players: set[str]) -> set[str]:
     subjects = Counter(name for each in scene for name in each.actors)
     if not present:
         return {name for name, _ in subjects.most_common(1)}
-    return present | {name for name, count in subjects.items() if count > 1 and name in players}
+    return present | {name for name, count in subjects.items() if count >= (2 if name in players else BUSY)}
 
 
 def _is_one_speech(chapter: Passage) -> bool:

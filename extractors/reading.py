@@ -21,6 +21,7 @@ SHORT_CLAUSE = 70
 
 _SEMICOLON = re.compile(r"[;:] ")
 _PRONOUN = re.compile(r"\b(?:(?P<male>[Hh]e|His)|(?P<female>[Ss]he|Her)|(?P<narrator>I|My))\b")
+_FIRST_PERSON = any_of("I, me, my")
 _THIRD_PERSON = {"male": any_of("he, him, his"), "female": any_of("she, her")}
 _MARKS = " \n\"“”‘’'—"
 
@@ -91,10 +92,9 @@ class Reading:
             return sentence.owner == character_id
         if sentence.owner and sentence.owner != self.narrator_at(sentence.start):
             return False
-        # Narration with no other subject is taken as the thought of the scene's chief figure.
-        return character_id in sentence.named or (
-            not sentence.owner and self._focus[sentence.scene] == character_id
-        )
+        # Narration with no other subject is the thought of its teller, or else of the scene's chief figure.
+        thinker = self.narrator_at(sentence.start) or self._focus[sentence.scene]
+        return character_id in sentence.named or (not sentence.owner and thinker == character_id)
 
     def witnessed(self, sentence: Sentence, character_id: str) -> bool:
         """Whether it concerns the character, or is narration in a scene seen through their eyes."""
@@ -137,6 +137,8 @@ class Reading:
             return f'{name}: "{text}"' if name else f'"{text}"'
         if name and sentence.owner not in sentence.named:
             return _glossed(_PRONOUN, text, name)
+        if narrator := self.narrator_at(sentence.start):
+            return _glossed(_FIRST_PERSON, text, self.name(narrator, sentence.chapter))
         return text
 
     def quote(self, sentence: Sentence) -> Claim:

@@ -27,6 +27,11 @@ def test_they_stay_on_in_their_own_thoughts():
     assert last_company(HER_STORY, f"{FIRST_SCENE}She was tired. {WEATHER}") == ["Ada"]
 
 
+def test_they_miss_what_is_told_of_others():
+    chapter = f"{FIRST_SCENE}Owen was a careful man. Owen hoped to marry money. {WEATHER}"
+    assert last_company(HER_STORY, chapter) == ["Owen"]
+
+
 def test_they_miss_what_others_say_without_them():
     apart = f'{FIRST_SCENE}{WEATHER}\n\n"Where is Ada?" said Owen.\n\n"Out," said Silas.'
     assert last_company(HER_STORY, apart) == ["Owen", "Silas"]
@@ -53,3 +58,11 @@ def test_each_diarist_tells_their_own_part_of_a_chapter():
     assert scenes == [("Ada Hale", ["Ada Hale"]), ("Owen Pell", ["Owen Pell"])]
     owners = {each.text: each.owner for each in reading.sentences}
     assert (owners["I lost my key."], owners["I found a key."]) == ("ada-hale", "owen-pell")
+
+
+def test_what_a_narrator_feels_is_not_put_down_to_their_companion():
+    talk = '"Come along, Ned," said Owen.\n\n"Gladly," said I.\n\nOwen walked ahead. Owen took the lamp.\n\n'
+    reading = story(talk * 4 + "To me the cellar seemed a dreadful place.")
+    feeling = reading.sentences[-1]
+    assert [reading.concerns(feeling, each) for each in ("ned", "owen")] == [True, False]
+    assert reading.show(feeling) == "To me (Ned) the cellar seemed a dreadful place."

@@ -54,6 +54,13 @@ def test_other_calls_leave_the_conversations_prefix(model):
     assert model.chat_engine.tokens_read - before < 20
 
 
+def test_a_diction_that_was_prepared_is_not_counted_again(model, monkeypatch):
+    diction, greeting = Diction("Pray sit down.", "Sit."), [Message("user", "Hello.")]
+    model.prepare(greeting, diction)
+    monkeypatch.delattr("avatar.llm.local.model.Leaning")
+    assert "".join(model.stream_as(diction, greeting, max_tokens=3))
+
+
 def test_a_form_is_filled_with_its_opening(model):
     class Form(BaseModel):
         what: str = sentence("Mr. Owen (the ferryman) saw")

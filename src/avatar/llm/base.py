@@ -49,7 +49,7 @@ class Backend(ABC):
     def check(self) -> None:  # noqa: B027
         """Raise now for what would fail the first call, such as a missing key. Sends nothing."""
 
-    def prepare(self, messages: Sequence[Message]) -> None:  # noqa: B027
+    def prepare(self, messages: Sequence[Message], diction: Diction | None = None) -> None:  # noqa: B027
         """Get ready for a prompt that begins with these messages, where that saves time."""
 
     @property

@@ -143,9 +143,8 @@ class Session:
         if "recall" not in self.off:
             self.grounding.recall.find(self.profile.name, self.layout.scene_words)
         system = self.layout.system(self.conversation)
-        self.model.prepare(
-            self.layout.opening(system, self.layout.window(system, self.mind.history(self.conversation)))
-        )
+        window = self.layout.window(system, self.mind.history(self.conversation))
+        self.model.prepare(self.layout.opening(system, window), self.diction)
 
     def why(self) -> Why | None:
         """What lay behind the last reply."""

@@ -64,7 +64,9 @@ class LocalModel(Backend):
         added = self.tokenizer.added_tokens_decoder.items()
         return {number: token.content for number, token in added if token.special}
 
-    def prepare(self, messages: Sequence[Message]) -> None:
+    def prepare(self, messages: Sequence[Message], diction: Diction | None = None) -> None:
+        if diction:
+            self._leaning(diction)
         tokens = self._encode(self._prompt([*messages, Message("user", "")]))
         for end in range(self.chat_engine.shared(tokens), len(tokens), STEP):
             if not self.stop_preparing.is_set():

@@ -1,0 +1,64 @@
+"""Which scenes are recalled, and how the model is shown them."""
+
+from standins.pipeline import run_stages
+
+from avatar.runtime.recall import Recall, knows
+from avatar.runtime.view import Story, View
+from avatar.store.search import Search
+from avatar.store.workspace import Workspace
+
+RAIN = "I walked out in the rain, and I was glad of my coat. " * 15
+DIARIES = f"""\
+CHAPTER 1
+
+
+"Good day, Ada," said Owen Pell.
+
+"Good day, Owen," said Ada Hale.
+
+"The Chinaman has mended the kettle," said Owen Pell.
+
+
+CHAPTER 2
+
+
+Owen Pell's Diary.
+
+"Here is the lantern," said Ada Hale. I took the lantern from her and hung it in the porch. {RAIN}
+
+Ada Hale's Journal.
+
+{RAIN}I dropped my thimble down the well. {RAIN}
+"""
+
+
+def recall_of(book, character_id):
+    files = Workspace.at().book(book)
+    story = Story(files)
+    return Recall(View(story, story.end), Search(files), story.character(character_id))
+
+
+def diaries(tmp_path):
+    (tmp_path / "diaries.txt").write_text(DIARIES)
+    run_stages(str(tmp_path / "diaries.txt"), book_id="diaries", until="index")
+    return recall_of("diaries", "ada-hale")
+
+
+def test_a_slur_is_kept_from_the_model_but_not_from_the_source(tmp_path):
+    found = diaries(tmp_path).find("Who mended the kettle?", 50)[0]
+    assert "The person has mended" in found.shown
+    assert "The Chinaman has mended" in found.source.text
+
+
+def test_only_another_diarists_entry_is_marked_as_theirs(tmp_path):
+    recall = diaries(tmp_path)
+    assert recall.find("the lantern in the porch", 50)[0].shown.startswith("(as Owen Pell tells it)")
+    own = recall.find("my thimble down the well", 50)[0].shown
+    assert "thimble" in own and "tells it" not in own
+
+
+def test_what_somebody_was_told_is_favoured_when_asked_what_they_know(sample):
+    recall = recall_of("sample", "tabitha-wren")
+    pounce = recall.view.story.character("alderman-pounce")
+    found = [recall.find("the wind", 50, told_to=each)[0].scene for each in (None, pounce)]
+    assert [knows(scene, pounce.name) == "told" for scene in found] == [False, True]
