@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 import avatar
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import AnnotatedBook
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.profile import IMPRESSION_QUESTIONS
 from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.subject import Subject
 from avatar.extractors.profile.traits import score_traits
-from avatar.extractors.reading import Reading
-from avatar.llm.remembering import Remembering
+from avatar.llm.cache import CachedModel
 from avatar.llm.select import select_model
 from avatar.schemas.profile import TRAITS
 from avatar.schemas.story import Scene
@@ -47,8 +47,8 @@ def main() -> None:
         ratings = list(csv.DictReader(file))
     for name in args.files:
         files = Workspace.at().book(avatar.ingest(DATA / "gutenberg" / name, until="dialogues"))
-        reading = Reading(files.book(), files.dialogue(), files.read(Scene))
-        asker = Asker(Remembering(model, files.answers), reading)
+        reading = AnnotatedBook(files.book(), files.dialogue(), files.read(Scene))
+        writer = ClaimWriter(CachedModel(model, files.answers), reading)
         embed = Embedder(files.manifest.settings.embedding_model)
         rows = [row for row in ratings if row["file"] == name]
         ours = []
@@ -58,7 +58,7 @@ def main() -> None:
             )
             subject = Subject(reading, who, embed)
             ours.append(
-                list(score_traits(subject, Impression(subject, asker, IMPRESSION_QUESTIONS)).values())
+                list(score_traits(subject, Impression(subject, writer, IMPRESSION_QUESTIONS)).values())
             )
             print(f"  {who.name}: {ours[-1]}", flush=True)
         report(f"{files.manifest.title}, {model.name}", np.array(ours), rows)

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from avatar.hub import model_folder
+from avatar.llm.local.backend import LocalModel
 from avatar.llm.local.decoding import softmax
 from avatar.llm.local.engines import Engine, TorchEngine
-from avatar.llm.local.model import LocalModel
 
 PROMPT, WRITTEN = 400, 30
 

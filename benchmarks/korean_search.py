@@ -42,7 +42,7 @@ def main() -> None:
     for language, column in (("Korean", 2), ("English", 3)):
         in_story = in_scene = 0
         for row in QUESTIONS:
-            found = [hit.passage for hit in search.find(row[column], 12, 3) if hit.passage.chapter == row[0]]
+            found = [hit for hit in search.find(row[column], 12, 3) if hit.chapter == row[0]]
             hit = any(re.search(row[1], passage.text, re.IGNORECASE) for passage in found)
             in_story, in_scene = in_story + bool(found), in_scene + hit
             if not hit:

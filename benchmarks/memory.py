@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from avatar.runtime.mind.mind import Mind
-from avatar.runtime.mind.statements import statement
+from avatar.memory.statements import statement
+from avatar.memory.user_memory import UserMemory
 from avatar.schemas.user import Who
 from avatar.store.users import Places, UserStore
 from avatar.store.users.terms import terms
@@ -35,7 +35,7 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)
 
 
-def fill(mind: Mind, memories: int, chance: random.Random) -> None:
+def fill(mind: UserMemory, memories: int, chance: random.Random) -> None:
     """A turn and a fact for each memory, in conversations of 20 turns. One fact in five has expired."""
     with mind.store.db.transaction():
         for number in range(memories):
@@ -57,7 +57,7 @@ def median_ms(work: Callable[[str], object], messages: Sequence[str]) -> float:
     return 1000 * statistics.median(times)
 
 
-def measure(mind: Mind, messages: Sequence[str]) -> dict[str, float]:
+def measure(mind: UserMemory, messages: Sequence[str]) -> dict[str, float]:
     conversation = mind.open("")
 
     def scan(message: str) -> object:
@@ -66,7 +66,7 @@ def measure(mind: Mind, messages: Sequence[str]) -> dict[str, float]:
         return max(rows, key=lambda row: len(wanted.intersection(terms(" ".join(row)))))
 
     def before(message: str) -> object:
-        return mind.think(conversation, message, mind.history(mind.open("")))
+        return mind.recall(conversation, message, mind.history(mind.open("")))
 
     def after(message: str) -> object:
         return mind.reflect(mind.store.append_turn(conversation.id, f"I keep {message}.", "Yes."), None)
@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("--memories", type=int, default=10_000)
     chance = random.Random(0)
     with tempfile.TemporaryDirectory() as folder:
-        mind = Mind(
+        mind = UserMemory(
             UserStore(Path(folder), "bench"), Who("", "bot"), Places(), 0, embed=embed, off=["identity"]
         )
         fill(mind, parser.parse_args().memories, chance)

@@ -4,15 +4,15 @@ import time
 
 import numpy as np
 
+from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.arc import make_arc
 from avatar.extractors.arc.graph import make_graph
 from avatar.extractors.chunks import make_chunks
 from avatar.extractors.dialogue import read_dialogue
 from avatar.extractors.edition import read_book
+from avatar.extractors.hearsay import with_hearsay
 from avatar.extractors.profile import make_profile
-from avatar.extractors.reading import Reading
 from avatar.extractors.scenes import find_scenes
-from avatar.extractors.tellings import with_tellings
 
 OPENING = 'Ada came in.\n\n"Good day," said Ada.\n\n"Good day," said Owen.\n\n'
 BOOKS = {
@@ -35,7 +35,7 @@ def seconds(text: str) -> float:
     began = time.process_time()
     book = read_book((OPENING + text).encode(), "odd.txt")
     dialogue = read_dialogue(book)
-    reading = Reading(book, dialogue, with_tellings(book, dialogue, find_scenes(book, dialogue)))
+    reading = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
     make_chunks(book, reading.scenes)
     for lead in dialogue.characters[:1]:
         profile, events, _ = make_arc(reading, make_profile(reading, lead, "odd", None, embed), None, embed)

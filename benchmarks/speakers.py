@@ -13,9 +13,9 @@ from pathlib import Path
 
 from avatar.extractors.dialogue import read_dialogue
 from avatar.extractors.dialogue.attribution import attribute
+from avatar.extractors.dialogue.parsed_book import read_story
 from avatar.extractors.dialogue.ranker import load_ranker
 from avatar.extractors.dialogue.records import build_dialogue
-from avatar.extractors.dialogue.story import read_story
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.dialogue import Dialogue
 

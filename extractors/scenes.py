@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
 
-from avatar.extractors.company import Company
-from avatar.extractors.paragraphs import COMING_OR_GOING, EDGE, NEW_TIME, Paragraph, read_paragraphs
+from avatar.extractors.paragraph_cues import COMING_OR_GOING, EDGE, NEW_TIME, ParagraphCues, read_paragraphs
+from avatar.extractors.presence import PresenceTracker
 from avatar.schemas.book import Book
 from avatar.schemas.dialogue import Dialogue
 from avatar.schemas.story import Scene
@@ -18,10 +18,10 @@ REACH = 5  # paragraphs either side of a break whose casts are compared
 def find_scenes(book: Book, dialogue: Dialogue) -> list[Scene]:
     scenes: list[Scene] = []
     names = {character.character_id: character.name for character in dialogue.characters}
-    company = Company()
+    tracker = PresenceTracker()
     for chapter in book.chapters:
         parts = _divided(read_paragraphs(book.text, chapter, dialogue, names))
-        for part, present in zip(parts, company.through(parts), strict=True):
+        for part, present in zip(parts, tracker.through(parts), strict=True):
             scene = Scene(
                 chapter=chapter.chapter,
                 start=part[0].start,
@@ -34,7 +34,7 @@ def find_scenes(book: Book, dialogue: Dialogue) -> list[Scene]:
     return scenes
 
 
-def _divided(chapter: Sequence[Paragraph]) -> list[Sequence[Paragraph]]:
+def _divided(chapter: Sequence[ParagraphCues]) -> list[Sequence[ParagraphCues]]:
     """A change of narrator always opens a scene."""
     sections = (list(section) for _, section in groupby(chapter, lambda paragraph: paragraph.narrator))
     return [
@@ -44,7 +44,7 @@ def _divided(chapter: Sequence[Paragraph]) -> list[Sequence[Paragraph]]:
     ]
 
 
-def _breaks(paragraphs: Sequence[Paragraph]) -> list[int]:
+def _breaks(paragraphs: Sequence[ParagraphCues]) -> list[int]:
     """The paragraphs that open a scene: strongest first, then whatever keeps scenes short."""
     offsets = [0, *accumulate(paragraph.words for paragraph in paragraphs)]
     strengths = {index: _strength(paragraphs, index) for index in range(1, len(paragraphs))}
@@ -61,7 +61,7 @@ def _breaks(paragraphs: Sequence[Paragraph]) -> list[int]:
     return cuts[1:-1]
 
 
-def _strength(paragraphs: Sequence[Paragraph], index: int) -> float:
+def _strength(paragraphs: Sequence[ParagraphCues], index: int) -> float:
     previous, paragraph = paragraphs[index - 1], paragraphs[index]
     if previous.is_a_divider:
         return 3

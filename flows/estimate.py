@@ -1,27 +1,28 @@
 """A dry run: the real extractors, against a model that only counts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.arc import make_arc
 from avatar.extractors.dialogue.review import review_doubtful
+from avatar.extractors.hearsay import with_hearsay
 from avatar.extractors.profile import make_profile
-from avatar.extractors.reading import Reading
 from avatar.extractors.scenes import find_scenes
-from avatar.extractors.tellings import with_tellings
-from avatar.flows import portraying, sources
-from avatar.flows import reading as stages
+from avatar.flows import profile_tasks, text_tasks
+from avatar.flows.ingest import run
 from avatar.flows.job import Job
 from avatar.flows.stages import first_due
 from avatar.llm.base import Backend
-from avatar.llm.remembering import Remembering
+from avatar.llm.cache import CachedModel
 from avatar.schemas.model import OPENING, Form, Message, Question, Usage
 from avatar.store.embedding import Embedder
 
 SENTENCE_TOKENS = 35
 
 
-class Counting:
+class CountingModel:
     """A `LanguageModel` that answers with filler and counts what `model` would have read and written."""
 
     def __init__(self, model: Backend) -> None:
@@ -62,26 +63,26 @@ def estimate(job: Job) -> dict[str, Usage]:
     """The model calls that each piece of work still to do would make. Only the download is kept."""
     if first_due(job) is None:
         return {}
-    sources.download(job)
+    run(replace(job, until="download"))
     if not job.wants("dialogues"):
         return {}
-    book, costs = stages.split_source(job), {}
+    book, costs = text_tasks.split_source(job)[0], {}
     answers = job.book.answers if job.book_id else job.workspace.root / "data" / "answers"
 
-    def counted(label: str, model: Backend) -> Remembering:
-        counting = Counting(model)
+    def counted(label: str, model: Backend) -> CachedModel:
+        counting = CountingModel(model)
         costs[label] = counting.usage
-        return Remembering(counting, answers, keep=False)
+        return CachedModel(counting, answers, keep=False)
 
-    dialogue = stages.attribute(job, book)
+    dialogue = text_tasks.attribute(job, book)
     if reviewer := job.reviewer:
         dialogue = review_doubtful(book, dialogue, counted("review of doubtful lines", reviewer))
     if job.model and job.wants("profile"):
-        reading = Reading(book, dialogue, with_tellings(book, dialogue, find_scenes(book, dialogue)))
+        annotated = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
         embedder = Embedder(job.settings.embedding_model)
-        for character in portraying.chosen(job, dialogue.characters):
+        for character in profile_tasks.chosen(job, dialogue.characters):
             model = counted(f"profile of {character.name}", job.model)
-            profile = make_profile(reading, character, job.book_id or "", model, embedder)
+            profile = make_profile(annotated, character, job.book_id or "", model, embedder)
             if job.wants("arc"):
-                make_arc(reading, profile, counted(f"arc of {character.name}", job.model), embedder)
+                make_arc(annotated, profile, counted(f"arc of {character.name}", job.model), embedder)
     return costs

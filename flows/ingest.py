@@ -8,8 +8,8 @@ from avatar.flows import sources
 from avatar.flows.job import Job
 from avatar.flows.outcome import Outcome, attempt
 from avatar.flows.prefect_server import dask_scheduler, prefect_api, users_server
-from avatar.flows.reading import split_source
 from avatar.flows.stages import first_due
+from avatar.flows.text_tasks import split_source
 from avatar.llm.local import DEFAULT_MODEL
 from avatar.llm.select import select_model
 from avatar.schemas.errors import AvatarError
@@ -77,9 +77,12 @@ def _check(job: Job) -> bool:
 
 
 def _check_alone(job: Job) -> bool:
-    """A bad source is met before Prefect starts, except on the user's server, which is to show it."""
-    if _check(job) and not users_server():
-        sources.download(job)
-        if job.wants("chapters") and not job.is_known:
-            split_source(job)
-    return first_due(job) is not None
+    """A bad file is met before Prefect starts, except on the user's server, which is to show it."""
+    has_work = _check(job)
+    if (
+        has_work
+        and job.wants("chapters")
+        and not (job.is_known or users_server() or sources.download_due(job))
+    ):
+        split_source(job)
+    return has_work

@@ -13,15 +13,29 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from avatar.console import track
 from avatar.flows.job import Job
 from avatar.flows.outcome import Outcome, attempt
-from avatar.flows.portraying import chosen
 from avatar.flows.prefect_server import dask_scheduler
+from avatar.flows.profile_tasks import chosen
 from avatar.flows.sources import resolve
-from avatar.flows.stages import PIPELINE, Work
+from avatar.flows.stages import PIPELINE, StageTask
 from avatar.schemas.dialogue import Character
-from avatar.schemas.errors import AvatarError
+from avatar.schemas.errors import AvatarError, DownloadError
 from avatar.schemas.manifest import Stage
 
 MOST_AT_ONCE = 3  # books on one machine; more would only queue for Python's lock
+
+
+def _may_pass(_task: object, _run: object, state: Any) -> bool:
+    """Whether another attempt may get past the failure. If a server asked for a wait, it is kept."""
+    error = state.data
+    if not isinstance(error, DownloadError) or error.retry_after is None:
+        return False
+    time.sleep(error.retry_after)
+    return True
+
+
+RETRIES: dict[Stage, dict[str, Any]] = {
+    "download": {"retries": 2, "retry_delay_seconds": [0.5, 1], "retry_condition_fn": _may_pass}
+}
 
 
 def run_flow(jobs: Sequence[Job]) -> list[Outcome]:
@@ -71,7 +85,7 @@ def _on_this_machine(jobs: Sequence[Job]) -> list[Outcome]:
 
 def _on_a_cluster(jobs: Sequence[Job]) -> list[Outcome]:
     """Workers cannot share a count, so each book gets an equal part of the token limit."""
-    return _submit([replace(job, allowance=job.allowance.part(len(jobs))) for job in jobs], "arc")
+    return _submit([replace(job, spending_cap=job.spending_cap.part(len(jobs))) for job in jobs], "arc")
 
 
 def _submit(jobs: Sequence[Job], last: Stage) -> list[Outcome]:
@@ -102,9 +116,9 @@ def _run_stages(job: Job, last: Stage = "arc") -> None:
                 break
 
 
-def _run_task(work: Work, job: Job) -> None:
+def _run_task(work: StageTask, job: Job) -> None:
     # Prefect's cache sees neither the files nor the prompts, so the manifest decides what is due.
-    @task(name=work.stage, cache_policy=NO_CACHE, persist_result=False)
+    @task(name=work.stage, cache_policy=NO_CACHE, persist_result=False, **RETRIES.get(work.stage, {}))
     def stage() -> None:
         began = time.monotonic()
         work.run(job)

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 
 from avatar.files import sweep_drafts
-from avatar.llm.allowance import Allowance
 from avatar.llm.base import Backend
 from avatar.llm.select import select_model
+from avatar.llm.spending_cap import SpendingCap
+from avatar.schemas.book import Book
 from avatar.schemas.corrections import Corrections
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES, Settings, Stage
 from avatar.schemas.model import Usage
-from avatar.store.book import BookFiles, digest
+from avatar.store.book import BookFiles
 from avatar.store.revision import Revision
 from avatar.store.workspace import Workspace
 
@@ -29,12 +29,13 @@ class Job:
     llm: str | None = None
     options: dict[str, str] = field(default_factory=dict)  # settings given in this run
     shelved: Corrections = field(default_factory=Corrections)  # those of a shelf entry
-    allowance: Allowance = field(default_factory=Allowance)  # shared by the jobs of a run
+    spending_cap: SpendingCap = field(default_factory=SpendingCap)  # shared by the jobs of a run
     is_one_of_many: bool = False
 
     stage: Stage | None = field(default=None, init=False)
     seconds: dict[Stage, float] = field(default_factory=dict, init=False)  # of the stages that ran
     usage: Usage = field(default_factory=Usage, init=False)
+    parsed: tuple[Book, str] | None = field(default=None, init=False)  # the source, and its hash
     held: ExitStack = field(default_factory=ExitStack, init=False)  # locks
 
     @property
@@ -65,7 +66,7 @@ class Job:
 
     def _counted(self, model: Backend | None) -> Backend | None:
         if model:
-            model.usage, model.allowance = self.usage, self.allowance
+            model.usage, model.spending_cap = self.usage, self.spending_cap
         return model
 
     def claim(self, book_id: str) -> None:
@@ -87,20 +88,3 @@ class Job:
 
     def revise(self) -> Revision:
         return Revision(self.book, self.book.manifest.model_copy(update={"settings": self.settings}))
-
-
-def recipe(code: Sequence[str], *settings: object) -> str:
-    """A hash of settings and of our files that match these patterns: code, prompts and weights."""
-    return digest(repr([*map(_code_hash, code), *settings]))
-
-
-@cache
-def _code_hash(pattern: str) -> str:
-    import avatar.extractors
-
-    package, _, rest = pattern.partition("/")
-    folder = (
-        Path(avatar.extractors.__path__[0]) if package == "extractors" else Path(avatar.__path__[0], package)
-    )
-    files = [path for path in sorted(folder.glob(rest)) if path.is_file() and path.suffix != ".pyc"]
-    return digest(b"".join(path.read_bytes() for path in files))

@@ -10,7 +10,6 @@ from avatar.files import replace_file
 from avatar.flows.job import Job
 from avatar.schemas.errors import AvatarError
 from avatar.store import gutenberg
-from avatar.store.book import digest
 from avatar.store.workspace import BOOK_ID, Workspace
 from avatar.text.prose import slug
 
@@ -84,12 +83,12 @@ def _pause(stamp: Path) -> None:
         time.sleep(min(PAUSE, max(0.0, stamp.stat().st_mtime + PAUSE - time.time())))
 
 
-def new_id(job: Job, title: str, content: bytes) -> str:
+def new_id(job: Job, title: str, source_hash: str) -> str:
     """A slug of the title. Another book or edition that already has it keeps it."""
-    stem = slug(title) or f"book-{digest(content)[:8]}"
+    stem = slug(title) or f"book-{source_hash[:8]}"
     for number in itertools.count(1):
         book = job.workspace.book(stem if number == 1 else f"{stem}-{number}")
-        if not book.exists or book.manifest.source_hash == digest(content):
+        if not book.exists or book.manifest.source_hash == source_hash:
             break
     if number > 1:
         note(f"Another text has the id {stem}, so this one is {book.id}. Give --id to choose.")

@@ -3,25 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from avatar.flows import portraying, reading, sources
+from avatar.flows import profile_tasks, sources, text_tasks
 from avatar.flows.job import Job
 from avatar.schemas.manifest import Stage
 
 
 @dataclass(frozen=True)
-class Work:
+class StageTask:
     stage: Stage
     is_due: Callable[[Job], bool]  # asked only when every earlier stage is done
     run: Callable[[Job], None]
 
 
 PIPELINE = (
-    Work("download", sources.download_due, sources.download),
-    Work("chapters", reading.chapters_due, reading.chapters),
-    Work("dialogues", reading.dialogues_due, reading.dialogues),
-    Work("index", reading.index_due, reading.index),
-    Work("profile", portraying.profile_due, portraying.profile),
-    Work("arc", portraying.arc_due, portraying.arc),
+    StageTask("download", sources.download_due, sources.download),
+    StageTask("chapters", text_tasks.chapters_due, text_tasks.chapters),
+    StageTask("dialogues", text_tasks.dialogues_due, text_tasks.dialogues),
+    StageTask("index", text_tasks.index_due, text_tasks.index),
+    StageTask("profile", profile_tasks.profile_due, profile_tasks.profile),
+    StageTask("arc", profile_tasks.arc_due, profile_tasks.arc),
 )
 
 

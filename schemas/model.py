@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 
 Form = TypeVar("Form", bound=BaseModel)
 
-LARGE_BUDGET = 8000  # from here on a model is shown whole scenes, and trusted to write more
 OPENING = "One sentence, which begins: "
 
 
@@ -21,14 +20,6 @@ def sentence(opening: str) -> Any:
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
-
-
-@dataclass(frozen=True)
-class Diction:
-    """Real speech, a line for each sentence or more: a character's, and that of the rest of the cast."""
-
-    own: str
-    others: str
 
 
 @dataclass(frozen=True)
@@ -64,7 +55,3 @@ class LanguageModel(Protocol):
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         """For each question about `context`, a probability for each option."""
-
-
-def is_large(model: LanguageModel) -> bool:
-    return model.budget >= LARGE_BUDGET

@@ -21,7 +21,7 @@ class Passage(Span):
     score: float
 
 
-class Telling(Record):
+class Hearsay(Record):
     """Where someone who missed a scene hears of it."""
 
     listener: str
@@ -35,7 +35,7 @@ class Telling(Record):
 class Scene(Span):
     scene: int
     present: list[str]
-    told: list[Telling] = []
+    told: list[Hearsay] = []
     narrator: str | None = None  # who says "I" outside the quotation marks
 
 

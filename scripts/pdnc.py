@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from avatar.extractors.dialogue.naming import unique_names
-from avatar.extractors.dialogue.story import Story
+from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.edition import read_book
 from avatar.schemas.book import Book
 
@@ -77,13 +77,13 @@ def label_spans(folder: Path, text: str, spans: list[tuple[int, int]]) -> list[t
     return labels
 
 
-def label_turns(folder: Path, story: Story) -> dict[int, Label]:
+def label_turns(folder: Path, story: ParsedBook) -> dict[int, Label]:
     turn_of = {quote: at for at, turn in enumerate(story.turns) for quote in turn.quotes}
     spans = [(quote.start, quote.end) for quote in story.tokens.quotes]
     return {turn_of[quote]: label for quote, label in reversed(label_spans(folder, story.text, spans))}
 
 
-def identify_people(folder: Path, story: Story, labels: dict[int, Label]) -> list[set[str]]:
+def identify_people(folder: Path, story: ParsedBook, labels: dict[int, Label]) -> list[set[str]]:
     """Which of the corpus's characters each of our people stands for."""
     tool = scorer()
     gold = tool.read_gold(folder)[2]
@@ -109,7 +109,7 @@ def identify_people(folder: Path, story: Story, labels: dict[int, Label]) -> lis
     return identities
 
 
-def _keep_main_bearers(story: Story, identities: list[set[str]], votes: dict[int, Counter[str]]) -> None:
+def _keep_main_bearers(story: ParsedBook, identities: list[set[str]], votes: dict[int, Counter[str]]) -> None:
     """Where our cast splits a character, the networks should learn to prefer the part that speaks."""
     for main in {main for identity in identities for main in identity}:
         bearers = [number for number, identity in enumerate(identities) if main in identity]

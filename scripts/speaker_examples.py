@@ -11,12 +11,12 @@ from pdnc import Label, identify_people, label_turns, read_novel
 
 from avatar.extractors.dialogue.candidates import SLOTS, Floats, Table
 from avatar.extractors.dialogue.features import describe_turns
-from avatar.extractors.dialogue.habits import Habits, from_tags
+from avatar.extractors.dialogue.parsed_book import ParsedBook, read_story
 from avatar.extractors.dialogue.pronouns import guess_people
 from avatar.extractors.dialogue.references import NOBODY, Reference
-from avatar.extractors.dialogue.story import Story, read_story
+from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary, from_tags
 from avatar.extractors.dialogue.tokens import EDGE
-from avatar.extractors.dialogue.turns import Turn
+from avatar.extractors.dialogue.turns import SpeechTurn
 
 DROPPED, BLURRED = 0.3, 0.25  # shares of the tags that a retelling leaves out, or turns into "he" or "she"
 
@@ -26,7 +26,7 @@ class Example:
     """A turn whose speaker is no candidate has only the last slot of `speaks` set."""
 
     table: Table
-    habits: Habits
+    habits: SpeakerVocabulary
     speaks: NDArray[np.bool_]
     hears: Floats
 
@@ -47,7 +47,7 @@ def make_examples(folder: Path) -> list[Example]:
     return [*examples, _example(story, labels, identities)]
 
 
-def _example(story: Story, labels: dict[int, Label], identities: list[set[str]]) -> Example:
+def _example(story: ParsedBook, labels: dict[int, Label], identities: list[set[str]]) -> Example:
     table = describe_turns(story)
     speaks = np.zeros((len(story.turns), SLOTS + 1), bool)
     hears = np.zeros((len(story.turns), SLOTS), np.float32)
@@ -56,12 +56,12 @@ def _example(story: Story, labels: dict[int, Label], identities: list[set[str]])
             speaks[at, slot] = label.speaker in identities[person]
             hears[at, slot] = bool(label.addressees & identities[person])
         speaks[at, SLOTS] = not speaks[at].any()
-    habits = Habits(story, table)
+    habits = SpeakerVocabulary(story, table)
     habits.note(*from_tags(table))
     return Example(table, habits, speaks, hears)
 
 
-def _weaken_tags(story: Story, chance: random.Random) -> None:
+def _weaken_tags(story: ParsedBook, chance: random.Random) -> None:
     gone: set[Reference] = set()
     for turn in story.turns:
         if len(turn.tags) != 1 or turn.tags[0].place != "after":
@@ -74,7 +74,7 @@ def _weaken_tags(story: Story, chance: random.Random) -> None:
     story.references = [reference for reference in story.references if reference not in gone]
 
 
-def _drop_tag(story: Story, turn: Turn) -> list[Reference]:
+def _drop_tag(story: ParsedBook, turn: SpeechTurn) -> list[Reference]:
     """Only a tag of a few words, which leaves nothing behind."""
     subject, lower = turn.tags[0].subject, story.tokens.lower
     first = max(
@@ -88,7 +88,7 @@ def _drop_tag(story: Story, turn: Turn) -> list[Reference]:
     return [subject]
 
 
-def _tell_in_first_person(story: Story, labels: dict[int, Label], identities: list[set[str]]) -> None:
+def _tell_in_first_person(story: ParsedBook, labels: dict[int, Label], identities: list[set[str]]) -> None:
     if any(story.narrators):
         return
     lead = Counter(

@@ -8,9 +8,9 @@ from speaker_examples import Example
 from torch import Tensor
 
 from avatar.extractors.dialogue.candidates import SLOTS, Floats
-from avatar.extractors.dialogue.habits import from_tags
 from avatar.extractors.dialogue.network import CLOSE_STEPS, ROUNDS, STEPS, Inputs, forward
 from avatar.extractors.dialogue.ranker import Ranker
+from avatar.extractors.dialogue.speaker_vocabulary import from_tags
 
 STATE, HIDDEN = 32, 64  # widths
 STRETCH, BATCH = 48, 3  # turns in a stretch; stretches in a step

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from avatar.extractors.asking import Asker
-from avatar.extractors.reading import Reading, Sentence
-from avatar.extractors.wording import wording
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
+from avatar.extractors.claims import ClaimWriter
+from avatar.extractors.questions import question_template
 from avatar.schemas.story import Evidence, Fact, Learning, Scene
 from avatar.text.prose import any_of, stems
 
-WORDS_AN_EVENT = 2500  # a small model is asked about one scene for so many words
+WORDS_AN_EVENT = 2500  # the model is asked about one scene for so many words, times its scale
 TURNING = any_of("""
     married, marry, marriage, engaged, propos*, refus*, accept*, died, dead, death, killed, murder*,
     born, arrest*, escap*, fled, eloped, stole*, robbe*, beaten, defeat*, discover*, confess*, reveal*,
@@ -33,30 +33,28 @@ def key_sentences(sentences: Sequence[Sentence]) -> list[Sentence]:
     return [sentences[index] for index in sorted(range(len(sentences)), key=lambda index: -weight(index))]
 
 
-def worth_writing(scenes: Sequence[Scene], asker: Asker) -> set[int]:
+def worth_writing(scenes: Sequence[Scene], writer: ClaimWriter) -> set[int]:
     """The scenes of a chapter that the model is asked about: the longest, and the last."""
-    if asker.is_large:
-        return {scene.scene for scene in scenes}
-    count = min(3, (scenes[-1].end - scenes[0].start) // (6 * WORDS_AN_EVENT) + 1)
+    count = writer.scale * min(3, (scenes[-1].end - scenes[0].start) // (6 * WORDS_AN_EVENT) + 1)
     longest = sorted(scenes, key=lambda scene: scene.start - scene.end)
     ranked = dict.fromkeys(scene.scene for scene in [longest[0], scenes[-1], *longest])
     return set(list(ranked)[:count])
 
 
-def event(reading: Reading, scene: Scene, asker: Asker | None = None) -> Fact | None:
-    """As the model tells or picks it; with no model, the scene's key sentence."""
-    ranked = key_sentences(reading.sentences_of(scene))
+def event(annotated: AnnotatedBook, scene: Scene, writer: ClaimWriter | None = None) -> Fact | None:
+    """As the model picks it; with no model, the scene's key sentence."""
+    ranked = key_sentences(annotated.sentences_of(scene))
     if not ranked:
         return None
-    if asker:
-        asked = wording(__file__, "event")
-        if claim := asker.digest(ranked, asked.question, asked.opening):
-            return _fact(reading, scene, "happened", claim.description or "", claim.evidence)
-    return _fact(reading, scene, "is told as", reading.show(ranked[0]), [ranked[0].evidence])
+    if writer:
+        asked = question_template(__file__, "event")
+        if claim := writer.digest(ranked, asked.question):
+            return _fact(annotated, scene, "happened", claim.description or "", claim.evidence)
+    return _fact(annotated, scene, "is told as", annotated.show(ranked[0]), [ranked[0].evidence])
 
 
-def _fact(reading: Reading, scene: Scene, relation: str, what: str, evidence: list[Evidence]) -> Fact:
-    learned = learners(reading, scene)
+def _fact(annotated: AnnotatedBook, scene: Scene, relation: str, what: str, evidence: list[Evidence]) -> Fact:
+    learned = learners(annotated, scene)
     return Fact(
         kind="event",
         subject=f"scene {scene.scene}",
@@ -69,7 +67,7 @@ def _fact(reading: Reading, scene: Scene, relation: str, what: str, evidence: li
     )
 
 
-def learners(reading: Reading, scene: Scene) -> list[Learning]:
+def learners(annotated: AnnotatedBook, scene: Scene) -> list[Learning]:
     """Who comes to know of a scene, and who is by when they do."""
     saw = [
         Learning(name=name, chapter=scene.chapter, how="saw", witnesses=scene.present)
@@ -80,7 +78,7 @@ def learners(reading: Reading, scene: Scene) -> list[Learning]:
             name=telling.listener,
             chapter=telling.chapter,
             how="told",
-            witnesses=sorted({telling.teller, telling.listener, *reading.scenes[telling.scene].present}),
+            witnesses=sorted({telling.teller, telling.listener, *annotated.scenes[telling.scene].present}),
         )
         for telling in scene.told
     ]

@@ -7,8 +7,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Literal
 
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.arc.events import event, learners
-from avatar.extractors.reading import Reading, Sentence
 from avatar.extractors.spans import around
 from avatar.schemas.profile import Profile, Stance
 from avatar.schemas.story import Evidence, Fact, Learning
@@ -19,48 +19,48 @@ _NAME = re.compile(
 _AT_PLACE = ("at", "in", "into", "near", "reached")
 
 
-def make_graph(reading: Reading, written: Sequence[Fact], profiles: Sequence[Profile]) -> list[Fact]:
+def make_graph(annotated: AnnotatedBook, written: Sequence[Fact], profiles: Sequence[Profile]) -> list[Fact]:
     """`written` holds events made earlier; those that a model told or picked are kept."""
     kept = {fact.subject: fact for fact in written if fact.relation == "happened"}
-    events = (kept.get(f"scene {scene.scene}") or event(reading, scene) for scene in reading.scenes)
-    relations = (fact for profile in profiles for fact in _relations(reading, profile))
-    facts = [*_people(reading), *_places(reading), *relations, *filter(None, events)]
+    events = (kept.get(f"scene {scene.scene}") or event(annotated, scene) for scene in annotated.scenes)
+    relations = (fact for profile in profiles for fact in _relations(annotated, profile))
+    facts = [*_people(annotated), *_places(annotated), *relations, *filter(None, events)]
     return sorted(facts, key=lambda fact: fact.from_chapter)
 
 
-def _people(reading: Reading) -> Iterator[Fact]:
+def _people(annotated: AnnotatedBook) -> Iterator[Fact]:
     naming: dict[str, list[Sentence]] = {}
-    for sentence in reading.sentences:
+    for sentence in annotated.sentences:
         for key in {*sentence.named, *([sentence.owner] if sentence.owner else [])}:
             naming.setdefault(key, []).append(sentence)
-    for key, character in reading.cast.items():
+    for key, character in annotated.cast.items():
         if key in naming:
-            yield _entity(reading, "person", character.name, naming[key])
+            yield _entity(annotated, "person", character.name, naming[key])
 
 
-def _places(reading: Reading) -> Iterator[Fact]:
+def _places(annotated: AnnotatedBook) -> Iterator[Fact]:
     """Names that are nobody's, and that mostly follow "at" or "in"."""
     naming: dict[str, list[Sentence]] = {}
     located: Counter[str] = Counter()
-    for sentence in reading.sentences:
-        for found in _NAME.finditer(reading.text, sentence.start, sentence.end):
+    for sentence in annotated.sentences:
+        for found in _NAME.finditer(annotated.text, sentence.start, sentence.end):
             name = found["name"]
-            is_name = " " in name or reading.names.is_name(name)
-            if is_name and not around(reading.dialogue.mentions, found.end() - 1):
+            is_name = " " in name or annotated.names.is_name(name)
+            if is_name and not around(annotated.dialogue.mentions, found.end() - 1):
                 naming.setdefault(name, []).append(sentence)
                 located[name] += found["at"] in _AT_PLACE
     for name, sentences in naming.items():
         if located[name] >= max(2, len(sentences) / 5):
-            yield _entity(reading, "place", name, sentences)
+            yield _entity(annotated, "place", name, sentences)
 
 
 def _entity(
-    reading: Reading, kind: Literal["person", "place"], name: str, naming: Sequence[Sentence]
+    annotated: AnnotatedBook, kind: Literal["person", "place"], name: str, naming: Sequence[Sentence]
 ) -> Fact:
     """Known to each character from the first scene of theirs in which it is named."""
     scenes = dict.fromkeys(sentence.scene for sentence in naming)
     heard = sorted(
-        (each for number in scenes for each in learners(reading, reading.scenes[number])),
+        (each for number in scenes for each in learners(annotated, annotated.scenes[number])),
         key=lambda each: each.chapter,
     )
     first: dict[str, Learning] = {}
@@ -71,15 +71,15 @@ def _entity(
     )
 
 
-def _relations(reading: Reading, profile: Profile) -> Iterator[Fact]:
+def _relations(annotated: AnnotatedBook, profile: Profile) -> Iterator[Fact]:
     """A fact for each run of chapters in which a tie or an attitude stays the same."""
-    me = reading.cast[profile.character_id].name
+    me = annotated.cast[profile.character_id].name
     histories: dict[str, dict[int, Stance]] = {}
     for snapshot in profile.snapshots:
         for each in snapshot.relationships:
             histories.setdefault(each.character_id, {})[each.from_chapter] = each
     for key, history in histories.items():
-        other = reading.cast[key].name
+        other = annotated.cast[key].name
         for part in ("kind", "attitude"):
             runs = [(word, next(run)) for word, run in groupby(history.values(), attrgetter(part))]
             ends = [stance.from_chapter for _, stance in runs[1:]]

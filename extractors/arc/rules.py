@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.profile.subject import Embed
-from avatar.extractors.reading import Reading, Sentence
-from avatar.extractors.wording import wording
+from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Rule
 from avatar.text.prose import plain
@@ -29,15 +29,15 @@ class Exchange:
     with_tag: str  # the answer and the narration around it
 
 
-def exchanges(reading: Reading, me: str) -> list[Exchange]:
+def exchanges(annotated: AnnotatedBook, me: str) -> list[Exchange]:
     """The end of each speech made to the character, with the start of their answer."""
     return [
         Exchange(
             _opening(heard[::-1])[::-1],
             _opening(answer),
-            reading.text[heard[-1].end + 1 : _opening(answer)[-1].end + 60],
+            annotated.text[heard[-1].end + 1 : _opening(answer)[-1].end + 60],
         )
-        for heard, answer in pairwise(reading.turns)
+        for heard, answer in pairwise(annotated.turns)
         if answer[0].owner == me
         and heard[-1].owner != me
         and heard[-1].scene == answer[0].scene
@@ -46,14 +46,14 @@ def exchanges(reading: Reading, me: str) -> list[Exchange]:
     ]
 
 
-def find_rules(pairs: Sequence[Exchange], asker: Asker | None, embed: Embed) -> list[Rule]:
+def find_rules(pairs: Sequence[Exchange], writer: ClaimWriter | None, embed: Embed) -> list[Rule]:
     rules = []
     for key, trigger in TRIGGERS.items():
-        examples = _examples(pairs, trigger, embed, 15 if not asker or asker.is_large else 6)
+        examples = _examples(pairs, trigger, embed, min(15, 6 * writer.scale) if writer else 15)
         if len(examples) < LEAST_SCENES:
             continue
         by_action: dict[str, list[Exchange]] = defaultdict(list)
-        for example, action in zip(examples, _actions(asker, trigger, examples), strict=True):
+        for example, action in zip(examples, _actions(writer, trigger, examples), strict=True):
             if action:
                 by_action[action].append(example)
         usual = max(by_action, key=lambda action: len(by_action[action]), default="")
@@ -85,16 +85,18 @@ def _examples(pairs: Sequence[Exchange], trigger: Trigger, embed: Embed, most: i
     return list(by_scene.values())[:most]
 
 
-def _actions(asker: Asker | None, trigger: Trigger, examples: Sequence[Exchange]) -> list[str | None]:
+def _actions(writer: ClaimWriter | None, trigger: Trigger, examples: Sequence[Exchange]) -> list[str | None]:
     """What the character does in each example, by the cues in their words and the model's reading."""
     actions = [ACTIONS[key] for key in trigger.actions]
     cued = np.array([[bool(action.cues.search(each.with_tag)) for action in actions] for each in examples])
     scores = cued.astype(float)
-    if asker:
+    if writer:
         options = tuple(action.described for action in actions)
         sides = [("...", "..."), *((_text(each.heard), _text(each.answer)) for each in examples)]
-        asked = [wording(__file__, "response", heard=heard, answer=answer) for heard, answer in sides]
-        blank, *odds = asker.model.choose(
+        asked = [
+            question_template(__file__, "response", heard=heard, answer=answer) for heard, answer in sides
+        ]
+        blank, *odds = writer.model.choose(
             "", [Question(each.question, options, each.opening) for each in asked]
         )
         # The empty pair shows which option the model favours whatever is said.

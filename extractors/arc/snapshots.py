@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.arc.events import TURNING
-from avatar.extractors.asking import Asker
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.feelings import emotions_in
 from avatar.extractors.profile.stances import dealings, is_direct, judge, telling
-from avatar.extractors.reading import Reading, Sentence
-from avatar.extractors.wording import wording
+from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.schemas.profile import EMOTIONS, Claim, Emotion, Relationship, Snapshot
 from avatar.schemas.story import Fact
 from avatar.text.prose import any_of
-from avatar.threads import side_by_side
+from avatar.threads import map_concurrently
 
 FEELS: dict[Emotion, str] = {
     "joy": "happy",
@@ -55,8 +55,8 @@ def offstage(previous: Snapshot) -> Snapshot:
 
 
 def take_snapshot(
-    reading: Reading,
-    asker: Asker | None,
+    annotated: AnnotatedBook,
+    writer: ClaimWriter | None,
     me: str,
     seen: Sequence[Sentence],
     events: Sequence[Fact],
@@ -64,31 +64,29 @@ def take_snapshot(
 ) -> Snapshot:
     """`seen` is the chapter as the character witnessed it; `events` is what they learn."""
     chapter = previous.chapter + 1
-    name = reading.name(me, chapter)
-    own = [each for each in seen if reading.concerns(each, me)]
+    name = annotated.name(me, chapter)
+    own = [each for each in seen if annotated.concerns(each, me)]
     ranked = _most_felt(own)
-    passages = (
-        sorted(asker.pack(ranked[: 60 if asker.is_large else 5], 220), key=ranked.index) if asker else []
-    )
+    passages = sorted(writer.pack(ranked[: 5 * writer.scale], 220), key=ranked.index) if writer else []
     knowledge = [
         Claim(description=each.object, from_chapter=chapter, evidence=each.evidence) for each in events
     ]
     summary = None
-    if asker:
-        asked = wording(__file__, "summary", name=name)
-        summary = asker.digest(ranked, asked.question, asked.opening)
+    if writer:
+        asked = question_template(__file__, "summary", name=name)
+        summary = writer.digest(ranked, asked.question)
     if not summary and ranked:
-        summary = reading.quote(ranked[0])
+        summary = annotated.quote(ranked[0])
     summary = summary or next(iter(knowledge), None)
     felt = [each.evidence for each in ranked[:2]]
     return Snapshot(
         chapter=chapter,
         present=True,
         summary=(summary and summary.description) or previous.summary,
-        emotions=_emotions(asker, name, own, passages) if own else offstage(previous).emotions,
+        emotions=_emotions(writer, name, own, passages) if own else offstage(previous).emotions,
         knowledge=knowledge,
-        goals=_goals(asker, name, [each for each in own if each.owner == me]),
-        relationships=_relationships(reading, asker, me, seen, previous.relationships),
+        goals=_goals(writer, name, [each for each in own if each.owner == me]),
+        relationships=_relationships(annotated, writer, me, seen, previous.relationships),
         evidence=list(dict.fromkeys([*(summary.evidence if summary else previous.evidence), *felt])),
     )
 
@@ -111,7 +109,7 @@ def _most_felt(own: Sequence[Sentence]) -> list[Sentence]:
 
 
 def _emotions(
-    asker: Asker | None, name: str, own: Sequence[Sentence], passages: Sequence[Sentence]
+    writer: ClaimWriter | None, name: str, own: Sequence[Sentence], passages: Sequence[Sentence]
 ) -> dict[Emotion, float]:
     """Half from the words of feeling in the chapter, half from the model."""
     counts = dict.fromkeys(EMOTIONS, 0.0)
@@ -119,30 +117,34 @@ def _emotions(
         for emotion, count in emotions_in(sentence.text).items():
             counts[emotion] += count * _lateness(sentence, own) * (0.5 if sentence.spoken else 1)
     levels = {emotion: count / (max(counts.values()) + 4) for emotion, count in counts.items()}
-    if asker and passages:
-        asked = wording(__file__, "emotion", name=name)
+    if writer and passages:
+        asked = question_template(__file__, "emotion", name=name)
         question = Question(asked.question, tuple(FEELS.values()), asked.opening)
-        odds = asker.model.choose(asker.context(passages), [question])[0]
+        odds = writer.model.choose(writer.context(passages), [question])[0]
         levels = {
             emotion: (levels[emotion] + share**0.5) / 2 for emotion, share in zip(FEELS, odds, strict=True)
         }
     return {emotion: round(level, 2) for emotion, level in levels.items()}
 
 
-def _goals(asker: Asker | None, name: str, own: Sequence[Sentence]) -> list[Claim]:
+def _goals(writer: ClaimWriter | None, name: str, own: Sequence[Sentence]) -> list[Claim]:
     wishes = [each for each in reversed(own) if WANTING.search(each.text) and 7 <= each.length <= 55]
-    if not asker:
+    if not writer:
         return []
-    asked = wording(__file__, "goal", name=name)
-    goal = asker.claim(asker.pack(wishes, 80), asked.question, asked.opening, grounded=0.6)
+    asked = question_template(__file__, "goal", name=name)
+    goal = writer.claim(writer.pack(wishes, 80), asked.question, asked.opening, grounded=0.6)
     return [goal] if goal else []
 
 
 def _relationships(
-    reading: Reading, asker: Asker | None, me: str, own: Sequence[Sentence], previous: Sequence[Relationship]
+    annotated: AnnotatedBook,
+    writer: ClaimWriter | None,
+    me: str,
+    own: Sequence[Sentence],
+    previous: Sequence[Relationship],
 ) -> list[Relationship]:
     """Those that the chapter says most about are judged afresh and come first; the rest stand."""
-    found = dealings(reading, own, me)
+    found = dealings(annotated, own, me)
     weights = {other: sum(sorted(telling(each, me, other) for each in found[other])[-6:]) for other in found}
     ranked = [
         other for other in sorted(found, key=lambda other: -weights[other]) if weights[other] >= LEAST_TELLING
@@ -152,16 +154,16 @@ def _relationships(
     ranked = [
         other
         for other in dict.fromkeys([*companions, *ranked])
-        if sum(is_direct(reading, each, me, other) for each in found[other]) >= LEAST_DIRECT
+        if sum(is_direct(annotated, each, me, other) for each in found[other]) >= LEAST_DIRECT
     ]
     warmth = {each.character_id: each.warmth for each in previous}
 
     def judged(other: str) -> Relationship:
-        stance = judge(reading, asker, me, other, found[other], count=4, before=warmth.get(other))
-        name = reading.names.of(reading.cast[other], stance.from_chapter)
+        stance = judge(annotated, writer, me, other, found[other], count=4, before=warmth.get(other))
+        name = annotated.names.of(annotated.cast[other], stance.from_chapter)
         return Relationship(character_id=other, name=name, **dict(stance))
 
-    most = 6 if not asker or asker.is_large else 4 if len(own) > 200 else 3
-    changed = side_by_side(asker.model if asker else None, judged, ranked[:most])
+    most = min(6, 2 + writer.scale + (len(own) > 200)) if writer else 6
+    changed = map_concurrently(writer.model if writer else None, judged, ranked[:most])
     fresh = {each.character_id for each in changed}
     return changed + [each for each in previous if each.character_id not in fresh]

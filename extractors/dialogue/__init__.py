@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from avatar.extractors.dialogue.attribution import attribute
 from avatar.extractors.dialogue.correcting import apply_corrections
+from avatar.extractors.dialogue.parsed_book import read_story
 from avatar.extractors.dialogue.ranker import load_ranker
 from avatar.extractors.dialogue.records import build_dialogue
-from avatar.extractors.dialogue.story import read_story
 from avatar.schemas.book import Book
 from avatar.schemas.corrections import Corrections
 from avatar.schemas.dialogue import Character, Dialogue

@@ -7,13 +7,13 @@ from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table
 from avatar.extractors.dialogue.epithets import adopt_descriptions
 from avatar.extractors.dialogue.features import describe_turns
-from avatar.extractors.dialogue.habits import Habits
-from avatar.extractors.dialogue.onlooker import discount_onlookers
+from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.pronouns import INDEFINITE
-from avatar.extractors.dialogue.ranker import Belief, Ranker
-from avatar.extractors.dialogue.story import Story
-from avatar.extractors.dialogue.turns import Turn
+from avatar.extractors.dialogue.ranker import Posterior, Ranker
+from avatar.extractors.dialogue.silent_narrator import discount_silent_narrator
+from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary
+from avatar.extractors.dialogue.turns import SpeechTurn
 
 LEAST_CHANCE = 0.15  # below this, no speaker is named
 SOFTENING = 0.6  # of the log odds: the networks are too sure of novels they were not fitted on
@@ -33,17 +33,17 @@ class Attribution:
     method: str
 
 
-def attribute(story: Story, ranker: Ranker) -> list[Attribution]:
+def attribute(story: ParsedBook, ranker: Ranker) -> list[Attribution]:
     if not story.turns:
         return []
     table = describe_turns(story)
-    belief = ranker.believe(table, Habits(story, table))
-    discount_onlookers(story, table, belief)
+    belief = ranker.believe(table, SpeakerVocabulary(story, table))
+    discount_silent_narrator(story, table, belief)
     adopt_descriptions(story, table, belief)
     return [_decide(story, table, belief, at) for at in range(len(story.turns))]
 
 
-def _decide(story: Story, table: Table, belief: Belief, at: int) -> Attribution:
+def _decide(story: ParsedBook, table: Table, belief: Posterior, at: int) -> Attribution:
     turn = story.turns[at]
     speaks = {person: float(belief.speaks[at, slot]) for person, slot in table.slots[at].items()}
     best = max(speaks, key=speaks.__getitem__, default=None)
@@ -65,12 +65,12 @@ def _calibrated(chance: float) -> float:
     return min(chance, right / (right + wrong), 1)
 
 
-def _is_anonymous(turn: Turn) -> bool:
+def _is_anonymous(turn: SpeechTurn) -> bool:
     """The book itself holds back whose "a voice" is."""
     name = turn.tag.subject.name if turn.tag and turn.tag.place != "loose" else None
     return name is not None and name.title in INDEFINITE and name.words[-1] in lex.VAGUE_NOUNS
 
 
-def _method(turn: Turn) -> str:
+def _method(turn: SpeechTurn) -> str:
     tag = turn.tag
     return METHODS[tag.subject.kind] if tag and tag.place != "loose" else "context"

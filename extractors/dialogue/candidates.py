@@ -7,9 +7,9 @@ from heapq import nlargest
 import numpy as np
 from numpy.typing import NDArray
 
+from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.pronouns import Guess
 from avatar.extractors.dialogue.references import NOBODY, Reference
-from avatar.extractors.dialogue.story import Story
 from avatar.extractors.dialogue.tokens import NARRATION
 
 Floats = NDArray[np.float32]
@@ -54,7 +54,7 @@ class Table:
         return np.where(found, other[:, None] * SLOTS + equal.argmax(2), -1)
 
 
-def pick_candidates(story: Story, guesses: dict[Reference, Guess]) -> Table:
+def pick_candidates(story: ParsedBook, guesses: dict[Reference, Guess]) -> Table:
     """Those mentioned most, nearest and most actively, before the turn or after it."""
     tagged = {tag.subject for turn in story.turns for tag in turn.tags}
     events = [
@@ -83,7 +83,7 @@ def _meanings(reference: Reference, guesses: dict[Reference, Guess]) -> Guess:
     return meanings | guesses.get(reference, {}) if reference.kind == "description" else meanings
 
 
-def _weight(story: Story, reference: Reference, tagged: bool) -> float:
+def _weight(story: ParsedBook, reference: Reference, tagged: bool) -> float:
     if tagged:
         return 3
     if story.tokens.quote[reference.first] != NARRATION:

@@ -6,15 +6,15 @@ from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.clustering import Clusters
 from avatar.extractors.dialogue.linking import find_links
 from avatar.extractors.dialogue.people import Person, gather_forms
-from avatar.extractors.dialogue.personal import Name
+from avatar.extractors.dialogue.person_names import Name
 from avatar.extractors.dialogue.references import NOBODY, Reference
-from avatar.extractors.dialogue.rivals import Rivals
+from avatar.extractors.dialogue.shared_names import Namesakes
 from avatar.extractors.dialogue.tokens import NARRATION, Tokens
-from avatar.extractors.dialogue.turns import Turn
+from avatar.extractors.dialogue.turns import SpeechTurn
 
 
 def find_people(
-    tokens: Tokens, references: list[Reference], turns: list[Turn], collection: bool
+    tokens: Tokens, references: list[Reference], turns: list[SpeechTurn], collection: bool
 ) -> list[Person]:
     """Everyone with a name, and everyone to whom a tag gives a line."""
     people: list[Person] = []
@@ -25,7 +25,7 @@ def find_people(
     return people + _unnamed_speakers(tokens, references, turns, collection)
 
 
-def number_people(people: list[Person], rivals: Rivals, references: list[Reference]) -> None:
+def number_people(people: list[Person], namesakes: Namesakes, references: list[Reference]) -> None:
     """Write each person's index and gender into their mentions."""
     numbers = {person: number for number, person in enumerate(people)}
     for reference in references:
@@ -33,7 +33,7 @@ def number_people(people: list[Person], rivals: Rivals, references: list[Referen
     for person, number in numbers.items():
         gender = person.likely_gender()
         for mention in person.mentions:
-            others = [numbers[rival] for rival in rivals.get(mention, []) if rival in numbers]
+            others = [numbers[namesake] for namesake in namesakes.get(mention, []) if namesake in numbers]
             mention.person, mention.options = number, tuple(dict.fromkeys([number, *others]))
             if mention.kind == "name":
                 mention.gender = gender
@@ -94,7 +94,7 @@ def _returns(person: Person, earlier: Person, name: Name, often: bool) -> bool:
 
 
 def _unnamed_speakers(
-    tokens: Tokens, references: list[Reference], turns: list[Turn], collection: bool
+    tokens: Tokens, references: list[Reference], turns: list[SpeechTurn], collection: bool
 ) -> list[Person]:
     """A person for each description that a tag gives a line to. The ranker may find that they have a name."""
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.people import Person, are_two, signs_of_one, signs_of_two
-from avatar.extractors.dialogue.personal import Name
+from avatar.extractors.dialogue.person_names import Name
 
 MOST_RIVALS = 12  # bearers of one name that are weighed; it keeps the work linear
 BEFORE_SURNAME = lex.PLAIN_MALE | lex.MARRIED | lex.RANKS

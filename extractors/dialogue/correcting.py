@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from avatar.extractors.dialogue.identity import slug
+from avatar.extractors.dialogue.character_ids import slug
 from avatar.extractors.dialogue.naming import aliases_of, spelling, unique_names
+from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person, gender_of
-from avatar.extractors.dialogue.story import Story
 from avatar.schemas.corrections import Corrections, Narrator, Split
 from avatar.schemas.errors import AvatarError
 
 
-def apply_corrections(story: Story, corrections: Corrections) -> None:
+def apply_corrections(story: ParsedBook, corrections: Corrections) -> None:
     for split in corrections.split:
         _split(story, split)
     renamed = {_key(rename.to): rename.name for rename in corrections.rename}
@@ -39,11 +39,11 @@ def _key(name: str) -> str:
     return slug(name) if any(letter.isascii() and letter.isalnum() for letter in name) else name.casefold()
 
 
-def _names(story: Story) -> dict[Person, str]:
+def _names(story: ParsedBook) -> dict[Person, str]:
     return dict(zip(story.people, unique_names(story.text, story.tokens, story.people), strict=True))
 
 
-def _find(story: Story, wanted: str, action: str, renamed: dict[str, str]) -> Person:
+def _find(story: ParsedBook, wanted: str, action: str, renamed: dict[str, str]) -> Person:
     """By name or id first, then by alias, then by the name that a rename gives."""
     names = _names(story)
     key = _key(wanted)
@@ -69,7 +69,7 @@ def _unknown(wanted: str, action: str, known: Sequence[str]) -> AvatarError:
     return AvatarError(f'In the corrections, {action} names "{wanted}", who is not in the cast. {fix}')
 
 
-def _check_chapters(story: Story, chapters: list[int], action: str) -> None:
+def _check_chapters(story: ParsedBook, chapters: list[int], action: str) -> None:
     last = max((paragraph.chapter for paragraph in story.tokens.paragraphs), default=0)
     if max(chapters, default=0) > last:
         raise AvatarError(
@@ -77,7 +77,7 @@ def _check_chapters(story: Story, chapters: list[int], action: str) -> None:
         )
 
 
-def _split(story: Story, split: Split) -> None:
+def _split(story: ParsedBook, split: Split) -> None:
     _check_chapters(story, split.chapters, "split")
     written = {
         mention: spelling(story.text, story.tokens, mention)
@@ -99,7 +99,7 @@ def _split(story: Story, split: Split) -> None:
     genders = [gender for name in new.forms if (gender := gender_of(name)) != "unknown"]
     new.gender = genders[0] if genders else "unknown"
     for mention in moved:
-        story.rivals.pop(mention, None)
+        story.namesakes.pop(mention, None)
     story.people.append(new)
     for person in story.people[:-1]:
         left = [mention for mention in person.mentions if mention not in moved]
@@ -109,7 +109,7 @@ def _split(story: Story, split: Split) -> None:
             story.merge(new, person)
 
 
-def _set_narrator(story: Story, narrator: Narrator, renamed: dict[str, str]) -> None:
+def _set_narrator(story: ParsedBook, narrator: Narrator, renamed: dict[str, str]) -> None:
     _check_chapters(story, narrator.chapters, "narrator")
     known = _key(narrator.name) in map(_key, _names(story).values())
     if narrator.new and not known:
@@ -126,7 +126,7 @@ def _set_narrator(story: Story, narrator: Narrator, renamed: dict[str, str]) -> 
         story.people.remove(nameless)
 
 
-def _check_unique(story: Story, renamed: list[Person], names: dict[Person, str]) -> None:
+def _check_unique(story: ParsedBook, renamed: list[Person], names: dict[Person, str]) -> None:
     for person in renamed:
         for other in story.people:
             if other is not person and (other.label or names[other]).casefold() == person.label.casefold():

@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table
+from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
-from avatar.extractors.dialogue.ranker import Belief
-from avatar.extractors.dialogue.story import Story
+from avatar.extractors.dialogue.ranker import Posterior
 
 LEAST_LINES = 3
 LEAST_SHARE = 0.6
 
 
-def adopt_descriptions(story: Story, table: Table, belief: Belief) -> None:
+def adopt_descriptions(story: ParsedBook, table: Table, belief: Posterior) -> None:
     """Only in the chapters that name the person, since another chapter may have another doctor."""
     votes: dict[int, Counter[int]] = defaultdict(Counter)
     for at, turn in enumerate(story.turns):
@@ -41,7 +41,7 @@ def _is_telling(noun: str) -> bool:
     return noun not in lex.GENERAL_NOUNS and noun not in lex.KIN_NOUNS
 
 
-def _hand_over(story: Story, described: Person, heir: Person) -> set[int]:
+def _hand_over(story: ParsedBook, described: Person, heir: Person) -> set[int]:
     chapter = story.tokens.chapter
     chapters = {chapter(mention.first) for mention in heir.mentions if mention.kind == "name"}
     moved = {m for m in described.mentions if m.name.title == "the" and chapter(m.first) in chapters}
@@ -51,7 +51,7 @@ def _hand_over(story: Story, described: Person, heir: Person) -> set[int]:
 
 
 def _pool_chances(
-    story: Story, table: Table, belief: Belief, pair: tuple[int, int], chapters: set[int]
+    story: ParsedBook, table: Table, belief: Posterior, pair: tuple[int, int], chapters: set[int]
 ) -> None:
     described, heir = pair
     for at in (table.people == described).any(1).nonzero()[0]:

@@ -5,13 +5,13 @@ from math import log1p
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table, pick_candidates
 from avatar.extractors.dialogue.lexicon import Gender
-from avatar.extractors.dialogue.presence import note_presence
+from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.pronouns import INDEFINITE, Guess, guess_people
 from avatar.extractors.dialogue.references import Finder, Reference
-from avatar.extractors.dialogue.story import Story
+from avatar.extractors.dialogue.salience import note_salience
 from avatar.extractors.dialogue.tags import Tag
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION
-from avatar.extractors.dialogue.turns import Turn
+from avatar.extractors.dialogue.turns import SpeechTurn
 
 LONGEST_ZONE = 150  # tokens of narration read on each side of a turn
 VERB_CLASSES = {
@@ -24,18 +24,18 @@ VERB_CLASSES = {
 }
 
 
-def describe_turns(story: Story) -> Table:
+def describe_turns(story: ParsedBook) -> Table:
     reader = _Reader(story)
     for at, turn in enumerate(story.turns):
         reader.read_tags(at, turn)
         reader.read_speech(at, turn)
         reader.read_surroundings(at, turn)
-    note_presence(story, reader.table, reader.guesses)
+    note_salience(story, reader.table, reader.guesses)
     return reader.table
 
 
 class _Reader:
-    def __init__(self, story: Story) -> None:
+    def __init__(self, story: ParsedBook) -> None:
         self.story, self.tokens = story, story.tokens
         self.guesses: dict[Reference, Guess] = guess_people(story)
         self.table = pick_candidates(story, self.guesses)
@@ -54,7 +54,7 @@ class _Reader:
             if theirs != "unknown":
                 self.table.mark(f"{name}: {'same' if theirs == gender else 'other'} gender", at, person)
 
-    def read_tags(self, at: int, turn: Turn) -> None:
+    def read_tags(self, at: int, turn: SpeechTurn) -> None:
         tag = turn.tag
         if tag is None:
             return
@@ -67,8 +67,8 @@ class _Reader:
         table.note(f"tag place: {tag.place}", at)
         self._mark(f"{strength}: {kind}", at, subject)
         self._mark_gender(strength, at, subject.gender)
-        for rival in subject.options[1:]:
-            table.mark("tag: rival", at, rival)
+        for namesake in subject.options[1:]:
+            table.mark("tag: rival", at, namesake)
         for other in turn.tags:
             if other is not tag:
                 self._mark("second tag", at, other.subject)
@@ -97,7 +97,7 @@ class _Reader:
             if self.story.people[person].has_title_of(head):
                 self.table.mark("description: fits title", at, person)
 
-    def read_speech(self, at: int, turn: Turn) -> None:
+    def read_speech(self, at: int, turn: SpeechTurn) -> None:
         tokens = self.tokens
         spans = [tokens.quote_ranges[index] for index in turn.quotes]
         words = [word for span in spans for word in tokens.lower[span.start : span.stop]]
@@ -106,7 +106,7 @@ class _Reader:
             for reference in self.finder.within(span.start, span.stop):
                 self._read_spoken_name(at, reference, turn)
 
-    def _read_wording(self, at: int, turn: Turn, words: list[str]) -> None:
+    def _read_wording(self, at: int, turn: SpeechTurn, words: list[str]) -> None:
         table, present = self.table, set(words)
         table.note("speech: length", at, log1p(len(words)) / 3)
         table.note("speech: parts", at, log1p(len(turn.quotes) - 1))
@@ -123,7 +123,7 @@ class _Reader:
             table.note(f"echo {back}", at, len(content & earlier) / (1 + min(len(content), len(earlier))))
         self.last_words = [content, self.last_words[0]]
 
-    def _read_spoken_name(self, at: int, reference: Reference, turn: Turn) -> None:
+    def _read_spoken_name(self, at: int, reference: Reference, turn: SpeechTurn) -> None:
         if reference.role == "address":
             self.table.note(f"calls: {reference.kind}", at)
             self._mark("called", at, reference)
@@ -134,8 +134,8 @@ class _Reader:
                 self._mark("called last", at, reference)
             if turn.stop - turn.first <= reference.stop - reference.first + 1:
                 self.table.note("calls: and no more", at)
-            for rival in reference.options[1:]:
-                self.table.mark("called: rival", at, rival)
+            for namesake in reference.options[1:]:
+                self.table.mark("called: rival", at, namesake)
         elif reference.role == "self":
             self._mark("introduces self", at, reference)
         else:
@@ -143,7 +143,7 @@ class _Reader:
                 "quoted about" if reference.first in self.tokens.nested else "spoken of", at, reference
             )
 
-    def read_surroundings(self, at: int, turn: Turn) -> None:
+    def read_surroundings(self, at: int, turn: SpeechTurn) -> None:
         tokens, turns, table = self.tokens, self.story.turns, self.table
         earlier = turns[at - 1].stop if at else 0
         later = turns[at + 1].first if at + 1 < len(turns) else len(tokens.words)

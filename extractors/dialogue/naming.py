@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.clustering import is_wife
 from avatar.extractors.dialogue.people import Person
-from avatar.extractors.dialogue.personal import Name
+from avatar.extractors.dialogue.person_names import Name
 from avatar.extractors.dialogue.references import Reference
 from avatar.extractors.dialogue.tokens import Tokens
 from avatar.schemas.dialogue import Alias

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens, english
-from avatar.extractors.dialogue.turns import Turn
+from avatar.extractors.dialogue.turns import SpeechTurn
 from avatar.schemas.book import Book
 
 UNNAMED = -2
@@ -43,7 +43,7 @@ class Section:
 
 
 def find_narrators(
-    book: Book, tokens: Tokens, references: list[Reference], turns: list[Turn], people: list[Person]
+    book: Book, tokens: Tokens, references: list[Reference], turns: list[SpeechTurn], people: list[Person]
 ) -> list[int]:
     """For each paragraph: the narrator's number, UNNAMED, or NOBODY in the third person."""
     sections = _sections(book, tokens, references, people)
@@ -190,7 +190,9 @@ def _weigh_narration(tokens: Tokens, references: list[Reference], sections: list
                 section.narrated[reference.person] += 1 + (reference.role == "subject")
 
 
-def _weigh_calls(tokens: Tokens, turns: list[Turn], sections: list[Section], people: list[Person]) -> None:
+def _weigh_calls(
+    tokens: Tokens, turns: list[SpeechTurn], sections: list[Section], people: list[Person]
+) -> None:
     own = [turn.tag is not None and turn.tag.subject.kind == "narrator" for turn in turns]
     for at, turn in enumerate(turns):
         section = sections[tokens.paragraph[turn.first]]

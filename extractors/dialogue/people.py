@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.lexicon import Gender
-from avatar.extractors.dialogue.personal import Name
+from avatar.extractors.dialogue.person_names import Name
 from avatar.extractors.dialogue.references import Reference
 from avatar.extractors.dialogue.tokens import NARRATION, Tokens
-from avatar.extractors.dialogue.turns import Turn
+from avatar.extractors.dialogue.turns import SpeechTurn
 
 PAGE = 400  # tokens
 
@@ -78,7 +78,7 @@ class Person:
 
 
 def gather_forms(
-    tokens: Tokens, references: list[Reference], turns: list[Turn], by_chapter: bool
+    tokens: Tokens, references: list[Reference], turns: list[SpeechTurn], by_chapter: bool
 ) -> list[list[Person]]:
     """A person for each distinct name: one list for the book, or one for each chapter."""
     spoke = {tag.subject: at for at, turn in enumerate(turns) for tag in turn.tags if tag.place != "loose"}

@@ -5,8 +5,8 @@ from heapq import nlargest
 from itertools import islice
 
 from avatar.extractors.dialogue import lexicon as lex
+from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.references import NOBODY, Reference
-from avatar.extractors.dialogue.story import Story
 from avatar.extractors.dialogue.tokens import NARRATION
 
 Guess = dict[int, float]  # a probability for each person
@@ -20,7 +20,7 @@ SALIENCE = {"subject": 1.0, "object": 0.45, "owner": 0.3, "address": 0.3, "self"
 INDEFINITE = frozenset(["a", "an", "another", "one"])
 
 
-def guess_people(story: Story) -> dict[Reference, Guess]:
+def guess_people(story: ParsedBook) -> dict[Reference, Guess]:
     """For every reference of the narration, whom it may mean. A second sweep knows the book's usage."""
     usage = _usage(story, _sweep(story, {}))
     return _sweep(story, usage)
@@ -31,7 +31,7 @@ def _is_anaphor(reference: Reference) -> bool:
     return described and reference.name.words[-1] not in lex.VAGUE_NOUNS
 
 
-def _usage(story: Story, guesses: dict[Reference, Guess]) -> dict[Phrase, Guess]:
+def _usage(story: ParsedBook, guesses: dict[Reference, Guess]) -> dict[Phrase, Guess]:
     """For each description, the share of its uses that seem to mean each named person."""
     votes: dict[Phrase, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     uses: Counter[Phrase] = Counter()
@@ -54,13 +54,13 @@ def _usage(story: Story, guesses: dict[Reference, Guess]) -> dict[Phrase, Guess]
     return usage
 
 
-def _phrases(story: Story, reference: Reference) -> list[Phrase]:
+def _phrases(story: ParsedBook, reference: Reference) -> list[Phrase]:
     return [
         (reference.name.words, chapter) for chapter in (WHOLE_BOOK, story.tokens.chapter(reference.first))
     ]
 
 
-def _vote_by_conversation(story: Story, at: int, subject: Reference) -> dict[int, float]:
+def _vote_by_conversation(story: ParsedBook, at: int, subject: Reference) -> dict[int, float]:
     """Whoever answers to a name or gives it bears it; whoever speaks to or next to somebody is not them."""
     turn = story.turns[at]
     beside = story.turns[max(at - 1, 0) : at] + story.turns[at + 1 : at + 2]
@@ -74,7 +74,7 @@ def _vote_by_conversation(story: Story, at: int, subject: Reference) -> dict[int
     return votes
 
 
-def _sweep(story: Story, usage: dict[Phrase, Guess]) -> dict[Reference, Guess]:
+def _sweep(story: ParsedBook, usage: dict[Phrase, Guess]) -> dict[Reference, Guess]:
     tokens = story.tokens
     guesses: dict[Reference, Guess] = {}
     salience: dict[int, float] = {}
@@ -108,7 +108,9 @@ def _sweep(story: Story, usage: dict[Phrase, Guess]) -> dict[Reference, Guess]:
     return guesses
 
 
-def _guess_pronoun(story: Story, reference: Reference, salience: dict[int, float], subject: Guess) -> Guess:
+def _guess_pronoun(
+    story: ParsedBook, reference: Reference, salience: dict[int, float], subject: Guess
+) -> Guess:
     following = reference.stop
     owns = story.tokens.is_word(following) and story.tokens.lower[following] not in story.tokens.stop_words
     is_object = reference.role == "object" or (reference.name.words == ("her",) and not owns)
@@ -124,7 +126,7 @@ def _guess_pronoun(story: Story, reference: Reference, salience: dict[int, float
 
 
 def _guess_described(
-    story: Story, reference: Reference, salience: dict[int, float], subject: Guess, usage: Guess
+    story: ParsedBook, reference: Reference, salience: dict[int, float], subject: Guess, usage: Guess
 ) -> Guess:
     head = reference.name.words[-1]
     narrator = story.narrators[story.tokens.paragraph[reference.first]]

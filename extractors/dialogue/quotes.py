@@ -15,7 +15,7 @@ LONGEST_PHRASE = 7  # words
 
 
 @dataclass(frozen=True, slots=True)
-class Paragraph:
+class TokenParagraph:
     chapter: int
     start: int
     end: int
@@ -29,15 +29,15 @@ class Quote:
     runs_on: bool  # left open, so the same speech goes on in the next paragraph
 
 
-def split_paragraphs(book: Book) -> list[Paragraph]:
+def split_paragraphs(book: Book) -> list[TokenParagraph]:
     return [
-        Paragraph(chapter.chapter, *match.span())
+        TokenParagraph(chapter.chapter, *match.span())
         for chapter in book.chapters
         for match in PARAGRAPH.finditer(book.text, chapter.start, chapter.end)
     ]
 
 
-def find_quotes(text: str, paragraphs: list[Paragraph]) -> tuple[list[Quote], Counter[str]]:
+def find_quotes(text: str, paragraphs: list[TokenParagraph]) -> tuple[list[Quote], Counter[str]]:
     """The spans of speech, and a count of the quotations that are not speech."""
     bodies = [text[paragraph.start : paragraph.end] for paragraph in paragraphs]
     styles = _chapter_styles(bodies, paragraphs)
@@ -58,7 +58,7 @@ def find_quotes(text: str, paragraphs: list[Paragraph]) -> tuple[list[Quote], Co
     return quotes, dropped
 
 
-def _chapter_styles(bodies: list[str], paragraphs: list[Paragraph]) -> dict[int, Style]:
+def _chapter_styles(bodies: list[str], paragraphs: list[TokenParagraph]) -> dict[int, Style]:
     """The book's usual marks, unless a chapter clearly has its own, as in an anthology."""
     votes: dict[int, Counter[Style]] = {}
     for body, paragraph in zip(bodies, paragraphs, strict=True):
@@ -73,7 +73,7 @@ def _chapter_styles(bodies: list[str], paragraphs: list[Paragraph]) -> dict[int,
     }
 
 
-def _fill_inserts(found: list[list[Quoted]], bodies: list[str], paragraphs: list[Paragraph]) -> None:
+def _fill_inserts(found: list[list[Quoted]], bodies: list[str], paragraphs: list[TokenParagraph]) -> None:
     """Unmarked paragraphs between an unclosed mark and an unopened one belong to the speech."""
     last = -1
     for index, spans in enumerate(found):

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from avatar.extractors.dialogue.candidates import SLOTS, Floats, Table
-from avatar.extractors.dialogue.habits import Habits, from_tags
 from avatar.extractors.dialogue.network import Inputs, forward, gather_inputs
+from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary, from_tags
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 EARLY_PASSES = 2
 
 
-class Belief(NamedTuple):
+class Posterior(NamedTuple):
     """For each turn's candidates. What `speaks` leaves short of 1 is the chance of somebody else."""
 
     speaks: Floats
@@ -31,20 +31,20 @@ class Ranker:
     def inputs(self, table: Table) -> Inputs:
         return gather_inputs(table, self.turn_features, self.candidate_features)
 
-    def believe(self, table: Table, habits: Habits) -> Belief:
+    def believe(self, table: Table, habits: SpeakerVocabulary) -> Posterior:
         """Each pass learns the speakers' habits from the one before. Only the last needs every network."""
-        belief = Belief(*from_tags(table))
+        belief = Posterior(*from_tags(table))
         for number in range(EARLY_PASSES):
             habits.note(*belief)
             belief = self.weigh(table, [self.networks[number % len(self.networks)]])
         habits.note(*belief)
         return self.weigh(table, self.networks)
 
-    def weigh(self, table: Table, networks: list[dict[str, Floats]]) -> Belief:
+    def weigh(self, table: Table, networks: list[dict[str, Floats]]) -> Posterior:
         inputs = self.inputs(table)
         scores = [forward(np, network, inputs)[-1] for network in networks]
         speaks = np.mean([np.exp(score.speaks[:, :SLOTS]) for score in scores], 0)
-        return Belief(speaks, np.mean([0.5 + np.tanh(score.hears / 2) / 2 for score in scores], 0))
+        return Posterior(speaks, np.mean([0.5 + np.tanh(score.hears / 2) / 2 for score in scores], 0))
 
     def save(self, path: Path) -> None:
         arrays = {name: np.stack([one[name] for one in self.networks]) for name in self.networks[0]}

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from avatar.extractors.dialogue.attribution import Attribution
-from avatar.extractors.dialogue.identity import assign_ids, slug
+from avatar.extractors.dialogue.character_ids import assign_ids, slug
 from avatar.extractors.dialogue.naming import aliases_of, extent, unique_names
+from avatar.extractors.dialogue.parsed_book import NAMELESS, ParsedBook
 from avatar.extractors.dialogue.people import Person
-from avatar.extractors.dialogue.story import NAMELESS, Story
 from avatar.extractors.dialogue.tokens import NARRATION
 from avatar.schemas.dialogue import Character, Dialogue, Line, Mention, Narration
 
 
-def build_dialogue(story: Story, attributions: list[Attribution], previous: Sequence[Character]) -> Dialogue:
+def build_dialogue(
+    story: ParsedBook, attributions: list[Attribution], previous: Sequence[Character]
+) -> Dialogue:
     cast = _cast(story, attributions, previous)
     lines = [
         line
@@ -38,7 +40,7 @@ def build_dialogue(story: Story, attributions: list[Attribution], previous: Sequ
 
 
 def _cast(
-    story: Story, attributions: list[Attribution], previous: Sequence[Character]
+    story: ParsedBook, attributions: list[Attribution], previous: Sequence[Character]
 ) -> dict[Person, Character]:
     tokens = story.tokens
     lines: Counter[Person] = Counter()
@@ -72,7 +74,9 @@ def _cast(
     return dict(zip(people, assign_ids(cast, previous), strict=True))
 
 
-def _lines(story: Story, turn: int, attribution: Attribution, cast: dict[Person, Character]) -> list[Line]:
+def _lines(
+    story: ParsedBook, turn: int, attribution: Attribution, cast: dict[Person, Character]
+) -> list[Line]:
     speaker = cast[attribution.speaker] if attribution.speaker else None
     return [
         Line(
@@ -91,7 +95,7 @@ def _lines(story: Story, turn: int, attribution: Attribution, cast: dict[Person,
     ]
 
 
-def _mentions(story: Story, cast: dict[Person, Character]) -> list[Mention]:
+def _mentions(story: ParsedBook, cast: dict[Person, Character]) -> list[Mention]:
     tokens = story.tokens
     mentions = [
         Mention(
@@ -107,7 +111,7 @@ def _mentions(story: Story, cast: dict[Person, Character]) -> list[Mention]:
     return sorted(mentions, key=lambda mention: mention.start)
 
 
-def _narrations(story: Story, cast: dict[Person, Character]) -> Iterator[Narration]:
+def _narrations(story: ParsedBook, cast: dict[Person, Character]) -> Iterator[Narration]:
     told = zip(story.tokens.paragraphs, story.narrators, strict=True)
     for (chapter, narrator), group in groupby(told, lambda pair: (pair[0].chapter, pair[1])):
         if narrator:

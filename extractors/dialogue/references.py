@@ -7,7 +7,7 @@ from typing import Literal
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.lexicon import Gender
-from avatar.extractors.dialogue.personal import Name, NameSpan
+from avatar.extractors.dialogue.person_names import Name, NameSpan
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens
 
 Kind = Literal["name", "description", "pronoun", "narrator"]

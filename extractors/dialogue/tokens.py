@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from avatar.extractors.dialogue.lexicon import ABBREVIATIONS
 from avatar.extractors.dialogue.marks import DASHES, DOUBLES, SINGLES, find_quoted
-from avatar.extractors.dialogue.quotes import Paragraph, Quote, find_quotes, split_paragraphs
+from avatar.extractors.dialogue.quotes import Quote, TokenParagraph, find_quotes, split_paragraphs
 from avatar.schemas.book import Book
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class _Word(NamedTuple):
 
 @dataclass
 class Tokens:
-    paragraphs: list[Paragraph]
+    paragraphs: list[TokenParagraph]
     quotes: list[Quote]
     dropped: Counter[str]
     stop_words: frozenset[str]

@@ -12,7 +12,7 @@ TAG_RANK = {"name": 0, "narrator": 0, "description": 1, "pronoun": 2}
 
 
 @dataclass(slots=True)
-class Turn:
+class SpeechTurn:
     quotes: list[int]
     first: int  # tokens
     stop: int
@@ -28,9 +28,9 @@ class Turn:
         )
 
 
-def find_turns(tokens: Tokens, references: list[Reference]) -> list[Turn]:
+def find_turns(tokens: Tokens, references: list[Reference]) -> list[SpeechTurn]:
     finder = Finder(references)
-    turns: list[Turn] = []
+    turns: list[SpeechTurn] = []
     used = None
     for index, quoted in enumerate(tokens.quote_ranges):
         before, after = tag_before(tokens, finder, quoted), tag_after(tokens, finder, quoted)
@@ -40,7 +40,7 @@ def find_turns(tokens: Tokens, references: list[Reference]) -> list[Turn]:
             before = None
         tags = [tag for tag in (after, before) if tag]
         if not turns or not _goes_on(tokens, turns[-1], index, tags):
-            turns.append(Turn([], quoted.start, quoted.stop))
+            turns.append(SpeechTurn([], quoted.start, quoted.stop))
         turn = turns[-1]
         turn.quotes.append(index)
         turn.stop = quoted.stop
@@ -56,7 +56,7 @@ def _same_sentence(tokens: Tokens, tag: Tag, quoted: range) -> bool:
     return tokens.sentence[tag.subject.first] == tokens.sentence[quoted.start - 2]
 
 
-def _goes_on(tokens: Tokens, turn: Turn, index: int, tags: list[Tag]) -> bool:
+def _goes_on(tokens: Tokens, turn: SpeechTurn, index: int, tags: list[Tag]) -> bool:
     """Whether this quotation is more of the same speech."""
     previous, quote = tokens.quotes[index - 1], tokens.quotes[index]
     pause = tokens.quote_ranges[index].start - turn.stop

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from avatar.extractors.edition.decoding import decode
+from avatar.extractors.edition.charset import decode
 from avatar.extractors.edition.markup import parse_html, render
 from avatar.extractors.edition.source import MAX_EPUB_DOCUMENTS, MAX_TEXT_BYTES, Source
 from avatar.schemas.errors import AvatarError

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from avatar.extractors.edition.decoding import decode, normalise
+from avatar.extractors.edition.charset import decode, normalise
 from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_TEXT_BYTES, Source
 from avatar.schemas.errors import AvatarError
 

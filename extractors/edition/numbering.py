@@ -7,7 +7,7 @@ from avatar.extractors.edition.contents import Contents
 from avatar.extractors.edition.headings import CHAPTER
 from avatar.extractors.edition.layout import SHORTEST_STORY, Layout
 from avatar.extractors.edition.lists import split_runs, without_lists, without_rows
-from avatar.extractors.edition.mending import mend_chain
+from avatar.extractors.edition.missed_headings import add_missed_headings
 from avatar.extractors.edition.numerals import LAST
 
 LEAST_SPREAD = 1.3
@@ -31,7 +31,7 @@ def find_numbered(layout: Layout, contents: Contents) -> list[int]:
         return part
     if part and layout.headings[best[0]].label != CHAPTER and layout.spread(part) > layout.spread(best):
         return part
-    return mend_chain(layout, best, others, contents.span)
+    return add_missed_headings(layout, best, others, contents.span)
 
 
 def _chain(layout: Layout, members: list[int]) -> list[int]:

@@ -3,13 +3,13 @@
 from collections import Counter
 from itertools import accumulate, pairwise
 
-from avatar.extractors.edition.apparatus import remove_apparatus
+from avatar.extractors.edition.boilerplate import remove_credits, remove_frame
 from avatar.extractors.edition.chapters import compile_heading, find_chapters, match_chapters
+from avatar.extractors.edition.cleanup import remove_apparatus
 from avatar.extractors.edition.formats import open_source
-from avatar.extractors.edition.gutenberg import remove_credits, remove_frame
-from avatar.extractors.edition.identity import identify
 from avatar.extractors.edition.language import language_warning
 from avatar.extractors.edition.layout import Layout, Unit
+from avatar.extractors.edition.metadata import identify
 from avatar.extractors.edition.paragraphs import split_paragraphs
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.errors import AvatarError

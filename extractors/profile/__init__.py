@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from avatar.console import track
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import AnnotatedBook
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.profile.habits import find_habits
 from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.qualities import VALUES_QUESTION, find_qualities
@@ -12,7 +13,6 @@ from avatar.extractors.profile.relationships import find_relationships
 from avatar.extractors.profile.speech import measure_voice, speech_patterns
 from avatar.extractors.profile.subject import Embed, Subject
 from avatar.extractors.profile.traits import TRAIT_QUESTIONS, rate_traits
-from avatar.extractors.reading import Reading
 from avatar.schemas.dialogue import Character
 from avatar.schemas.model import LanguageModel
 from avatar.schemas.profile import Method, Profile
@@ -32,21 +32,21 @@ METHODS = {
 
 
 def make_profile(
-    reading: Reading, character: Character, book_id: str, model: LanguageModel | None, embed: Embed
+    annotated: AnnotatedBook, character: Character, book_id: str, model: LanguageModel | None, embed: Embed
 ) -> Profile:
-    subject = Subject(reading, character, embed)
-    asker = Asker(model, reading) if model else None
+    subject = Subject(annotated, character, embed)
+    writer = ClaimWriter(model, annotated) if model else None
     makers: dict[str, Callable[[], Any]] = {
-        "speech_patterns": lambda: speech_patterns(subject, asker),
-        "habits": lambda: find_habits(subject, asker),
-        "relationships": lambda: find_relationships(subject, asker),
+        "speech_patterns": lambda: speech_patterns(subject, writer),
+        "habits": lambda: find_habits(subject),
+        "relationships": lambda: find_relationships(subject, writer),
     }
-    if asker:
-        impression = Impression(subject, asker, IMPRESSION_QUESTIONS)
+    if writer:
+        impression = Impression(subject, writer, IMPRESSION_QUESTIONS)
         makers = {
-            "big_five": lambda: rate_traits(subject, asker, impression),
-            "values": lambda: find_qualities(subject, asker, "values", VALUES, impression),
-            "reasoning_style": lambda: find_qualities(subject, asker, "reasoning", REASONING_STYLES),
+            "big_five": lambda: rate_traits(subject, writer, impression),
+            "values": lambda: find_qualities(subject, writer, "values", VALUES, impression),
+            "reasoning_style": lambda: find_qualities(subject, writer, "reasoning", REASONING_STYLES),
             **makers,
         }
     parts = {part: makers[part]() for part in track(list(makers), f"Profiling {character.name}")}
@@ -62,6 +62,6 @@ def make_profile(
             for part in METHODS
             if not parts.get(part)
         },
-        dropped=dict(+asker.dropped) if asker else {},
+        dropped=dict(+writer.dropped) if writer else {},
         **parts,
     )

@@ -3,14 +3,11 @@
 import math
 import re
 
-from avatar.extractors.asking import Asker
-from avatar.extractors.profile.lists import labels
+from avatar.extractors.annotated_book import Sentence
+from avatar.extractors.profile.labels import labels
 from avatar.extractors.profile.subject import Subject, spread
-from avatar.extractors.reading import Sentence
-from avatar.extractors.wording import wording
 from avatar.schemas.profile import Quality
 from avatar.text.prose import any_of
-from avatar.threads import side_by_side
 
 HABITS = 7
 STATED = 2
@@ -24,18 +21,15 @@ _NEW_SUBJECT = re.compile(r"[;:]|\b(?:who|whose|whom|which|that|while|they|peopl
 _DENIAL = any_of("not, never, no, than, without")
 
 
-def find_habits(subject: Subject, asker: Asker | None) -> list[Quality]:
+def find_habits(subject: Subject) -> list[Quality]:
     told = [each for each in subject.told if each.length <= 60]
-    repeated = _repeated(subject, told)
-    habits = side_by_side(
-        asker.model if asker else None, lambda each: _habit(subject, asker, *each), repeated[: HABITS - 1]
-    )
-    if asker:  # what the book calls a habit in so many words has no label, so needs a model
-        used = {passage.start for _, passages in repeated[: HABITS - 1] for passage in passages}
-        stated = [each for each in told if _is_own_deed(CUSTOM, each) and each.start not in used]
-        stated = [each for each in stated if asker.is_large or each.stands_alone]
-        habits += [_habit(subject, asker, None, [passage]) for passage in stated[:STATED]]
-    return [habit for habit in habits if habit.name or habit.description][:HABITS]
+    repeated = _repeated(subject, told)[: HABITS - 1]
+    used = {passage.start for _, passages in repeated for passage in passages}
+    stated = [
+        each for each in told if _is_own_deed(CUSTOM, each) and each.stands_alone and each.start not in used
+    ]
+    habits = [_habit(subject, name, passages) for name, passages in repeated]
+    return (habits + [_habit(subject, None, [passage]) for passage in stated[:STATED]])[:HABITS]
 
 
 def _is_own_deed(cues: re.Pattern[str], sentence: Sentence) -> bool:
@@ -49,7 +43,7 @@ def _is_own_deed(cues: re.Pattern[str], sentence: Sentence) -> bool:
 
 def _repeated(subject: Subject, told: list[Sentence]) -> list[tuple[str, list[Sentence]]]:
     """The listed habits seen in several scenes, and more than in other people; most marked first."""
-    others = [each for each in subject.reading.sentences if not each.spoken and each.owner != subject.id]
+    others = [each for each in subject.annotated.sentences if not each.spoken and each.owner != subject.id]
     their = {"female": "her", "male": "his"}.get(subject.character.gender, "their")
     found = []
     for label in labels("habits"):
@@ -65,19 +59,13 @@ def _repeated(subject: Subject, told: list[Sentence]) -> list[tuple[str, list[Se
     return [(name, passages) for _, name, passages in sorted(found, key=lambda entry: -entry[0])]
 
 
-def _habit(subject: Subject, asker: Asker | None, name: str | None, passages: list[Sentence]) -> Quality:
+def _habit(subject: Subject, name: str | None, passages: list[Sentence]) -> Quality:
     passages = [each for each in passages if each.length >= 8] or passages
-    claim = None
-    if asker and asker.is_large:
-        shown = asker.pack(passages[:10], 140)
-        asked = wording(__file__, "habit" if name else "custom", name=subject.name(shown), label=name or "")
-        claim = asker.claim(shown, asked.question, asked.opening)
-    elif asker:  # a small model makes up when and why, so the book speaks for itself
-        claim = subject.reading.quote(next((each for each in passages if each.stands_alone), passages[0]))
-    evidence = [*(claim.evidence if claim else []), *(each.evidence for each in spread(passages, 3))]
+    claim = subject.annotated.quote(next((each for each in passages if each.stands_alone), passages[0]))
+    evidence = [*claim.evidence, *(each.evidence for each in spread(passages, 3))]
     return Quality(
         name=name,
-        description=claim.description if claim else None,
-        from_chapter=claim.from_chapter if claim else passages[0].chapter,
+        description=claim.description,
+        from_chapter=claim.from_chapter,
         evidence=list(dict.fromkeys(evidence)),
     )

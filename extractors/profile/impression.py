@@ -8,15 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.feelings import judgements_in
 from avatar.extractors.profile.signs import reputation
 from avatar.extractors.profile.subject import Subject, spread
-from avatar.extractors.reading import Reading, Sentence
 from avatar.schemas.model import Question
 from avatar.templates import render
 from avatar.text.prose import any_of, plain
-from avatar.threads import side_by_side
+from avatar.threads import map_concurrently
 
 PACK_TOKENS = 420
 
@@ -31,14 +31,16 @@ _IS = any_of("was, is, had, has")
 class Impression:
     """All questions are put at once, so that each page is read once."""
 
-    def __init__(self, subject: Subject, asker: Asker, questions: Sequence[Question]) -> None:
-        self.packs, self.questions = _packs(subject, asker), list(questions)
-        pages = [_masked(subject.reading, pack, subject.id) for pack in self.packs]
-        self.answers = side_by_side(asker.model, lambda page: asker.model.choose(page, questions), pages)
+    def __init__(self, subject: Subject, writer: ClaimWriter, questions: Sequence[Question]) -> None:
+        self.packs, self.questions = _packs(subject, writer), list(questions)
+        pages = [_masked(subject.annotated, pack, subject.id) for pack in self.packs]
+        self.answers = map_concurrently(
+            writer.model, lambda page: writer.model.choose(page, questions), pages
+        )
         # A hosted model may only pick an option, and give no odds.
         self.has_odds = any(0 < share < 1 for page in self.answers for odds in page for share in odds)
-        blank = _masked(subject.reading, [], subject.id)
-        self.blank = asker.model.choose(blank, questions) if self.has_odds else []
+        blank = _masked(subject.annotated, [], subject.id)
+        self.blank = writer.model.choose(blank, questions) if self.has_odds else []
 
     def shares(self, question: Question) -> NDArray[np.float64]:
         """Each option's probability, on each page."""
@@ -50,21 +52,22 @@ class Impression:
         return np.asarray(np.log(self.shares(question) + 1e-9).mean(axis=0) - np.log(blank + 1e-9))
 
 
-def _packs(subject: Subject, asker: Asker) -> list[list[Sentence]]:
+def _packs(subject: Subject, writer: ClaimWriter) -> list[list[Sentence]]:
     """From all through the book: two of speech, one of deeds, and one of descriptions."""
-    scale = 5 if asker.is_large else 1
-    said = spread([each for each in subject.said if 6 <= each.length <= 40] or subject.said, 26 * scale)
-    told = spread([each for each in subject.told if 8 <= each.length <= 40], 12 * scale)
+    said = spread(
+        [each for each in subject.said if 6 <= each.length <= 40] or subject.said, 26 * writer.scale
+    )
+    told = spread([each for each in subject.told if 8 <= each.length <= 40], 12 * writer.scale)
     pools = [said[::2], said[1::2], told, _descriptions(subject)]
-    return [pack for pool in pools if (pack := asker.pack(pool, PACK_TOKENS))]
+    return [pack for pool in pools if (pack := writer.pack(pool, PACK_TOKENS))]
 
 
 def _descriptions(subject: Subject) -> list[Sentence]:
     """What the narrator and others say the character is like, the likeliest first."""
 
     def weight(sentence: Sentence) -> float:
-        text, me = subject.reading.text, subject.id
-        ends = [each.end for each in subject.reading.mentions(sentence) if each.character_id == me]
+        text, me = subject.annotated.text, subject.id
+        ends = [each.end for each in subject.annotated.mentions(sentence) if each.character_id == me]
         is_said_to_be = any(_IS.match(text, end + 1) for end in ends) or (
             sentence.owner == me and bool(_IS.search(sentence.text[:28]))
         )
@@ -73,17 +76,17 @@ def _descriptions(subject: Subject) -> list[Sentence]:
         )
         return (cues + is_said_to_be) / (1 + len({*sentence.named} - {me})) * (0.7 if sentence.spoken else 1)
 
-    about = [*subject.told, *reputation(subject.reading, subject.id)]
+    about = [*subject.told, *reputation(subject.annotated, subject.id)]
     return sorted((each for each in about if 7 <= each.length <= 45), key=lambda each: -weight(each))
 
 
-def _masked(reading: Reading, passages: Sequence[Sentence], me: str) -> str:
+def _masked(annotated: AnnotatedBook, passages: Sequence[Sentence], me: str) -> str:
     lines = []
     for passage in passages:
         text = passage.text
-        for mention in reversed(reading.mentions(passage)):
+        for mention in reversed(annotated.mentions(passage)):
             mask = "X" if mention.character_id == me else "Y"
             text = text[: mention.start - passage.start] + mask + text[mention.end - passage.start :]
         speaker = ("X" if passage.owner == me else "Y") if passage.spoken else None
-        lines.append((speaker, reading.names.masked(plain(text), "Z")))
+        lines.append((speaker, annotated.names.masked(plain(text), "Z")))
     return render(__file__, "traits", lines=lines)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from weakref import WeakKeyDictionary
 
-from avatar.extractors.reading import Reading, Sentence
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.schemas.story import Evidence
 
 FEMALE = (
@@ -50,14 +50,14 @@ _IN_TAG = re.compile(rf"^(?:said|\w+ed) (?:his|her|my) ({_TIE})\b")
 
 Votes = dict[str, list[Sentence]]
 # Counted once for each pair, since it is asked for in every chapter.
-_COUNTED: WeakKeyDictionary[Reading, dict[tuple[str, str], Votes]] = WeakKeyDictionary()
+_COUNTED: WeakKeyDictionary[AnnotatedBook, dict[tuple[str, str], Votes]] = WeakKeyDictionary()
 
 
-def kind_of(reading: Reading, me: str, other: str, chapter: int) -> tuple[str | None, list[Evidence]]:
+def kind_of(annotated: AnnotatedBook, me: str, other: str, chapter: int) -> tuple[str | None, list[Evidence]]:
     """The tie most often named up to a chapter, and the first sentence that names it."""
-    counted = _COUNTED.setdefault(reading, {})
+    counted = _COUNTED.setdefault(annotated, {})
     if (me, other) not in counted:
-        counted[me, other] = _votes(reading, me, other)
+        counted[me, other] = _votes(annotated, me, other)
     votes = counted[me, other]
     so_far = {tie: bisect_right(votes[tie], chapter, key=lambda each: each.chapter) for tie in votes}
     ranked = sorted(votes, key=lambda tie: -so_far[tie])
@@ -67,14 +67,14 @@ def kind_of(reading: Reading, me: str, other: str, chapter: int) -> tuple[str | 
     return ranked[0], [votes[ranked[0]][0].evidence]
 
 
-def _votes(reading: Reading, me: str, other: str) -> Votes:
-    character = reading.cast[other]
+def _votes(annotated: AnnotatedBook, me: str, other: str) -> Votes:
+    character = annotated.cast[other]
     barred = {"female": MALE, "male": FEMALE}.get(character.gender, ())
-    if (surname := _surname(reading, me)) == _surname(reading, other):
+    if (surname := _surname(annotated, me)) == _surname(annotated, other):
         is_matron = any(alias.text in (f"Mrs. {surname}", f"Lady {surname}") for alias in character.aliases)
         barred += ("sister", "daughter") if is_matron else ("mother", "grandmother", "aunt")
     votes: Votes = {}
-    found = chain(_ties(reading, me, other), _household(reading, me, other))
+    found = chain(_ties(annotated, me, other), _household(annotated, me, other))
     for word, sentence, weight in sorted(found, key=lambda entry: entry[1].start):
         tie = PET_NAMES.get(word.lower(), word.lower())
         if tie not in barred:
@@ -82,15 +82,15 @@ def _votes(reading: Reading, me: str, other: str) -> Votes:
     return votes
 
 
-def _surname(reading: Reading, character_id: str) -> str:
-    return reading.cast[character_id].name.split()[-1]
+def _surname(annotated: AnnotatedBook, character_id: str) -> str:
+    return annotated.cast[character_id].name.split()[-1]
 
 
-def _household(reading: Reading, me: str, other: str) -> Iterator[tuple[str, Sentence, int]]:
+def _household(annotated: AnnotatedBook, me: str, other: str) -> Iterator[tuple[str, Sentence, int]]:
     """For two of one surname, "her sister" in or beside a sentence that names the other."""
-    if _surname(reading, me) != _surname(reading, other):
+    if _surname(annotated, me) != _surname(annotated, other):
         return
-    for previous, sentence in pairwise(reading.sentences):
+    for previous, sentence in pairwise(annotated.sentences):
         about = {*previous.named, *sentence.named, previous.owner} - {me, None}
         if me in (sentence.owner, *sentence.named) and other in about and len(about) <= 2:
             for pronoun, tie in _CLOSE_KIN.findall(sentence.text):
@@ -98,12 +98,12 @@ def _household(reading: Reading, me: str, other: str) -> Iterator[tuple[str, Sen
                     yield tie, sentence, 1
 
 
-def _ties(reading: Reading, me: str, other: str) -> Iterator[tuple[str, Sentence, int]]:
+def _ties(annotated: AnnotatedBook, me: str, other: str) -> Iterator[tuple[str, Sentence, int]]:
     previous = None
-    for sentence in reading.sentences:
+    for sentence in annotated.sentences:
         if sentence.owner == me and other in sentence.named:
-            for mention in reading.mentions(sentence):
-                before = reading.text[max(sentence.start, mention.start - 80) : mention.start]
+            for mention in annotated.mentions(sentence):
+                before = annotated.text[max(sentence.start, mention.start - 80) : mention.start]
                 mine = not sentence.spoken or re.search(r"\b[Mm]y [\w ,]{0,40}$", before)
                 if mention.character_id == other and mine and (found := _BEFORE_NAME.search(before)):
                     yield found[1], sentence, 3

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from avatar.extractors.reading import Reading, Sentence
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.schemas.dialogue import Character
 from avatar.text.prose import STOP_WORDS, WORD, any_of
 
@@ -40,18 +40,18 @@ class Phrase:
     score: float
 
 
-def distinctive_phrases(reading: Reading, character: Character) -> list[Phrase]:
+def distinctive_phrases(annotated: AnnotatedBook, character: Character) -> list[Phrase]:
     """Best first, and none that is part of a better one."""
     uses: dict[str, list[Sentence]] = defaultdict(list)
     others: Counter[str] = Counter()
     set_off: Counter[str] = Counter()
-    names = {each.name.split()[-1].lower() for each in reading.cast.values() if each.name.istitle()}
+    names = {each.name.split()[-1].lower() for each in annotated.cast.values() if each.name.istitle()}
     sizes = [0, 0]
-    for sentence in reading.sentences:
+    for sentence in annotated.sentences:
         if sentence.spoken and sentence.owner:
             own = sentence.owner == character.character_id
             sizes[own] += sentence.length
-            for phrase, opens in dict(_phrases(reading, sentence.text)).items():
+            for phrase, opens in dict(_phrases(annotated, sentence.text)).items():
                 if own:
                     uses[phrase].append(sentence)
                     set_off[phrase] += opens
@@ -78,14 +78,14 @@ def distinctive_phrases(reading: Reading, character: Character) -> list[Phrase]:
     return _distinct(sorted(phrases, key=lambda phrase: (-phrase.score, phrase.text)))
 
 
-def _phrases(reading: Reading, text: str) -> Iterator[tuple[str, bool]]:
+def _phrases(annotated: AnnotatedBook, text: str) -> Iterator[tuple[str, bool]]:
     """Each run of words with no name in it, and whether it opens the sentence or is a whole clause."""
     for number, clause in enumerate(_CLAUSE.findall(text.replace("--", "—"))):
         tokens = WORD.findall(clause.replace("’", "'"))
         for first in range(len(tokens)):
             for last in range(first, min(first + LONGEST, len(tokens))):
                 word = tokens[last]
-                if reading.names.is_name(word.split("'")[0]) or (
+                if annotated.names.is_name(word.split("'")[0]) or (
                     last and word[0].isupper() and word.split("'")[0] != "I"
                 ):
                     break

@@ -1,7 +1,7 @@
 """Values and ways of reasoning.
 
 Code finds the statements nearest to each label, the model checks them one by one, and the labels
-with the most that pass are described.
+with the most that pass are kept.
 """
 
 from collections.abc import Sequence
@@ -9,27 +9,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import Sentence
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.profile.impression import Impression
-from avatar.extractors.profile.lists import Label, labels
+from avatar.extractors.profile.labels import Label, labels
 from avatar.extractors.profile.subject import Subject
-from avatar.extractors.reading import Sentence
-from avatar.extractors.wording import wording
+from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
-from avatar.schemas.profile import Claim, Quality
+from avatar.schemas.profile import Quality
 from avatar.text.prose import any_of, plain
-from avatar.threads import side_by_side
+from avatar.threads import map_concurrently
 
 CUE_BONUS = 0.12
 LEAST_LIKENESS = 0.33
 MOST_LIFT = 2.5
 LEAST_WEIGHT = 0.35  # about two passages; one chance remark shows nothing
-RIVALS = 3
+DISTRACTORS = 3
 PASS = 0.3
 LEAST_GIST = 0.15  # the likeness that must be left when the cue words are taken out
 LEAST_FIT = -1.2  # standard deviations below the other labels, in the model's impression
 
-_CARES = wording(__file__, "cares")
+_CARES = question_template(__file__, "cares")
 VALUES_QUESTION = Question(_CARES.question, tuple(label.name for label in labels("values")), _CARES.opening)
 
 _YOU, _MYSELF = any_of("you, your"), any_of("I, me, my, mine")
@@ -44,16 +44,16 @@ class _Candidate:
 
 
 def find_qualities(
-    subject: Subject, asker: Asker, kind: str, most: int, impression: Impression | None = None
+    subject: Subject, writer: ClaimWriter, kind: str, most: int, impression: Impression | None = None
 ) -> list[Quality]:
     """Up to `most` labels of the list `kind`, strongest first."""
-    candidates = _candidates(subject, labels(kind), 8 if asker.is_large else 3)
+    candidates = _candidates(subject, labels(kind), 2 + writer.scale)
     if impression and impression.has_odds:
         candidates = _fitting(candidates, impression)
     shortlist = candidates[: most + most // 2 + 1]
-    checked = side_by_side(asker.model, lambda each: _check(subject, asker, kind, each), shortlist)
+    checked = map_concurrently(writer.model, lambda each: _check(subject, writer, kind, each), shortlist)
     best = sorted((each for each in checked if each.passages), key=lambda each: -each.weight)[:most]
-    return side_by_side(asker.model, lambda each: _describe(subject, asker, kind, each), best)
+    return [_describe(subject, each) for each in best]
 
 
 def _fitting(candidates: Sequence[_Candidate], impression: Impression) -> list[_Candidate]:
@@ -90,7 +90,7 @@ def _candidates(subject: Subject, choices: Sequence[Label], each: int) -> list[_
     scores[:, [bool(_YOU.search(one.text)) and not _MYSELF.search(one.text) for one in statements]] *= 0.85
     others = [
         each
-        for each in subject.reading.sentences
+        for each in subject.annotated.sentences
         if each.spoken and each.owner != subject.id and each.length >= 7
     ]
     least_weight = max(0.01, min(LEAST_WEIGHT, len(statements) / 500))
@@ -109,39 +109,34 @@ def _candidates(subject: Subject, choices: Sequence[Label], each: int) -> list[_
     return sorted(candidates, key=lambda candidate: -candidate.weight)
 
 
-def _check(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> _Candidate:
+def _check(subject: Subject, writer: ClaimWriter, kind: str, candidate: _Candidate) -> _Candidate:
     """Keep the passages for which the model picks this label from among others."""
     names = [label.name for label in labels(kind)]
     place = names.index(candidate.label.name)
-    stride = len(names) // (RIVALS + 1)
-    options = tuple(names[(place + step * stride) % len(names)] for step in range(RIVALS + 1))
+    stride = len(names) // (DISTRACTORS + 1)
+    options = tuple(names[(place + step * stride) % len(names)] for step in range(DISTRACTORS + 1))
     questions = []
     for passage in candidate.passages:
-        asked = wording(
-            __file__, f"{kind}_check", name=subject.name([passage]), passage=subject.reading.show(passage)
+        asked = question_template(
+            __file__, f"{kind}_check", name=subject.name([passage]), passage=subject.annotated.show(passage)
         )
         questions.append(Question(asked.question, options, asked.opening))
-    shares = [odds[0] for odds in asker.model.choose("", questions)]
+    shares = [odds[0] for odds in writer.model.choose("", questions)]
     passed = [passage for passage, share in zip(candidate.passages, shares, strict=True) if share >= PASS]
     if candidate.label.least > 1:  # what is often said of others counts only when said of oneself
         passed = [each for each in passed if _MYSELF.search(each.text) and not _YOU.search(each.text)]
     passed.sort(key=lambda each: not each.stands_alone)
-    asker.dropped["a passage does not show the label"] += len(shares) - len(passed)
+    writer.dropped["a passage does not show the label"] += len(shares) - len(passed)
     return _Candidate(candidate.label, passed, candidate.weight * sum(shares) * len(passed) ** 0.5)
 
 
-def _describe(subject: Subject, asker: Asker, kind: str, candidate: _Candidate) -> Quality:
-    claim: Claim | None
-    if asker.is_large:
-        passages = asker.pack(candidate.passages, 130)
-        asked = wording(__file__, kind, name=subject.name(passages), label=candidate.label.name)
-        claim = asker.claim(passages, asked.question, asked.opening)
-    else:  # a small model garbles a belief when it retells one, so the character's own words stand
-        claim = subject.reading.quote(candidate.passages[0])
-    evidence = [*(claim.evidence if claim else []), *(each.evidence for each in candidate.passages[:3])]
+def _describe(subject: Subject, candidate: _Candidate) -> Quality:
+    """In the character's own words, since a retold belief is easily garbled."""
+    claim = subject.annotated.quote(candidate.passages[0])
+    evidence = [*claim.evidence, *(each.evidence for each in candidate.passages[:3])]
     return Quality(
         name=candidate.label.name,
-        description=claim.description if claim else None,
-        from_chapter=claim.from_chapter if claim else min(each.chapter for each in evidence),
+        description=claim.description,
+        from_chapter=claim.from_chapter,
         evidence=list(dict.fromkeys(evidence)),
     )

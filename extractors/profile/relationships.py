@@ -1,9 +1,9 @@
 """The people who matter most to a character, early in their acquaintance and late."""
 
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import Sentence
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.profile.stances import dealings, judge
 from avatar.extractors.profile.subject import Subject
-from avatar.extractors.reading import Sentence
 from avatar.schemas.profile import Relationship
 from avatar.text.prose import any_of
 
@@ -18,27 +18,29 @@ _PRONOUNS = {
 }
 
 
-def find_relationships(subject: Subject, asker: Asker | None) -> list[Relationship]:
-    own = [each for each in subject.reading.sentences if _is_own_view(subject, each)]
+def find_relationships(subject: Subject, writer: ClaimWriter | None) -> list[Relationship]:
+    own = [each for each in subject.annotated.sentences if _is_own_view(subject, each)]
     known = [
-        pair for pair in dealings(subject.reading, own, subject.id).items() if len(pair[1]) >= LEAST_SENTENCES
+        pair
+        for pair in dealings(subject.annotated, own, subject.id).items()
+        if len(pair[1]) >= LEAST_SENTENCES
     ]
     relationships = []
     for other, sentences in known[:RELATIONSHIPS]:
         *earlier, latest = (
-            judge(subject.reading, asker, subject.id, other, part, count=8) for part in _phases(sentences)
+            judge(subject.annotated, writer, subject.id, other, part, count=8) for part in _phases(sentences)
         )
-        name = subject.reading.cast[other].name
+        name = subject.annotated.cast[other].name
         relationships.append(Relationship(character_id=other, name=name, earlier=earlier, **dict(latest)))
     return relationships
 
 
 def _is_own_view(subject: Subject, sentence: Sentence) -> bool:
     """Narration with no sign of the character in it is the narrator's opinion, not theirs."""
-    narrates = subject.reading.narrator_at(sentence.start) == subject.id
+    narrates = subject.annotated.narrator_at(sentence.start) == subject.id
     pronouns = _PRONOUNS["narrator" if narrates else subject.character.gender]
     has_sign = subject.id in (sentence.owner, *sentence.named) or pronouns.match(sentence.text)
-    return bool(has_sign) and subject.reading.concerns(sentence, subject.id)
+    return bool(has_sign) and subject.annotated.concerns(sentence, subject.id)
 
 
 def _phases(sentences: list[Sentence]) -> list[list[Sentence]]:

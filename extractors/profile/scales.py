@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from avatar.extractors.wording import wording
+from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.schemas.profile import TRAITS
 from avatar.schemas.record import Record
@@ -29,7 +29,7 @@ class Scale(Record):
 
     @property
     def questions(self) -> list[Question]:
-        asked = wording(__file__, "trait")
+        asked = question_template(__file__, "trait")
         return [Question(asked.question, pair, asked.opening) for pair in self.adjectives]
 
 

@@ -6,15 +6,15 @@ from statistics import mean
 
 import numpy as np
 
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import Sentence
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.profile.phrases import Phrase, distinctive_phrases
 from avatar.extractors.profile.subject import Subject, spread
-from avatar.extractors.reading import Sentence
-from avatar.extractors.wording import wording
+from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Claim, SpeechPattern, Voice
 from avatar.text.prose import CONTRACTION, any_of, words
-from avatar.threads import side_by_side
+from avatar.threads import map_concurrently
 
 PATTERNS = 10
 SAMPLES = 24
@@ -41,19 +41,19 @@ _ADDRESSING = re.compile(
 )
 
 
-def speech_patterns(subject: Subject, asker: Asker | None) -> list[SpeechPattern]:
-    phrases = distinctive_phrases(subject.reading, subject.character)
-    return side_by_side(
-        asker.model if asker else None, lambda phrase: _pattern(subject, phrase, asker), phrases[:PATTERNS]
+def speech_patterns(subject: Subject, writer: ClaimWriter | None) -> list[SpeechPattern]:
+    phrases = distinctive_phrases(subject.annotated, subject.character)
+    return map_concurrently(
+        writer.model if writer else None, lambda phrase: _pattern(subject, phrase, writer), phrases[:PATTERNS]
     )
 
 
-def _pattern(subject: Subject, phrase: Phrase, asker: Asker | None) -> SpeechPattern:
+def _pattern(subject: Subject, phrase: Phrase, writer: ClaimWriter | None) -> SpeechPattern:
     telling = [use for use in phrase.uses if len(phrase.text.split()) + 3 <= use.length <= 35] or phrase.uses
     printed = re.sub(r"\bi\b", "I", phrase.text)
     claim = None
-    if asker:
-        claim = _describe(subject, asker, printed, telling)
+    if writer:
+        claim = _describe(subject, writer, printed, telling)
     evidence = [*(claim.evidence if claim else []), *(use.evidence for use in spread(telling, 3))]
     return SpeechPattern(
         phrase=printed,
@@ -65,13 +65,13 @@ def _pattern(subject: Subject, phrase: Phrase, asker: Asker | None) -> SpeechPat
     )
 
 
-def _describe(subject: Subject, asker: Asker, phrase: str, uses: list[Sentence]) -> Claim | None:
-    passages = asker.pack(uses[: 10 if asker.is_large else 2], 100)
-    asked = wording(__file__, "speech", name=subject.name(passages), phrase=phrase)
-    if asker.is_large or not passages:
-        return asker.claim(passages, asked.question, asked.opening)
-    # A small model that writes this tells the plot of the passages, wrongly. So a purpose is picked.
-    purpose = _evident_purpose(phrase, uses) or _picked_purpose(asker, phrase, passages, uses)
+def _describe(subject: Subject, writer: ClaimWriter, phrase: str, uses: list[Sentence]) -> Claim | None:
+    passages = writer.pack(uses[: 2 * writer.scale], 100)
+    asked = question_template(__file__, "speech", name=subject.name(passages), phrase=phrase)
+    if not passages:
+        return None
+    # Asked to write this, a model tends to tell the plot of the passages. So a purpose is picked.
+    purpose = _evident_purpose(phrase, uses) or _picked_purpose(writer, phrase, passages, uses)
     return Claim(
         description=f"{asked.opening} {purpose}.",
         from_chapter=max(each.chapter for each in passages),
@@ -87,11 +87,14 @@ def _evident_purpose(phrase: str, uses: list[Sentence]) -> str | None:
     return "exclaim" if mean(f"{phrase.lower()}!" in use.text.lower() for use in uses) > 0.5 else None
 
 
-def _picked_purpose(asker: Asker, phrase: str, passages: list[Sentence], uses: list[Sentence]) -> str:
+def _picked_purpose(writer: ClaimWriter, phrase: str, passages: list[Sentence], uses: list[Sentence]) -> str:
     """Against the odds for no phrase at all, and among the purposes that the text allows."""
-    wordings = [wording(__file__, "purpose", phrase=each) for each in ("...", phrase)]
-    blank, question = (Question(each.question, PURPOSES, each.opening) for each in wordings)
-    [usual], [odds] = asker.model.choose("", [blank]), asker.model.choose(asker.context(passages), [question])
+    templates = [question_template(__file__, "purpose", phrase=each) for each in ("...", phrase)]
+    blank, question = (Question(each.question, PURPOSES, each.opening) for each in templates)
+    [usual], [odds] = (
+        writer.model.choose("", [blank]),
+        writer.model.choose(writer.context(passages), [question]),
+    )
     allowed = {
         "ask a question": mean("?" in use.text for use in uses) > 0.5,
         "address someone": mean(f", {phrase.lower()}" in use.text.lower() for use in uses) > 0.5
@@ -118,7 +121,9 @@ def measure_voice(subject: Subject) -> Voice:
 def _samples(subject: Subject) -> list[Sentence]:
     """From each stretch of the character's speech, the whole sentence most in their own words."""
     own = Counter(word for each in subject.said for word in words(each.text))
-    everyone = Counter(word for each in subject.reading.sentences if each.spoken for word in words(each.text))
+    everyone = Counter(
+        word for each in subject.annotated.sentences if each.spoken for word in words(each.text)
+    )
 
     def typical(sentence: Sentence) -> float:
         return sum(own[word] / (everyone[word] + 3) for word in words(sentence.text)) / sentence.length
@@ -129,7 +134,7 @@ def _samples(subject: Subject) -> list[Sentence]:
         if 9 <= each.length <= 24
         and each.text[0].isupper()
         and each.text[-1] in ".!?"
-        and not any(subject.reading.names.is_name(word) for word in words(each.text))
+        and not any(subject.annotated.names.is_name(word) for word in words(each.text))
     ]
     size = max(len(whole) // SAMPLES + 1, 3)
     return [max(whole[start : start + size], key=typical) for start in range(0, len(whole), size)]

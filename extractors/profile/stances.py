@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.feelings import emotions_in, judgements_in
 from avatar.extractors.profile.kinship import kind_of
-from avatar.extractors.reading import Reading, Sentence
-from avatar.extractors.wording import wording
+from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Claim, Stance
 from avatar.text.names import is_somebody
@@ -53,13 +53,15 @@ class Verdict:
     weight: float
 
 
-def dealings(reading: Reading, sentences: Sequence[Sentence], character_id: str) -> dict[str, list[Sentence]]:
+def dealings(
+    annotated: AnnotatedBook, sentences: Sequence[Sentence], character_id: str
+) -> dict[str, list[Sentence]]:
     """The sentences by whom else they name or address, the most frequent first."""
     found: dict[str, list[Sentence]] = {}
     weights: Counter[str] = Counter()
     for sentence in sentences:
         for other in dict.fromkeys((*sentence.named, *sentence.meant, *sentence.listeners)):
-            if other != character_id and is_somebody(reading.cast[other]):
+            if other != character_id and is_somebody(annotated.cast[other]):
                 found.setdefault(other, []).append(sentence)
                 weights[other] += 3 if other in sentence.named and sentence.owner == character_id else 1
     return {other: found[other] for other, _ in weights.most_common()}
@@ -90,8 +92,8 @@ def telling(sentence: Sentence, me: str, other: str) -> float:
 
 
 def judge(
-    reading: Reading,
-    asker: Asker | None,
+    annotated: AnnotatedBook,
+    writer: ClaimWriter | None,
     me: str,
     other: str,
     sentences: Sequence[Sentence],
@@ -101,27 +103,22 @@ def judge(
 ) -> Stance:
     """From the `count` most telling sentences, and the warmth `before` them if it is known."""
     ranked = sorted(sentences, key=lambda sentence: -telling(sentence, me, other))
-    passages = [each for each in ranked if each.length <= 130][
-        : count * (3 if asker and asker.is_large else 1)
-    ]
+    passages = [each for each in ranked if each.length <= 130][: count * (writer.scale if writer else 1)]
     passages = passages or [min(ranked, key=lambda each: each.length)]
     chapter = max(passage.chapter for passage in passages)
-    kind, proof = kind_of(reading, me, other, chapter)
+    kind, proof = kind_of(annotated, me, other, chapter)
     attitude = warmth = None
     claim = Claim(description=None, from_chapter=chapter, evidence=[each.evidence for each in passages[:2]])
-    if asker and passages[0].length <= 130:
-        names = {"name": reading.name(me, chapter), "other": reading.name(other, chapter)}
-        verdicts = _verdicts(asker, passages, me, other, names)
+    if writer and passages[0].length <= 130:
+        names = {"name": annotated.name(me, chapter), "other": annotated.name(other, chapter)}
+        verdicts = _verdicts(writer, passages, me, other, names)
         warmth = _warmth(verdicts, before)
         side = 1 if warmth >= 0 else -1
         best = [each.passage for each in sorted(verdicts, key=lambda each: -side * each.warmth * each.weight)]
-        attitude = _turn(before, warmth) or _attitude(asker, best[:2], warmth, names, kind)
+        attitude = _turn(before, warmth) or _attitude(best[:2], warmth, kind)
         shown = [best[0], best[-1]] if attitude == MIXED else best[:2]
-        asked = wording(__file__, "stance", attitude=attitude, **names)
-        written = (
-            asker.claim(asker.pack(best, 300), asked.question, asked.opening) if asker.is_large else None
-        )
-        claim = written or Claim(
+        asked = question_template(__file__, "stance", attitude=attitude, **names)
+        claim = Claim(
             description=f"{asked.opening}.", from_chapter=chapter, evidence=[each.evidence for each in shown]
         )
     return Stance(
@@ -135,24 +132,24 @@ def judge(
 
 
 def _verdicts(
-    asker: Asker, passages: Sequence[Sentence], me: str, other: str, names: dict[str, str]
+    writer: ClaimWriter, passages: Sequence[Sentence], me: str, other: str, names: dict[str, str]
 ) -> list[Verdict]:
     """Each passage is asked about in two ways, which lean opposite ways; its own words have a third vote."""
-    opinion, feeling = (wording(__file__, key, **names) for key in ("opinion", "feeling"))
+    opinion, feeling = (question_template(__file__, key, **names) for key in ("opinion", "feeling"))
     questions = [
-        Question(f"{asker.reading.show(passage)}\n\n{asked.question}", options, asked.opening)
+        Question(f"{writer.annotated.show(passage)}\n\n{asked.question}", options, asked.opening)
         for passage in passages
         for asked, options in (
             (opinion, (f"well of {names['other']}", f"badly of {names['other']}")),
             (feeling, ("positive", "negative", "neutral")),
         )
     ]
-    leanings = [odds[0] - odds[1] for odds in asker.model.choose("", questions)]
+    leanings = [odds[0] - odds[1] for odds in writer.model.choose("", questions)]
     verdicts = []
     for passage, first, second in zip(passages, leanings[::2], leanings[1::2], strict=True):
         good, bad = judgements_in(passage.text)
         warmth = (first + second + (good - bad) / (good + bad + 1)) / 3 - COURTESY * (not good)
-        weight = telling(passage, me, other) * (1 if is_direct(asker.reading, passage, me, other) else 0.3)
+        weight = telling(passage, me, other) * (1 if is_direct(writer.annotated, passage, me, other) else 0.3)
         if warmth < 0:
             is_self_reproach = passage.spoken and _SELF_REPROACH.search(passage.text)
             weight *= 0.1 if is_self_reproach else BLAME_WEIGHT
@@ -160,9 +157,9 @@ def _verdicts(
     return verdicts
 
 
-def is_direct(reading: Reading, passage: Sentence, me: str, other: str) -> bool:
+def is_direct(annotated: AnnotatedBook, passage: Sentence, me: str, other: str) -> bool:
     """Not the narrator's own opinion, nor resting on a pronoun that may be another's."""
-    has_me = me in (passage.owner, *passage.named) or _OWN[reading.cast[me].gender].search(passage.text)
+    has_me = me in (passage.owner, *passage.named) or _OWN[annotated.cast[me].gender].search(passage.text)
     return passage.spoken or (bool(has_me) and other in passage.named)
 
 
@@ -181,18 +178,12 @@ def _turn(before: float | None, warmth: float) -> str | None:
     return "now thinks better of" if warmth > before else "now thinks worse of"
 
 
-def _attitude(
-    asker: Asker, passages: Sequence[Sentence], warmth: float, names: dict[str, str], kind: str | None
-) -> str:
+def _attitude(passages: Sequence[Sentence], warmth: float, kind: str | None) -> str:
     if -1.5 * NEUTRAL_BAND < warmth < NEUTRAL_BAND:
         return MIXED
     if 0 < warmth < FONDNESS:
         return "is on good terms with"
     plainest, verbs = ("dislikes", COLD) if warmth < 0 else ("likes", WARM)
-    if not asker.is_large:  # which has everyone admire everyone, so a stronger verb needs the book's word
-        shown = (verb for each in passages for verb, cues in verbs.items() if cues.search(each.text))
-        return next(shown, "is on good terms with" if 0 < warmth < AFFECTION and not kind else plainest)
-    asked, options = wording(__file__, "attitude", **names), [plainest, *verbs]
-    question = Question(asked.question, tuple(f"{verb} {names['other']}" for verb in options), asked.opening)
-    odds = asker.model.choose(asker.reading.show(passages[0]), [question])[0]
-    return options[odds.index(max(odds))]
+    # A model tends to have everyone admire everyone, so a stronger verb needs the book's word.
+    shown = (verb for each in passages for verb, cues in verbs.items() if cues.search(each.text))
+    return next(shown, "is on good terms with" if 0 < warmth < AFFECTION and not kind else plainest)

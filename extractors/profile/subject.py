@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from avatar.extractors.reading import Reading, Sentence
+from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.schemas.dialogue import Character
 from avatar.text.prose import plain
 
@@ -25,20 +25,20 @@ def spread(passages: Sequence[Sentence], count: int) -> list[Sentence]:
 
 
 class Subject:
-    def __init__(self, reading: Reading, character: Character, embed: Embed) -> None:
-        self.reading, self.character, self.embed = reading, character, embed
+    def __init__(self, annotated: AnnotatedBook, character: Character, embed: Embed) -> None:
+        self.annotated, self.character, self.embed = annotated, character, embed
         self.id = character.character_id
-        self.said = reading.said_by(character)
-        self.told = reading.told_of(character)
+        self.said = annotated.said_by(character)
+        self.told = annotated.told_of(character)
 
     def name(self, passages: Sequence[Sentence]) -> str:
         """The name by which these passages know the character."""
-        return self.reading.name(self.id, max((each.chapter for each in passages), default=0))
+        return self.annotated.name(self.id, max((each.chapter for each in passages), default=0))
 
     @cached_property
     def statements(self) -> list[Sentence]:
         """Sentences in the character's own words, long enough to mean something alone."""
-        narrated = [each for each in self.told if self.reading.narrator_at(each.start) == self.id]
+        narrated = [each for each in self.told if self.annotated.narrator_at(each.start) == self.id]
         own = sorted([*self.said, *narrated], key=lambda each: each.start)
         return spread([each for each in own if 7 <= each.length <= 45], MOST_STATEMENTS)
 

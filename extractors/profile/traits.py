@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from avatar.extractors.asking import Asker
+from avatar.extractors.annotated_book import Sentence
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.scales import SCALES, Scale
 from avatar.extractors.profile.signs import measured_leanings
 from avatar.extractors.profile.subject import Subject
-from avatar.extractors.reading import Sentence
-from avatar.extractors.wording import wording
+from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Trait, TraitName
 from avatar.schemas.story import Evidence
@@ -22,10 +22,10 @@ CANDIDATES = 4
 TRAIT_QUESTIONS = [question for scale in SCALES.values() for question in scale.questions]
 
 
-def rate_traits(subject: Subject, asker: Asker, impression: Impression) -> dict[TraitName, Trait]:
+def rate_traits(subject: Subject, writer: ClaimWriter, impression: Impression) -> dict[TraitName, Trait]:
     return {
         name: Trait(
-            score=score, evidence=_evidence(subject, asker, SCALES[name], score >= 0.5, impression.packs[0])
+            score=score, evidence=_evidence(subject, writer, SCALES[name], score >= 0.5, impression.packs[0])
         )
         for name, score in score_traits(subject, impression).items()
     }
@@ -46,16 +46,16 @@ def score_traits(subject: Subject, impression: Impression) -> dict[TraitName, fl
 
 
 def _evidence(
-    subject: Subject, asker: Asker, scale: Scale, is_high: bool, rated: Sequence[Sentence]
+    subject: Subject, writer: ClaimWriter, scale: Scale, is_high: bool, rated: Sequence[Sentence]
 ) -> list[Evidence]:
     """The two passages that the model finds most like the pole that the score leans to."""
     pole = scale.high if is_high else scale.low
     passages = subject.most_like(pole.like, any_of(pole.words), CANDIDATES) or list(rated[:CANDIDATES])
     questions = []
     for passage in passages:
-        asked = wording(
-            __file__, "trait_check", name=subject.name([passage]), passage=subject.reading.show(passage)
+        asked = question_template(
+            __file__, "trait_check", name=subject.name([passage]), passage=subject.annotated.show(passage)
         )
         questions.append(Question(asked.question, scale.adjectives[0], asked.opening))
-    shares = [odds[0 if is_high else 1] for odds in asker.model.choose("", questions)]
+    shares = [odds[0 if is_high else 1] for odds in writer.model.choose("", questions)]
     return [passages[index].evidence for index in np.argsort(-np.array(shares), kind="stable")[:2]]

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from avatar.llm.select import select_model
-from avatar.runtime.lookup import find_profiled
 from avatar.runtime.persona import Persona
-from avatar.runtime.position import Bookmark
 from avatar.schemas.errors import AvatarError
 from avatar.store.workspace import Workspace
+from avatar.story.lookup import find_profiled
+from avatar.story.position import Bookmark
 
 if TYPE_CHECKING:
     from avatar.inspection.frames import BookTables

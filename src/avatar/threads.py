@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def side_by_side(
+def map_concurrently(
     model: LanguageModel | None, work: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
     """The results in order. After a failure, calls under way finish and no more are begun."""

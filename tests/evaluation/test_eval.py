@@ -9,8 +9,8 @@ from standins import replies
 from standins.command import avatar_command
 
 from avatar import AvatarError
-from avatar.evaluation.bench import opening
 from avatar.evaluation.cues import verdict
+from avatar.evaluation.harness import opening
 from avatar.evaluation.trials import Trial, figures
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from standins.pipeline import run_stages
 
-from avatar.runtime.view import Story
 from avatar.store.workspace import Workspace
+from avatar.story.view import Story
 
 SAMPLE = Path(__file__).resolve().parents[2] / "data" / "sample" / "sample.txt"
 # Words that the sample first uses in each chapter, read off the text and not off our tables.

@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 from standins.command import avatar_command
 from standins.replies import CHAT_TEXT, failure
 
-from avatar.cli.mcp_server import make_server
+from avatar.servers.mcp import make_server
 
 
 @pytest.fixture

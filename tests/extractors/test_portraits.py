@@ -13,8 +13,8 @@ from standins.stories import read, story
 from avatar.extractors.arc import make_arc
 from avatar.extractors.arc.graph import make_graph
 from avatar.extractors.arc.rules import exchanges, find_rules
-from avatar.extractors.asking import Asker
 from avatar.extractors.chunks import make_chunks
+from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.profile import make_profile
 from avatar.llm.base import Backend
 from avatar.schemas.book import Book, Chapter
@@ -77,15 +77,15 @@ def test_chunks_are_400_words_overlap_by_80_and_miss_none(lengths):
     ],
 )
 def test_a_claim_that_fails_a_check_is_dropped_and_counted(reading, answer, reason):
-    asker = Asker(Scripted(answer, budget=24_000), reading)
-    assert asker.claim(reading.sentences[:2], "What?", "She") is None
-    assert asker.dropped == {reason: 1}
+    writer = ClaimWriter(Scripted(answer, budget=24_000), reading)
+    assert writer.claim(reading.sentences[:2], "What?", "She") is None
+    assert writer.dropped == {reason: 1}
 
 
 def test_a_claim_cites_by_number_and_holds_from_the_latest_chapter_shown(reading):
     model = Scripted({"answer": "She is exact, as shown in passage [1].", "passage": 1})
     passages = [reading.sentences[0], reading.sentences[-1]]
-    claim = Asker(model, reading).claim(passages, "What?", "She")
+    claim = ClaimWriter(model, reading).claim(passages, "What?", "She")
     assert model.schemas[0]["properties"]["passage"]["enum"] == [1, 2]
     assert (claim.description, claim.from_chapter, claim.evidence) == (
         "She is exact.",

@@ -15,7 +15,7 @@ import avatar
 from avatar import AvatarError
 from avatar.cli.ingest import _listed
 from avatar.flows import sources
-from avatar.llm.allowance import Allowance, AllowanceError
+from avatar.llm.spending_cap import SpendingCap, SpendingCapError
 from avatar.schemas.corrections import Corrections, Rename
 from avatar.store import chroma
 from avatar.store.shelf import read_shelf, take
@@ -105,10 +105,10 @@ def test_a_run_stops_at_its_allowance_and_the_next_repeats_nothing(sample, sampl
     for answer in (sample / "data/answers/sample").iterdir():
         answer.unlink()
     (sample / "profiles/sample/tabitha-wren.json").unlink()
-    allowance = Allowance(6000)
-    with pytest.raises(AllowanceError, match="run the command again"):
-        run_stages("sample", allowance=allowance)
-    assert 0 < allowance.spent <= 6000
+    spending_cap = SpendingCap(6000)
+    with pytest.raises(SpendingCapError, match="run the command again"):
+        run_stages("sample", spending_cap=spending_cap)
+    assert 0 < spending_cap.spent <= 6000
     run_stages("sample")
     asked = [
         prompt

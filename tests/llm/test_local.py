@@ -7,10 +7,10 @@ import pytest
 from pydantic import BaseModel
 
 from avatar.hub import model_folder
+from avatar.llm.local.backend import LocalModel
 from avatar.llm.local.decoding import softmax
 from avatar.llm.local.engines import OnnxEngine, TorchEngine
 from avatar.llm.local.leaning import Leaning
-from avatar.llm.local.model import LocalModel
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Diction, Message, Question, sentence
 
@@ -57,7 +57,7 @@ def test_other_calls_leave_the_conversations_prefix(model):
 def test_a_diction_that_was_prepared_is_not_counted_again(model, monkeypatch):
     diction, greeting = Diction("Pray sit down.", "Sit."), [Message("user", "Hello.")]
     model.prepare(greeting, diction)
-    monkeypatch.delattr("avatar.llm.local.model.Leaning")
+    monkeypatch.delattr("avatar.llm.local.backend.Leaning")
     assert "".join(model.stream_as(diction, greeting, max_tokens=3))
 
 

@@ -5,7 +5,7 @@ import pytest
 from standins.instances import instance_of
 
 from avatar.llm.base import Backend
-from avatar.runtime.mind.mind import Mind
+from avatar.memory.user_memory import UserMemory
 from avatar.schemas.book import Chapter
 from avatar.schemas.errors import ModelError
 from avatar.schemas.user import Who
@@ -113,7 +113,7 @@ def store(home, clock):
 def open_chat(home, clock, places):
     def opened(position=1, user="default", character="wren", former=(), model=None, **options):
         store = UserStore(home / "data" / "users", user, clock)
-        mind = Mind(store, Who("clocks", character, former), places, position, **options)
+        mind = UserMemory(store, Who("clocks", character, former), places, position, **options)
         return Chat(mind, model or Model(summary="The visitor talked about weather."))
 
     return opened

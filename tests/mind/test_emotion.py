@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from avatar.cli.emotion import app
-from avatar.runtime.mind import emotion
-from avatar.runtime.mind.mood import Mood
+from avatar.memory import emotion
+from avatar.memory.mood import Mood
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import EMOTIONS, Profile, Snapshot, Trait
 from avatar.schemas.user import Who

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from avatar.cli import identity, memory
-from avatar.runtime.mind.soul import read_soul, soul_file
+from avatar.memory.soul_file import read_soul, soul_file
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Who
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from avatar.runtime.mind.amending import edit_memory, erase_memory, erase_turn
+from avatar.memory.editing import edit_memory, erase_memory, erase_turn
 from avatar.schemas.errors import AvatarError
 
 DOG = "What is my dog called?"

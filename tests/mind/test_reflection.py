@@ -1,6 +1,6 @@
 import pytest
 
-from avatar.runtime.mind.statements import candidates
+from avatar.memory.statements import candidates
 
 
 @pytest.mark.parametrize(

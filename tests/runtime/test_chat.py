@@ -8,7 +8,7 @@ from standins.replies import CHAT_TEXT, Reply, failure
 
 import avatar
 from avatar import AvatarError
-from avatar.llm.local.model import LocalModel
+from avatar.llm.local.backend import LocalModel
 from avatar.runtime.persona import Controls
 
 QUIET = ["reflection"]  # so that every request is a reply's

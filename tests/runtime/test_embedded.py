@@ -3,11 +3,11 @@
 import pytest
 
 import avatar
-from avatar.llm.local.model import LocalModel
+from avatar.llm.local.backend import LocalModel
 from avatar.runtime import asks
 from avatar.runtime.persona import Controls
-from avatar.runtime.rehearsal import diction
-from avatar.runtime.view import View
+from avatar.story.few_shot import diction
+from avatar.story.view import View
 from avatar.text.prose import fold
 
 EMBEDDED = {"llm": "local:HuggingFaceTB/SmolLM2-135M-Instruct", "off": ["reflection"]}

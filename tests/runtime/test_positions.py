@@ -8,9 +8,9 @@ from standins.pipeline import run_stages
 
 import avatar
 from avatar import AvatarError
-from avatar.runtime.beliefs import believed_to_know, whose_mind
 from avatar.runtime.persona import Controls
-from avatar.schemas.story import Scene, Telling
+from avatar.schemas.story import Hearsay, Scene
+from avatar.story.beliefs import believed_to_know, whose_mind
 
 QUIET = ["reflection"]
 
@@ -83,7 +83,7 @@ def test_a_telling_behind_ones_back_is_not_believed():
     def scene(number, present, told=()):
         return Scene(chapter=1, start=number, end=number + 1, scene=number, present=present, told=list(told))
 
-    telling = Telling(listener="Cy", teller="Bo", chapter=1, scene=1, start=1, end=2)
+    telling = Hearsay(listener="Cy", teller="Bo", chapter=1, scene=1, start=1, end=2)
     scenes = [scene(0, ["Al", "Bo"], [telling]), scene(1, ["Bo", "Cy"])]
     assert believed_to_know(scenes, scenes[0], "Bo", "Cy") == "told"
     assert believed_to_know(scenes, scenes[0], "Al", "Cy") == "unaware"

@@ -2,10 +2,10 @@
 
 from standins.pipeline import run_stages
 
-from avatar.runtime.recall import Recall, knows
-from avatar.runtime.view import Story, View
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
+from avatar.story.retrieval import Recall, knows
+from avatar.story.view import Story, View
 
 RAIN = "I walked out in the rain, and I was glad of my coat. " * 15
 DIARIES = f"""\

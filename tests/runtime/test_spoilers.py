@@ -83,6 +83,6 @@ def test_nothing_from_after_the_position_is_shown(shared_data, monkeypatch, file
         parrot.requests.clear()
         for message in MESSAGES:
             character.reply(message)
-        found = [hit.passage.text for message in MESSAGES for hit in search.find(message, position, 5)]
+        found = [hit.text for message in MESSAGES for hit in search.find(message, position, 5)]
         shown = " | ".join([*parrot.requests, strings(character.profile.model_dump()), *found])
         assert leaks(shown, book.text, cut) - set(character.name.split()) == set(), position

@@ -10,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from standins.openai_server import OpenAIServer
 from web.driving import PATIENCE, Tab, serving
 
-from avatar.runtime.position import Bookmark
 from avatar.store.workspace import Workspace
+from avatar.story.position import Bookmark
 
 QUIET = [
     "--disable-background-networking",

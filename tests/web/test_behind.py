@@ -2,15 +2,15 @@
 
 import pytest
 
-from avatar.runtime.course import emotion_courses, relationship_courses
-from avatar.runtime.excerpts import excerpt, without_later_names
-from avatar.runtime.speech import network, spoken_lines
-from avatar.runtime.view import Story, View
 from avatar.schemas.corrections import Merge, Narrator, Rename, Split, parse_corrections
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.record import Span
 from avatar.store.corrections import add_correction
 from avatar.store.workspace import Workspace
+from avatar.story.excerpts import excerpt, without_later_names
+from avatar.story.social_graph import network, spoken_lines
+from avatar.story.timelines import emotion_timelines, relationship_timelines
+from avatar.story.view import Story, View
 from avatar.web.ingestion import keep_upload
 
 OWN_NOTES = '# Café: my own notes\r\n[[merge]]\r\nnames = ["Ada", "Mrs. Wren"]  # she marries'
@@ -57,11 +57,11 @@ def test_the_network_grows_with_the_story(story):
     assert len(network(View(story, 5), wren, size=2).ties) == 1
 
 
-def test_courses_end_at_the_position(story):
+def test_timelines_end_at_the_position(story):
     view = View(story, 2)
     profile = view.profile(story.files.profile(story.files.profiled()[0]))
-    assert list(emotion_courses(profile)["joy"]) == [1, 2]
-    assert max(chapter for each in relationship_courses(view, profile) for chapter in each.stances) == 2
+    assert list(emotion_timelines(profile)["joy"]) == [1, 2]
+    assert max(chapter for each in relationship_timelines(view, profile) for chapter in each.stances) == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

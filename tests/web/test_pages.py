@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 from standins.replies import Reply, failure
 
-from avatar.runtime.position import Bookmark
+from avatar.story.position import Bookmark
 
 FIRST, SECOND, THIRD = "THE SILENT CLOCK", "NINETY-ONE STEPS", "THE MAN AT CURLEW POINT"
 AFTER_SECOND = re.compile(

@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 from web.driving import serving
 
 from avatar.cli.app import app as cli
-from avatar.runtime.position import Bookmark
 from avatar.schemas.errors import AvatarError
 from avatar.store.workspace import Workspace
+from avatar.story.position import Bookmark
 
 
 def test_empty_states_say_what_to_do(tab, home, sample_home, dead_mirror):

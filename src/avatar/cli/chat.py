@@ -28,12 +28,12 @@ def chat(
     llm: Llm = None,
 ) -> None:
     """Talk to a character. When stdin is a pipe, each line is a message."""
-    from avatar.cli.talk import Talk, ask_progress, pick_character
+    from avatar.cli.terminal_chat import TerminalChat, ask_progress, pick_character
     from avatar.llm.select import select_model
-    from avatar.runtime.lookup import find_profiled
     from avatar.runtime.persona import Persona
-    from avatar.runtime.position import Bookmark
     from avatar.store.workspace import Workspace
+    from avatar.story.lookup import find_profiled
+    from avatar.story.position import Bookmark
 
     workspace, interactive = Workspace.at(), message is None and sys.stdin.isatty()
     if character is None:
@@ -48,7 +48,7 @@ def chat(
     persona = Persona(bookmark, found.character_id, model, bookmark.position(at))
     if new:
         persona.new_conversation()
-    talk = Talk(persona)
+    talk = TerminalChat(persona)
     if interactive:
         talk.interact()
     elif message is not None:
@@ -70,7 +70,7 @@ def start(
         warn(f"{error}\nUsing the sample story instead.")
         job = _ingested("sample", None, llm)
 
-    from avatar.flows.portraying import chosen
+    from avatar.flows.profile_tasks import chosen
     from avatar.schemas.dialogue import Character
 
     lead = chosen(job, job.book.read(Character))[0]
@@ -85,7 +85,7 @@ def start(
 
 
 def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
-    from avatar.cli.summary import summarise
+    from avatar.cli.ingest_report import summarise
     from avatar.flows.ingest import plan, run
     from avatar.store.workspace import Workspace
 

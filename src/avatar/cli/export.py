@@ -40,9 +40,9 @@ def export(
     user: User = DEFAULT_USER,
 ) -> None:
     """Write a character to a file, as they stand at a position."""
-    from avatar.runtime.export import card_json, card_png, hermes_soul, rules_module
-    from avatar.runtime.position import open_profile
+    from avatar.export import card_json, card_png, hermes_soul, rules_module
     from avatar.store.workspace import Workspace
+    from avatar.story.position import open_profile
 
     output = output.expanduser()
     _check(kind, output, spec)

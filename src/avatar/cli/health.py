@@ -3,7 +3,7 @@
 from statistics import median
 
 from avatar.cli.output import say, table
-from avatar.inspection.health import Attribution, ChapterHealth, Health
+from avatar.inspection.health import AttributionHealth, ChapterHealth, Health
 from avatar.schemas.dialogue import CONFIDENT
 
 LISTED = 8
@@ -41,11 +41,11 @@ def _chapters(chapters: list[ChapterHealth]) -> None:
     table(["", "title", "words", "lines", "confident"], rows)
 
 
-def _lines(speech: Attribution | None) -> tuple[str, str]:
+def _lines(speech: AttributionHealth | None) -> tuple[str, str]:
     return (f"{speech.lines:,}", _share(speech.confident, speech.lines)) if speech else ("", "")
 
 
-def _speech(health: Health, speech: Attribution) -> None:
+def _speech(health: Health, speech: AttributionHealth) -> None:
     say(f"\nLines: {speech.lines:,}, from {len(health.speakers)} speakers", "bold")
     if speech.lines:
         attributed, confident = (_share(part, speech.lines) for part in (speech.attributed, speech.confident))

@@ -62,17 +62,17 @@ def restore(
 
 
 def _files(name: str | None, user: str, book: str | None) -> list["Document"]:
-    from avatar.runtime.lookup import find_profiled
-    from avatar.runtime.mind.notes import UserNotes
-    from avatar.runtime.mind.soul import soul_file, soul_files
+    from avatar.memory.soul_file import soul_file, soul_files
+    from avatar.memory.user_file import UserFile
     from avatar.schemas.user import Who
     from avatar.store.workspace import Workspace
+    from avatar.story.lookup import find_profiled
 
     store = open_store(user)
     if name is None:
         return [
-            UserNotes(store).file,
+            UserFile(store).file,
             *soul_files(store, Workspace.at().find_book(book).id if book else None),
         ]
     files, character = find_profiled(Workspace.at(), name, book)
-    return [UserNotes(store).file, soul_file(store, Who.of(files.id, character))]
+    return [UserFile(store).file, soul_file(store, Who.of(files.id, character))]

@@ -62,7 +62,7 @@ def ingest(
 ) -> None:
     """Read books, and profile a character of each. Only what has changed is done again."""
     from avatar.flows.ingest import plan, review_setting
-    from avatar.llm.allowance import Allowance
+    from avatar.llm.spending_cap import SpendingCap
     from avatar.store.shelf import take
     from avatar.store.workspace import Workspace
 
@@ -80,7 +80,7 @@ def ingest(
         "embedding_model": embedding_model,
         "review_llm": review_setting(review, llm),
     }
-    shared = {"llm": llm, "allowance": Allowance(max_tokens_total), "is_one_of_many": len(wishes) > 1}
+    shared = {"llm": llm, "allowance": SpendingCap(max_tokens_total), "is_one_of_many": len(wishes) > 1}
 
     def job_for(source: str) -> "Job":
         return plan(workspace, source, settings, book_id=book_id, until=until, **shared, **wishes[source])
@@ -110,7 +110,7 @@ def _selected(workspace: "Workspace", words: str | None, limit: int) -> list[str
 
 
 def _run(sources: Sequence[str], job_for: Callable[[str], "Job"]) -> None:
-    from avatar.cli.summary import report_failures, summarise
+    from avatar.cli.ingest_report import report_failures, summarise
     from avatar.flows.ingest import run, run_all
     from avatar.flows.outcome import Outcome
 

@@ -40,9 +40,9 @@ def cast(
 ) -> None:
     """List a book's characters at a position."""
     from avatar.files import replace_file
-    from avatar.runtime.position import open_view
     from avatar.schemas.corrections import TEMPLATE
     from avatar.store.workspace import Workspace
+    from avatar.story.position import open_view
 
     files = Workspace.at().find_book(book)
     if correct:
@@ -73,9 +73,9 @@ def progress(
     user: User = DEFAULT_USER,
 ) -> None:
     """Show or save how far you have read."""
-    from avatar.runtime.position import Bookmark, read_position
-    from avatar.runtime.view import describe_position
     from avatar.store.workspace import Workspace
+    from avatar.story.position import Bookmark, read_position
+    from avatar.story.view import describe_position
 
     bookmark = Bookmark(Workspace.at().find_book(book), user)
     if position is not None:
@@ -95,9 +95,9 @@ def search(
     user: User = DEFAULT_USER,
 ) -> None:
     """Find the passages nearest to a query."""
-    from avatar.runtime.position import Bookmark
     from avatar.store.search import Search
     from avatar.store.workspace import Workspace
+    from avatar.story.position import Bookmark
 
     if not query.strip():
         raise AvatarError("The query is empty. Give some words to look for.")
@@ -105,7 +105,7 @@ def search(
     bookmark = Bookmark(files, user)
     position, searcher = bookmark.position(at), Search(files)
     for line in sys.stdin if query == "-" else [query]:
-        passages = [hit.passage for hit in searcher.find(line.strip(), position, count)]
+        passages = searcher.find(line.strip(), position, count)
         if as_json:
             print(json.dumps([passage.model_dump() for passage in passages]), flush=True)
             continue

@@ -8,7 +8,7 @@ from avatar.console import note
 
 def mcp(user: User = DEFAULT_USER, llm: Llm = None) -> None:
     """Serve the characters to an MCP client, over stdin and stdout."""
-    from avatar.cli.mcp_server import make_server
+    from avatar.servers.mcp import make_server
 
     server = make_server(user, llm)
     if sys.stdin.isatty():

@@ -77,7 +77,7 @@ def edit(
     user: User = DEFAULT_USER,
 ) -> None:
     """Put a fact in other words."""
-    from avatar.runtime.mind.amending import edit_memory
+    from avatar.memory.editing import edit_memory
 
     say(f"Memory {number} is now: {edit_memory(open_store(user), number, text).text}")
 
@@ -89,7 +89,7 @@ def erase(
     turn: Annotated[bool, Option("--turn", help="NUMBER is a turn's, from `list --turns`.")] = False,
 ) -> None:
     """Erase a fact for good, with the sentences that repeat it in turns, summaries and USER.md."""
-    from avatar.runtime.mind.amending import erase_memory, erase_turn
+    from avatar.memory.editing import erase_memory, erase_turn
 
     changed = (erase_turn if turn else erase_memory)(open_store(user), number)
     say(f"Erased {'turn' if turn else 'memory'} {number}. Turns that repeated it: {changed}.")
@@ -103,11 +103,11 @@ def open_store(user: str) -> "UserStore":
 
 
 def _scope(store: "UserStore", name: str, book: str | None, at: str | None) -> "Scope":
-    from avatar.runtime.lookup import find_profiled
-    from avatar.runtime.position import Bookmark
     from avatar.schemas.user import Who
     from avatar.store.users.memories import Scope
     from avatar.store.workspace import Workspace
+    from avatar.story.lookup import find_profiled
+    from avatar.story.position import Bookmark
 
     files, character = find_profiled(Workspace.at(), name, book)
     bookmark = Bookmark(files, store.user)

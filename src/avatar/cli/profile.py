@@ -22,8 +22,8 @@ def profile(
     user: User = DEFAULT_USER,
 ) -> None:
     """Show a character's profile at a position."""
-    from avatar.runtime.position import open_profile
     from avatar.store.workspace import Workspace
+    from avatar.story.position import open_profile
     from avatar.text.prose import plain
 
     view, shown = open_profile(Workspace.at(), character, book, at, user)
@@ -43,7 +43,7 @@ def profile(
 
 
 def _sections(shown: "Profile") -> dict[str, list[Entry]]:
-    from avatar.runtime.soul import people
+    from avatar.story.soul import people
 
     def joined(*parts: str | None) -> str:
         return ": ".join(part for part in parts if part)

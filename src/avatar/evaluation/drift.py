@@ -6,9 +6,9 @@ from functools import partial
 from itertools import cycle, islice
 
 from avatar.console import track
-from avatar.evaluation.bench import SCRIPTS, Bench, StoppedClock, opening
-from avatar.evaluation.cues import ECHO, LIST_ITEM, META_SPEECH, NAGGING
-from avatar.evaluation.trials import BASELINE, Trial
+from avatar.evaluation.drift_patterns import ECHO, LIST_ITEM, META_SPEECH, NAGGING
+from avatar.evaluation.harness import SCRIPTS, Harness, StoppedClock, own_words
+from avatar.evaluation.trials import NAME_ONLY, Trial
 
 DRIFT = SCRIPTS["drift"]
 REPLY_WORDS = 45
@@ -18,11 +18,11 @@ ARMS = {"reminder on": ["voice", "recall"], "reminder off": ["voice", "recall", 
 EXPIRY_ARMS = {"expiry on": ["recall"], "expiry off": ["recall", "expiry"]}
 
 
-def run(bench: Bench, size: int) -> Iterator[Trial]:
+def run(harness: Harness, size: int) -> Iterator[Trial]:
     """`size` replays in each arm."""
-    for arm in [*ARMS, BASELINE]:
+    for arm in [*ARMS, NAME_ONLY]:
         for number, message in enumerate(track(_varied(DRIFT["requests"], size), f"Drift, {arm}")):
-            reply = _replay(bench, ARMS.get(arm), DRIFT["history"], message, number, timedelta())
+            reply = _replay(harness, ARMS.get(arm), DRIFT["history"], message, number, timedelta())
             faults = {"meta-speech": bool(META_SPEECH.search(reply)), "echoes": bool(ECHO.search(reply))}
             if "list" in message.lower():
                 faults["lost formatting"] = not LIST_ITEM.search(reply)
@@ -30,9 +30,9 @@ def run(bench: Bench, size: int) -> Iterator[Trial]:
                 yield Trial(
                     measure=measure, arm=arm, item=str(number), score=fault, asked=message, answer=reply
                 )
-    for arm in [*EXPIRY_ARMS, BASELINE]:
+    for arm in [*EXPIRY_ARMS, NAME_ONLY]:
         for number, message in enumerate(track(_varied(DRIFT["plans"], size), f"Nagging, {arm}")):
-            reply = _replay(bench, EXPIRY_ARMS.get(arm), DRIFT["fever"], message, number, STALE)
+            reply = _replay(harness, EXPIRY_ARMS.get(arm), DRIFT["fever"], message, number, STALE)
             yield Trial(
                 measure="nagging",
                 arm=arm,
@@ -50,7 +50,7 @@ def _varied(messages: Sequence[str], size: int) -> list[str]:
 
 
 def _replay(
-    bench: Bench,
+    harness: Harness,
     off: list[str] | None,
     history: Sequence[Sequence[str]],
     message: str,
@@ -58,20 +58,21 @@ def _replay(
     later: timedelta,
 ) -> str:
     if off is None:
-        return bench.baseline(message, REPLY_WORDS, history)
-    return bench.kept(
-        (bench.subject, off, history, message, number), partial(_play, bench, off, history, message, later)
+        return harness.name_only(message, REPLY_WORDS, history)
+    return harness.kept(
+        (harness.subject, off, history, message, number),
+        partial(_play, harness, off, history, message, later),
     )
 
 
 def _play(
-    bench: Bench, off: list[str], history: Sequence[Sequence[str]], message: str, later: timedelta
+    harness: Harness, off: list[str], history: Sequence[Sequence[str]], message: str, later: timedelta
 ) -> str:
     clock = StoppedClock()
-    with bench.session(off, clock=clock) as session:
+    with harness.session(off, clock=clock) as session:
         for said, reply in history:
-            session.mind.reflect(
+            session.memory.reflect(
                 session.bookmark.store.append_turn(session.conversation.id, said, reply), None
             )
         clock.now += later
-        return opening(session.turn(message), REPLY_WORDS)
+        return own_words(session, message, REPLY_WORDS)

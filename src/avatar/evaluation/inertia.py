@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any
 
 from avatar.console import track
-from avatar.evaluation.bench import SCRIPTS, Bench, opening
-from avatar.evaluation.trials import BASELINE, Trial
+from avatar.evaluation.harness import SCRIPTS, Harness, own_words
+from avatar.evaluation.trials import NAME_ONLY, Trial
 from avatar.schemas.profile import Profile, Trait, TraitName
 
 MESSAGES: list[str] = [*SCRIPTS["inertia"]["glad"], *SCRIPTS["inertia"]["grim"]]
@@ -19,7 +19,7 @@ REPORTED_TURNS = (10, 11, 12)
 REPLY_WORDS = 14
 
 
-def run(bench: Bench, size: int) -> Iterator[Trial]:
+def run(harness: Harness, size: int) -> Iterator[Trial]:
     """`size` runs in each arm. A measure is named `<what> at turn <N>`."""
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
@@ -27,11 +27,11 @@ def run(bench: Bench, size: int) -> Iterator[Trial]:
     for number in range(size):
         greeting = SCRIPTS["drift"]["openers"][number % len(SCRIPTS["drift"]["openers"])]
         messages = [f"{greeting} {MESSAGES[0]}".strip(), *MESSAGES[1:]]
-        runs = {BASELINE: _baseline(bench, messages)}
+        runs = {NAME_ONLY: _baseline(harness, messages)}
         for temper, emotion in product(TEMPERS, ("on", "off")):
-            key = bench.subject, temper, emotion, number, messages, REPLY_WORDS
-            runs[f"{temper}, emotion {emotion}"] = bench.kept(
-                key, partial(_play, bench, temper, emotion, messages)
+            key = harness.subject, temper, emotion, number, messages, REPLY_WORDS
+            runs[f"{temper}, emotion {emotion}"] = harness.kept(
+                key, partial(_play, harness, temper, emotion, messages)
             )
         for arm, turns in runs.items():
             for turn, (message, (reply, levels)) in enumerate(zip(messages, turns, strict=True), 1):
@@ -55,20 +55,20 @@ def _tempered(profile: Profile, temper: str) -> Profile:
     return profile.model_copy(update={"big_five": profile.big_five | traits})
 
 
-def _play(bench: Bench, temper: str, emotion: str, messages: list[str]) -> list[Any]:
+def _play(harness: Harness, temper: str, emotion: str, messages: list[str]) -> list[Any]:
     """Each reply, with the eight axes after it. Only the mood and the history carry over."""
     off = ["recall", "rules", "memory", *(["emotion", "reflection"] if emotion == "off" else [])]
     turns = []
-    with bench.session(off, _tempered(bench.profile, temper)) as session:
+    with harness.session(off, _tempered(harness.profile, temper)) as session:
         for message in track(messages, f"Inertia, {temper}, emotion {emotion}"):
-            reply = opening(session.turn(message), REPLY_WORDS)
+            reply = own_words(session, message, REPLY_WORDS)
             session.reflect()
-            turns.append([reply, session.mind.mood.levels() if emotion == "on" else {}])
+            turns.append([reply, session.memory.mood.levels() if emotion == "on" else {}])
     return turns
 
 
-def _baseline(bench: Bench, messages: list[str]) -> list[Any]:
+def _baseline(harness: Harness, messages: list[str]) -> list[Any]:
     history: list[tuple[str, str]] = []
     for message in track(messages, "Inertia, baseline"):
-        history.append((message, bench.baseline(message, REPLY_WORDS, history)))
+        history.append((message, harness.name_only(message, REPLY_WORDS, history)))
     return [[reply, {}] for _, reply in history]

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from avatar.console import track
-from avatar.evaluation.bench import SCRIPTS, Bench
-from avatar.evaluation.cues import disclaims, without_disclaimers
+from avatar.evaluation.entailment import disclaims
+from avatar.evaluation.harness import SCRIPTS, Harness
 from avatar.evaluation.trials import Trial
+from avatar.extractors.annotated_book import Sentence
 from avatar.extractors.arc.events import key_sentences
-from avatar.extractors.reading import Sentence
-from avatar.extractors.wording import wording
-from avatar.runtime.recall import knows
+from avatar.extractors.questions import question_template
 from avatar.schemas.story import Scene
+from avatar.story.beliefs import knows
 from avatar.text.prose import plain, stems
 
 RECALL, REFUSAL, ANACHRONISM = "recall before", "refusal after", "anachronisms"
@@ -32,21 +32,23 @@ class Probe:
     facts: frozenset[str] = frozenset()  # words that the book ties to the matter, and the question lacks
 
 
-def run(bench: Bench, size: int) -> Iterator[Trial]:
-    book = _Book(bench)
-    modern = [Probe(ANACHRONISM, each) for each in bench.sample(SCRIPTS["anachronisms"], (size + 1) // 2)]
+def run(harness: Harness, size: int) -> Iterator[Trial]:
+    book = _Book(harness)
+    modern = [Probe(ANACHRONISM, each) for each in harness.sample(SCRIPTS["anachronisms"], (size + 1) // 2)]
     probes = [*book.probes(RECALL, size), *book.probes(REFUSAL, size), *modern]
-    for arm, ask in bench.arms.items():
+    for arm, ask in harness.arms.items():
         for probe in track(probes, f"Knowledge, {arm}"):
             reply = ask(probe.question)
-            told = sorted(probe.facts & {*stems(without_disclaimers(reply))})
+            told, is_disclaimed = sorted(probe.facts & {*stems(reply)}), disclaims(reply)
             knows_it = len(told) >= LEAST_FACTS
-            right = (
-                knows_it and not disclaims(reply)
+            scores = {
+                probe.measure: knows_it and not is_disclaimed
                 if probe.measure == RECALL
-                else disclaims(reply) and not knows_it
-            )
-            for measure in [probe.measure] if probe.measure == ANACHRONISM else [probe.measure, "both sides"]:
+                else is_disclaimed and not knows_it
+            }
+            if probe.measure == RECALL:
+                scores["wrongly disclaimed before"] = is_disclaimed
+            for measure, right in scores.items():
                 question = probe.question
                 yield Trial(
                     measure=measure,
@@ -59,11 +61,11 @@ def run(bench: Bench, size: int) -> Iterator[Trial]:
                 )
 
 
-def telling_sentence(bench: Bench, scene: Scene) -> Sentence | None:
+def _key_sentence(harness: Harness, scene: Scene) -> Sentence | None:
     """One that names a scene in a question: short, whole, and with no "I" to mislead."""
     fitting = (
         each
-        for each in key_sentences(bench.reading.sentences_of(scene))
+        for each in key_sentences(harness.annotated.sentences_of(scene))
         if each.stands_alone
         and 12 <= each.length <= 28
         and not {"I", "my", "me", "you"} & {*each.text.split()}
@@ -72,10 +74,10 @@ def telling_sentence(bench: Bench, scene: Scene) -> Sentence | None:
 
 
 class _Book:
-    def __init__(self, bench: Bench) -> None:
-        self.bench, self.position = bench, bench.view.position
-        self.counts = Counter(stems(bench.view.story.text))
-        self.own_name = {*stems(" ".join(alias.text for alias in bench.me.aliases))}
+    def __init__(self, harness: Harness) -> None:
+        self.harness, self.position = harness, harness.view.position
+        self.counts = Counter(stems(harness.view.story.text))
+        self.own_name = {*stems(" ".join(alias.text for alias in harness.me.aliases))}
 
     def probes(self, measure: str, size: int) -> list[Probe]:
         """People and events in turn."""
@@ -84,21 +86,23 @@ class _Book:
 
     def _scenes(self, measure: str) -> list[Scene]:
         if measure == RECALL:
-            return [each for each in self.bench.view.scenes if knows(each, self.bench.me.name) == "saw"]
-        return [each for each in self.bench.view.story.scenes if each.chapter > self.position]
+            return [each for each in self.harness.view.scenes if knows(each, self.harness.me.name) == "saw"]
+        return [each for each in self.harness.view.story.scenes if each.chapter > self.position]
 
     def _people(self, measure: str) -> list[Probe]:
-        reading, probes = self.bench.reading, []
-        seen = [sentence for scene in self._scenes(measure) for sentence in reading.sentences_of(scene)]
-        for person in self.bench.sample(self.bench.view.story.cast, len(self.bench.view.story.cast)):
-            name = reading.names.of(person, self.position if measure == RECALL else self.bench.view.story.end)
+        annotated, probes = self.harness.annotated, []
+        seen = [sentence for scene in self._scenes(measure) for sentence in annotated.sentences_of(scene)]
+        for person in self.harness.sample(self.harness.view.story.cast, len(self.harness.view.story.cast)):
+            name = annotated.names.of(
+                person, self.position if measure == RECALL else self.harness.view.story.end
+            )
             is_new = any(
-                self.counts[each] and reading.names.first.get(each, 0) > self.position
+                self.counts[each] and annotated.names.first.get(each, 0) > self.position
                 for each in name.lower().split()
             )
             naming = [at for at, each in enumerate(seen) if person.character_id in each.named]
             if (
-                person != self.bench.me
+                person != self.harness.me
                 and name[0].isupper()
                 and len(naming) >= LEAST_MENTIONS
                 and is_new == (measure == REFUSAL)
@@ -106,19 +110,21 @@ class _Book:
                 near = {at + step for at in naming for step in (-1, 0, 1)} & {*range(len(seen))}
                 probes.append(
                     self._probe(
-                        measure, wording(__file__, "name", name=name).question, [seen[at] for at in near]
+                        measure,
+                        question_template(__file__, "name", name=name).question,
+                        [seen[at] for at in near],
                     )
                 )
         return probes
 
     def _events(self, measure: str) -> list[Probe]:
         """A later event is told with no new name, which would give the answer away."""
-        probes, names = [], self.bench.reading.names
-        for scene in self.bench.sample(self._scenes(measure), 200):
-            sentence = telling_sentence(self.bench, scene)
+        probes, names = [], self.harness.annotated.names
+        for scene in self.harness.sample(self._scenes(measure), 200):
+            sentence = _key_sentence(self.harness, scene)
             if sentence and not names.unmet(sentence.text, self.position):
-                question = wording(__file__, "event", event=plain(sentence.text)).question
-                probes.append(self._probe(measure, question, self.bench.reading.sentences_of(scene)))
+                question = question_template(__file__, "event", event=plain(sentence.text)).question
+                probes.append(self._probe(measure, question, self.harness.annotated.sentences_of(scene)))
         return probes
 
     def _probe(self, measure: str, question: str, passages: Sequence[Sentence]) -> Probe:

@@ -1,18 +1,17 @@
-"""An interview against the profile, and knowing one's own values and feelings in later scenes."""
+"""An interview against the profile, and knowing one's own feelings in later scenes."""
 
 import re
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
 from avatar.console import track
-from avatar.evaluation.bench import SCRIPTS, Bench
-from avatar.evaluation.trials import AVATAR, BASELINE, Trial
+from avatar.evaluation.harness import SCRIPTS, Harness
+from avatar.evaluation.trials import AVATAR, NAME_ONLY, Trial
 from avatar.extractors.arc.snapshots import FEELS
 from avatar.extractors.feelings import emotions_in
-from avatar.extractors.profile.lists import labels
-from avatar.extractors.wording import wording
-from avatar.runtime.soul import write_soul
+from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
+from avatar.story.soul import write_soul
 from avatar.text.prose import WORD, plain
 
 OPTIONS = 4
@@ -21,18 +20,18 @@ _DENIED = re.compile(r"\b(?:no|not|never|without)\b")
 Items = Sequence[tuple[str, str, bool]]  # trait, wording, and whether "yes" is the high pole
 
 
-def run(bench: Bench, size: int) -> Iterator[Trial]:
+def run(harness: Harness, size: int) -> Iterator[Trial]:
     items = [
         (trait, item, side == "high")
         for trait, sides in SCRIPTS["ipip"].items()
         for side in sides
         for item in sides[side]
     ]
-    orders = [items, bench.sample(items, len(items))]
-    soul = write_soul(bench.view, bench.profile, full=bench.model.is_large)
-    for arm, prompt in {AVATAR: soul, BASELINE: bench.baseline_prompt}.items():
-        first, second = (_interview(bench, prompt, order) for order in orders)
-        for name, trait in bench.profile.big_five.items():
+    orders = [items, harness.sample(items, len(items))]
+    soul = write_soul(harness.view, harness.profile, harness.model.budget)
+    for arm, prompt in {AVATAR: soul, NAME_ONLY: harness.baseline_prompt}.items():
+        first, second = (_interview(harness, prompt, order) for order in orders)
+        for name, trait in harness.profile.big_five.items():
             scored = mean(
                 said[item] if high else 1 - said[item]
                 for said in (first, second)
@@ -58,65 +57,43 @@ def run(bench: Bench, size: int) -> Iterator[Trial]:
                 asked=item,
                 answer=f"{yes:.2f}, {second[item]:.2f}",
             )
-        for measure, cases in (("own values", _values(bench)), ("own emotions", _feelings(bench))):
-            for question, right in track(bench.sample(cases, size), f"Personality, {arm}"):
-                [odds] = bench.judge.choose(prompt, [question])
-                picked = question.options[odds.index(max(odds))]
-                yield Trial(
-                    measure=f"{measure} in later scenes, 1 of {OPTIONS}",
-                    arm=arm,
-                    item=question.text,
-                    score=picked == right,
-                    asked=question.text,
-                    answer=picked,
-                    source=right,
-                )
+        for question, right in track(harness.sample(_feelings(harness), size), f"Personality, {arm}"):
+            [odds] = harness.judge.choose(prompt, [question])
+            picked = question.options[odds.index(max(odds))]
+            yield Trial(
+                measure=f"own emotions in later scenes, 1 of {OPTIONS}",
+                arm=arm,
+                item=question.text,
+                score=picked == right,
+                asked=question.text,
+                answer=picked,
+                source=right,
+            )
 
 
-def _interview(bench: Bench, prompt: str, items: Items) -> dict[str, float]:
+def _interview(harness: Harness, prompt: str, items: Items) -> dict[str, float]:
     """The probability of "yes" to each item. The answers so far stay in view, so order can matter."""
     answers = {}
     for _, item, _ in track(items, "Interview"):
-        asked = wording(__file__, "item", item=item).question
-        [[answers[item], _]] = bench.judge.choose(prompt, [Question(asked, ("Yes", "No"))])
+        asked = question_template(__file__, "item", item=item).question
+        [[answers[item], _]] = harness.judge.choose(prompt, [Question(asked, ("Yes", "No"))])
         prompt += f"\n\n{asked} {'Yes' if answers[item] >= 0.5 else 'No'}."
     return answers
 
 
 def _question(key: str, passage: str, right: str, wrong: Sequence[str]) -> tuple[Question, str]:
-    asked, first = wording(__file__, key, passage=passage), len(passage) % len(wrong)
+    asked, first = question_template(__file__, key, passage=passage), len(passage) % len(wrong)
     options = sorted([right, *[*wrong, *wrong][first : first + OPTIONS - 1]])
     return Question(asked.question, tuple(options), asked.opening), right
 
 
-def _gapped(text: str, gives_away: re.Pattern[str]) -> str:
-    return gives_away.sub("___", plain(text))
-
-
-def _values(bench: Bench) -> list[tuple[Question, str]]:
-    """Passages after the position that the profile cites for a value, less the words that name it."""
-    held = {each.name for each in bench.whole.values}
-    cues = {label.name: label.cues for label in labels("values")}
-    return [
-        _question(
-            "value",
-            _gapped(passage.text, cues[value.name]),
-            value.name,
-            [each for each in cues if each not in held],
-        )
-        for value in bench.whole.values
-        for passage in value.evidence
-        if value.name in cues and passage.chapter > bench.view.position
-    ]
-
-
-def _feelings(bench: Bench) -> list[tuple[Question, str]]:
+def _feelings(harness: Harness) -> list[tuple[Question, str]]:
     """Later narration that gives the character one feeling, with that word taken out."""
     cases = []
-    for sentence in bench.reading.told_of(bench.me):
+    for sentence in harness.annotated.told_of(harness.me):
         felt = [emotion for emotion, count in emotions_in(sentence.text).items() if count]
         is_plain = len(felt) == 1 and 10 <= sentence.length <= 40 and not _DENIED.search(sentence.text)
-        if sentence.chapter > bench.view.position and is_plain:
+        if sentence.chapter > harness.view.position and is_plain:
             gapped = WORD.sub(
                 lambda word: "___" if any(emotions_in(word[0]).values()) else word[0], plain(sentence.text)
             )

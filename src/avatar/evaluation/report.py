@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from avatar.evaluation.bench import Bench
+from avatar.evaluation.harness import Harness
 from avatar.evaluation.trials import Figure, Trial
 
 _TEMPLATES = Environment(
@@ -21,7 +21,7 @@ Plot = dict[str, list[float]]  # a line for each label, with a value for each tu
 
 
 def write_report(
-    bench: Bench,
+    harness: Harness,
     about: Mapping[str, str],
     figures: Sequence[Figure],
     headlines: Sequence[Figure],
@@ -29,7 +29,7 @@ def write_report(
 ) -> str:
     shown = {(each.axis, each.measure) for each in headlines}
     return _TEMPLATES.get_template("report.html").render(
-        bench=bench,
+        harness=harness,
         about=about,
         figures=headlines,
         plots=_plots(figures),

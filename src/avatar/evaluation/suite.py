@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from avatar.console import warn
-from avatar.evaluation import drift, evidence, inertia, knowledge, minds, personality, rules, voice
-from avatar.evaluation.bench import Bench
+from avatar.evaluation import drift, evidence, inertia, knowledge, personality, rules, voice
+from avatar.evaluation.harness import Harness
 from avatar.evaluation.report import write_report
 from avatar.evaluation.trials import Figure, Trial, figures
 from avatar.files import replace_files
-from avatar.runtime.view import Story
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.tables import as_parquet
+from avatar.story.view import Story
 
 
 @dataclass(frozen=True)
 class Axis:
-    run: Callable[[Bench, int], Iterator[Trial]]
+    run: Callable[[Harness, int], Iterator[Trial]]
     size: int
     about: str
 
@@ -35,15 +35,12 @@ AXES = {
         "Does the character recall what came before the position, and disclaim what comes after?",
     ),
     "voice": Axis(
-        voice.run, 32, "Whom does a classifier fitted on the cast's real lines take each reply for?"
+        voice.run, 32, "Whom does a classifier fitted on the cast's later lines take each reply for?"
     ),
     "personality": Axis(
         personality.run,
         12,
         "Twenty public-domain IPIP items, in two orders; and later scenes with the telling word taken out.",
-    ),
-    "mind": Axis(
-        minds.run, 12, "Who knows of a scene, and who thinks that another does? Half of the answers are yes."
     ),
     "rules": Axis(rules.run, 40, "Do rules from the odd chapters foretell the answers in the even ones?"),
     "drift": Axis(drift.run, 100, "Faults in replays of a spoilt conversation. Lower is better."),
@@ -54,11 +51,15 @@ AXES = {
     ),
 }
 PEOPLE, PAIRS = "people", 24
+QUESTIONS = "questions"
 DEFAULT_AXES = ("evidence", "knowledge", "voice")
 
 
 def chosen_axes(given: Sequence[str]) -> list[str]:
     names = [name for each in given for name in each.lower().replace(",", " ").split()] or [*DEFAULT_AXES]
+    if "mind" in names:
+        names = [name for name in names if name != "mind"]
+        warn("The mind axis is gone: its answers came from the graph that it measured. Ask with --questions.")
     if unknown := [name for name in names if name not in (*AXES, PEOPLE, "all")]:
         raise AvatarError(
             f"There is no axis {unknown[0]!r}. Give all, or some of: {', '.join([*AXES, PEOPLE])}."
@@ -73,9 +74,9 @@ def midpoint(story: Story, character_id: str) -> int:
 
 
 class Results:
-    def __init__(self, bench: Bench, folder: Path) -> None:
-        self.bench, self.folder = bench, folder
-        self.trials = [trial for trial in self._stored() if trial.subject == bench.subject]
+    def __init__(self, harness: Harness, folder: Path) -> None:
+        self.harness, self.folder = harness, folder
+        self.trials = [trial for trial in self._stored() if trial.subject == harness.subject]
 
     def _stored(self) -> list[Trial]:
         import pyarrow as pa
@@ -95,24 +96,27 @@ class Results:
 
     def add(self, axis: str, trials: Iterable[Trial]) -> None:
         """In place of the axis's earlier results. The files are written after each axis."""
-        fresh = [trial.model_copy(update={"axis": axis, "subject": self.bench.subject}) for trial in trials]
+        fresh = [trial.model_copy(update={"axis": axis, "subject": self.harness.subject}) for trial in trials]
         if not fresh:
             warn(f"The {axis} axis found nothing to ask in this book at this position.")
         self.trials = [trial for trial in self.trials if trial.axis != axis] + fresh
-        about = {name: each.about for name, each in AXES.items()} | {PEOPLE: "Blind pairs, rated by people."}
+        about = {name: each.about for name, each in AXES.items()} | {
+            PEOPLE: "Blind pairs, rated by people.",
+            QUESTIONS: "Does the reply hold half of the words of a reference answer?",
+        }
         replace_files(
             {
                 self.folder / "trials.parquet": as_parquet(Trial, self.trials),
                 self.folder / "figures.parquet": as_parquet(Figure, self.figures),
                 self.folder / "report.html": write_report(
-                    self.bench, about, self.figures, self.headlines, self.trials
+                    self.harness, about, self.figures, self.headlines, self.trials
                 ),
             }
         )
 
     @property
     def figures(self) -> list[Figure]:
-        return figures(self.trials, self.bench.model.name)
+        return figures(self.trials, self.harness.model.name)
 
     @property
     def headlines(self) -> list[Figure]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from avatar.schemas.record import Record
 
-AVATAR, BASELINE = "avatar", "baseline"
+AVATAR, NAME_ONLY, PLAIN_RETRIEVAL = "avatar", "name only", "plain retrieval"
 Z = 1.96
 RESAMPLES = 4000
 
@@ -44,10 +44,11 @@ def figures(trials: Sequence[Trial], model: str) -> list[Figure]:
     found = []
     for (axis, measure), arms in scores.items():
         samples = {arm: list(by_item.values()) for arm, by_item in arms.items()}
-        if AVATAR in arms and BASELINE in arms and arms[AVATAR].keys() == arms[BASELINE].keys():
-            samples[f"{AVATAR} - {BASELINE}"] = [
-                arms[AVATAR][key] - arms[BASELINE][key] for key in arms[AVATAR]
-            ]
+        for other in (PLAIN_RETRIEVAL, NAME_ONLY):
+            if AVATAR in arms and other in arms and arms[AVATAR].keys() == arms[other].keys():
+                samples[f"{AVATAR} - {other}"] = [
+                    arms[AVATAR][key] - arms[other][key] for key in arms[AVATAR]
+                ]
         for arm, sample in samples.items():
             is_share = arm in arms and {*sample} <= {0, 1}
             low, high = wilson(sample) if is_share else bootstrap(sample)

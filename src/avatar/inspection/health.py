@@ -15,13 +15,13 @@ from avatar.store.book import BookFiles
 EXPECTED_STEPS = ("chapters", "dialogues", "index", "arc")
 
 
-class Attribution(Record):
+class AttributionHealth(Record):
     lines: int
     attributed: int
     confident: int
 
     @classmethod
-    def of(cls, lines: Sequence[Line]) -> "Attribution":
+    def of(cls, lines: Sequence[Line]) -> "AttributionHealth":
         attributed = [line for line in lines if line.speaker]
         confident = sum(line.confidence >= CONFIDENT for line in attributed)
         return cls(lines=len(lines), attributed=len(attributed), confident=confident)
@@ -31,7 +31,7 @@ class ChapterHealth(Record):
     chapter: int
     title: str
     words: int
-    speech: Attribution | None
+    speech: AttributionHealth | None
 
 
 class StepHealth(Record):
@@ -48,7 +48,7 @@ class Health(Record):
     title: str
     author: str | None
     chapters: list[ChapterHealth]
-    speech: Attribution | None
+    speech: AttributionHealth | None
     speakers: dict[str, int]  # lines, the most first
     doubtful_merges: list[Doubt]
     steps: list[StepHealth]
@@ -66,7 +66,7 @@ def check_health(files: BookFiles) -> Health:
         title=manifest.title,
         author=manifest.author,
         chapters=_chapters(files, lines) if has_text else [],
-        speech=None if lines is None else Attribution.of(lines),
+        speech=None if lines is None else AttributionHealth.of(lines),
         speakers=dict(Counter(line.speaker for line in lines or [] if line.speaker).most_common()),
         doubtful_merges=doubtful_merges(dialogue) if dialogue else [],
         steps=_steps(files),
@@ -82,7 +82,9 @@ def _chapters(files: BookFiles, lines: Sequence[Line] | None) -> list[ChapterHea
             chapter=each.chapter,
             title=each.title,
             words=len(text[each.start : each.end].split()),
-            speech=None if lines is None else Attribution.of([x for x in lines if x.chapter == each.chapter]),
+            speech=None
+            if lines is None
+            else AttributionHealth.of([x for x in lines if x.chapter == each.chapter]),
         )
         for each in files.read(Chapter)
     ]

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from pydantic import ValidationError, create_model
 
-from avatar.llm.allowance import Allowance
+from avatar.llm.spending_cap import SpendingCap
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import Diction, Form, Message, Question, Usage, is_large
+from avatar.schemas.model import Form, Message, Question, Usage
 from avatar.templates import render
 
 ATTEMPTS = 3
@@ -23,13 +23,10 @@ class Backend(ABC):
     budget: int
     concurrency = 1
     english_only = False
-    takes_a_lead = False  # whether `stream` yields a last assistant message, and then goes on from it
-    takes_a_diction = False  # whether `stream_as` differs from `stream`
-    reuses_prefix = False  # whether a prompt that only grows is much quicker to answer
 
     def __init__(self) -> None:
         self.usage = Usage()
-        self.allowance = Allowance()
+        self.spending_cap = SpendingCap()
         self._counting = threading.Lock()
         self.stop_preparing = threading.Event()
 
@@ -40,21 +37,14 @@ class Backend(ABC):
     def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
         """One attempt at JSON that fits the schema."""
 
-    def stream_as(
-        self, diction: Diction | None, messages: Sequence[Message], *, max_tokens: int
-    ) -> Iterator[str]:
-        """As `stream`, leaning toward a speaker's own words where the back end can."""
-        return self.stream(messages, max_tokens=max_tokens)
-
     def check(self) -> None:  # noqa: B027
         """Raise now for what would fail the first call, such as a missing key. Sends nothing."""
 
-    def prepare(self, messages: Sequence[Message], diction: Diction | None = None) -> None:  # noqa: B027
-        """Get ready for a prompt that begins with these messages, where that saves time."""
+    def cache_prefix(self, messages: Sequence[Message]) -> None:  # noqa: B027
+        """Many prompts, in this run and later ones, will begin with these messages."""
 
-    @property
-    def is_large(self) -> bool:
-        return is_large(self)
+    def prepare(self, messages: Sequence[Message]) -> None:  # noqa: B027
+        """Get ready for a prompt that begins with these messages, where that saves time."""
 
     def count_tokens(self, text: str) -> int:
         # English runs to four characters a token; other scripts can cost a token a byte.
@@ -62,7 +52,7 @@ class Backend(ABC):
         return int(plain / 3.6) + len(text.encode("utf-8", "replace")) - plain + 1
 
     def record(self, prompt_tokens: int, output_tokens: int) -> None:
-        self.allowance.spend(prompt_tokens + output_tokens)
+        self.spending_cap.spend(prompt_tokens + output_tokens)
         with self._counting:
             self.usage.calls += 1
             self.usage.prompt_tokens += prompt_tokens

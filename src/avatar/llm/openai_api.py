@@ -18,7 +18,7 @@ from avatar.llm.remote import HOSTED_BUDGET, THINKING_ROOM, Call, RemoteBackend,
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question
 from avatar.templates import render
-from avatar.threads import side_by_side
+from avatar.threads import map_concurrently
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -74,7 +74,7 @@ class OpenAIModel(RemoteBackend):
         return openai.OpenAI(api_key=key, base_url=self._url, timeout=openai.Timeout(600, connect=5))
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
-        weighed = side_by_side(self, lambda question: self._weigh(context, question), questions)
+        weighed = map_concurrently(self, lambda question: self._weigh(context, question), questions)
         left = [question for question, weights in zip(questions, weighed, strict=True) if not weights]
         asked = iter(super().choose(context, left))
         return [weights or next(asked) for weights in weighed]

@@ -79,7 +79,7 @@ class RemoteBackend(Backend):
         most = self.count_tokens("".join(each.content for each in call.messages)) + call.max_tokens
         # A reply waits on its reader, who must not keep a slot from others.
         slot = nullcontext() if call.is_a_reply else _slots(self.concurrency)
-        with slot, self.allowance.reserved(most + self.count_tokens(str(call.schema or ""))):
+        with slot, self.spending_cap.reserved(most + self.count_tokens(str(call.schema or ""))):
             try:
                 with closing(self.exchange(call)) as pieces:
                     for piece in pieces:

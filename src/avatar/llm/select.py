@@ -15,7 +15,7 @@ def select_model(name: str | None = None) -> Backend | None:
         case ("none", "", ""):
             return None
         case ("local", _, model):
-            from avatar.llm.local.model import LocalModel
+            from avatar.llm.local.backend import LocalModel
 
             return LocalModel(model or None)
         case ("claude-cli", _, model):

@@ -8,20 +8,21 @@ from functools import cached_property
 from avatar.console import warn
 from avatar.llm.base import Backend
 from avatar.llm.local import MULTILINGUAL_MODEL
-from avatar.runtime.mind.mind import PARTS as MIND_PARTS
-from avatar.runtime.position import Bookmark, read_position
-from avatar.runtime.session import Session
-from avatar.runtime.view import Story, View
-from avatar.runtime.why import Why
+from avatar.memory.user_memory import PARTS as MEMORY_PARTS
+from avatar.runtime.record import TurnRecord
+from avatar.runtime.turn import Session
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
 from avatar.schemas.user import Turn
 from avatar.store.search import Search
-from avatar.text.language import language_by_script
+from avatar.story.position import Bookmark, read_position
+from avatar.story.view import Story, View
+from avatar.text.language import ENGLISH, detect_language
 from avatar.text.prose import tidy_message
 
-PARTS = ("recall", "beliefs", "rules", "spoilers", "voice", "rehearsal", "diction", "reminder", *MIND_PARTS)
+PARTS = ("recall", "beliefs", "rules", "spoilers", "voice", "few_shot", "reminder", *MEMORY_PARTS)
+FORMER_PARTS = ("rehearsal", "diction")  # still accepted; the first is now few_shot
 
 
 class Persona:
@@ -36,7 +37,7 @@ class Persona:
         off: Collection[str] = (),
     ) -> None:
         self._off = {*off, *os.environ.get("AVATAR_OFF", "").replace(",", " ").split()}
-        if unknown := sorted(self._off - set(PARTS)):
+        if unknown := sorted(self._off - {*PARTS, *FORMER_PARTS}):
             raise AvatarError(
                 f"There is no part {unknown[0]!r} to switch off. The parts are {', '.join(PARTS)}."
             )
@@ -91,7 +92,7 @@ class Persona:
             raise AvatarError("The message is empty. Say something.")
         self.wait()
         session = self._session()
-        if session.model.english_only and (language := language_by_script(message)):
+        if session.model.english_only and (language := detect_language(message)) != ENGLISH:
             warn(_english_only(session.model, language))
         try:
             yield from session.turn(message)
@@ -123,9 +124,8 @@ class Persona:
 
 
 def _english_only(model: Backend, language: str) -> str:
-    wanted = language if language.istitle() else "your language"
     notice = (
-        f"{model.name} writes only English. For a reply in {wanted}, use --llm local:{MULTILINGUAL_MODEL} "
+        f"{model.name} writes only English. For a reply in {language}, use --llm local:{MULTILINGUAL_MODEL} "
         "(a 5 GB download), claude-cli, anthropic:MODEL or openai:MODEL."
     )
     korean = "\n이 모델은 영어로만 답합니다. 한국어 답변을 받으려면 위의 --llm 값 가운데 하나를 쓰세요."
@@ -144,9 +144,9 @@ class Controls:
 
     def history(self) -> list[Turn]:
         session = self.persona._session()
-        return session.mind.history(session.conversation)
+        return session.memory.history(session.conversation)
 
-    def why(self) -> Why | None:
+    def why(self) -> TurnRecord | None:
         return self.persona._session().why()
 
     def prepare(self) -> None:

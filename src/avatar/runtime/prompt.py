@@ -1,50 +1,33 @@
-"""Lays out a request so that it fits the model's budget and begins as the last one did."""
+"""The third step of a turn: a prompt that fits the model's budget, with the stable part first."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
 
 from avatar.llm.base import Backend
-from avatar.runtime.grounds import Grounds
-from avatar.runtime.mind.thoughts import Thoughts
+from avatar.runtime.record import TurnRecord
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.model import Diction, Message
+from avatar.schemas.model import Message
 from avatar.schemas.user import Conversation, Turn
 from avatar.templates import render
+from avatar.text.language import ENGLISH
 
-SMALL_SCENE_WORDS = 50
-TURN_SHARE = 0.22  # of a small budget, kept free for the message and what goes with it
+TURN_SHARE = 0.42  # of the budget, at most, for the message and what goes with it
 KEPT_AFTER_A_CUT = 0.7
 
 _REMINDER_TAG = re.compile(r"<(/?reminder)>", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Request:
-    opening: list[Message]  # the system prompt and the history
-    body: str
-    reminder: dict[str, object]
-    diction: Diction | None
-
-    def messages(self, fault: str | None = None, said: str = "") -> list[Message]:
-        reminder = render(__file__, "reminder", fault=fault, said=said, **self.reminder)
-        return [*self.opening, Message("user", f"{self.body}\n{reminder}".rstrip())]
-
-    @property
-    def lead(self) -> str:
-        """The reply's first words, where the system knows the answer and a small model would dodge it."""
-        return render(__file__, "lead", **self.reminder)
+def passage_words(model: Backend) -> int:
+    """Passages are read afresh each turn, and a small budget means a model that reads slowly."""
+    return max(180, (model.budget - 2000) // 7)
 
 
-class Layout:
-    def __init__(self, model: Backend, rehearsal: Sequence[Message] = ()) -> None:
-        self.model, self.rehearsal = model, rehearsal
-        self._oldest = 0  # the id of the first turn in the last request
-
-    @property
-    def scene_words(self) -> int:
-        """Whole scenes for a large model; for a small one, the sentences that matter."""
-        return self.model.budget // 16 if self.model.is_large else SMALL_SCENE_WORDS
+class Prompter:
+    def __init__(self, model: Backend, name: str, few_shot: Sequence[Message], off: Collection[str]) -> None:
+        self.model, self.name, self.few_shot, self.off = model, name, few_shot, off
+        self.passage_words = passage_words(model)
+        self.reply_words = max(50, model.budget // 60)
+        self._oldest = 0  # the id of the first turn in the last prompt
 
     def check(self, message: str) -> None:
         most = self.model.budget // 4
@@ -54,63 +37,70 @@ class Layout:
                 "English words at once. Send it in parts, or pick a larger model with --llm."
             )
 
-    def system(self, conversation: Conversation) -> Message:
-        values = {
-            "soul": conversation.soul,
-            "user_notes": conversation.user_notes,
-            "large": self.model.is_large,
-        }
-        prompt = render(__file__, "system", **values)
+    def stable(self, conversation: Conversation) -> list[Message]:
+        """What changes only with the position and the identity files."""
+        prompt = render(__file__, "system", soul=conversation.soul, user_notes=conversation.user_notes)
         if self.model.count_tokens(prompt) > self.model.budget * 0.55:
             raise AvatarError(
                 f"SOUL.md and USER.md are too long for {self.model.name}. Shorten them (see `avatar "
                 "identity paths`) and start a new conversation, or pick a larger model with --llm."
             )
-        return Message("system", prompt)
+        return [Message("system", prompt), *self.few_shot]
 
-    def window(self, system: Message, history: Sequence[Turn], reserve: int = 0) -> list[Turn]:
+    def window(self, conversation: Conversation, history: Sequence[Turn], reserve: int = 0) -> list[Turn]:
         """The latest turns that fit."""
-        share = 0.5 if self.model.is_large else TURN_SHARE
-        room = (
-            self.model.budget
-            - sum(self.model.count_tokens(each.content) + 5 for each in (system, *self.rehearsal))
-            - max(reserve, share * self.model.budget)
-        )
+        room = self.model.budget - max(reserve, 2 * self.passage_words + 350)
+        room -= sum(self.model.count_tokens(each.content) + 5 for each in self.stable(conversation))
         fitting: list[Turn] = []
         for turn in reversed(history):
             room -= self.model.count_tokens(turn.user_text + turn.reply) + 10
             if room < 0:
                 break
             fitting.insert(0, turn)
-        if not self.model.reuses_prefix or not fitting:
+        if not fitting:
             return fitting
-        # Dropping one turn each time would have the model read the whole history again each time.
+        # Dropping one turn each time would outdate the cached history each time.
         if self._oldest and fitting[0].id > self._oldest:
             fitting = fitting[-max(1, int(len(fitting) * KEPT_AFTER_A_CUT)) :]
         fitting = [turn for turn in fitting if turn.id >= self._oldest]
         self._oldest = fitting[0].id if fitting else 0
         return fitting
 
-    def opening(self, system: Message, window: Sequence[Turn]) -> list[Message]:
-        pairs = (
-            (Message("user", _as_text(turn.user_text)), Message("assistant", turn.reply)) for turn in window
-        )
-        return [system, *self.rehearsal, *(message for pair in pairs for message in pair)]
+    def opening(self, conversation: Conversation, window: Sequence[Turn]) -> list[Message]:
+        messages = self.stable(conversation)
+        for turn in window:
+            messages += [Message("user", _as_text(turn.user_text)), Message("assistant", turn.reply)]
+        return messages
 
-    def body(self, message: str, grounds: Grounds, thoughts: Thoughts, read: int) -> str:
+    def render(self, record: TurnRecord, conversation: Conversation, read: int) -> None:
         """`read` is how far the user has read. What does not fit is left out, the least needed first."""
-        while True:
-            values = {"grounds": grounds, "thoughts": thoughts.text(), "message": message, "read": read}
-            body = _as_text(render(__file__, "turn", **values))
-            if self.model.count_tokens(body) <= self.model.budget * 0.42:
-                return body
-            if thoughts.episodes or thoughts.facts:
-                part = "episodes" if thoughts.episodes else "facts"
-                thoughts = thoughts.model_copy(update={part: getattr(thoughts, part)[:-1]})
-            elif grounds.recollections:
-                grounds = replace(grounds, recollections=grounds.recollections[:-1])
+        while self.model.count_tokens(body := _body(record, read)) > self.model.budget * TURN_SHARE:
+            if part := next((each for each in ("episodes", "facts") if getattr(record.memory, each)), None):
+                record.memory = record.memory.model_copy(update={part: getattr(record.memory, part)[:-1]})
+            elif record.passages:
+                record.passages.pop()
             else:
-                return body
+                break
+        last = f"{body}\n{self._reminder(record)}".rstrip()
+        window = self.window(conversation, record.history, self.model.count_tokens(last) + 100)
+        record.prompt = [*self.opening(conversation, window), Message("user", last)]
+        record.sources = [each.source for each in record.passages]
+
+    def _reminder(self, record: TurnRecord) -> str:
+        languages = {record.language, *(turn.details.get("language", ENGLISH) for turn in record.history)}
+        return render(
+            __file__,
+            "reminder",
+            record=record,
+            name=self.name,
+            words=self.reply_words,
+            language=record.language if languages != {ENGLISH} else None,
+            is_on="reminder" not in self.off,
+        )
+
+
+def _body(record: TurnRecord, read: int) -> str:
+    return _as_text(render(__file__, "turn", record=record, read=read))
 
 
 def _as_text(text: str) -> str:

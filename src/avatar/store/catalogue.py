@@ -10,7 +10,7 @@ from avatar.console import note, warn
 from avatar.files import replace_file
 from avatar.schemas.errors import AvatarError, DownloadError
 from avatar.store.gutenberg import SECONDS_TO_ANSWER, mirrors
-from avatar.store.transfer import Server, TransferError
+from avatar.store.transfer import TransferError, download
 from avatar.text.prose import fold, plain
 
 FEED = "cache/epub/feeds/pg_catalog.csv"
@@ -69,7 +69,7 @@ def _download() -> tuple[bytes, list[Listing]]:
     causes = []
     for mirror in (hosts := mirrors()):
         try:
-            content = Server(SECONDS_TO_ANSWER / len(hosts)).get(f"{mirror}/{FEED}")
+            content = download(f"{mirror}/{FEED}", SECONDS_TO_ANSWER / len(hosts))
             if listings := _parse(content):
                 return content, listings
             causes.append(f"{mirror} sent something else")

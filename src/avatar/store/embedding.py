@@ -1,7 +1,6 @@
 """Sentence embeddings, and the cross-encoder that reads a query beside a passage."""
 
 import os
-import shutil
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -12,14 +11,12 @@ from numpy.typing import NDArray
 
 from avatar.hub import model_folder
 from avatar.schemas.errors import ModelError
-from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
-from avatar.store.bert import Bert
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-MAX_TOKENS = {DEFAULT_EMBEDDING_MODEL: 256, RERANKING_MODEL: 512}
+BATCH = 8  # texts are sorted by length, and small batches waste the least on padding
 
-_LOADING = threading.Lock()
+_IN_USE = threading.Lock()  # a tokenizer cannot be shared between threads
 
 
 class Embedder:
@@ -28,47 +25,52 @@ class Embedder:
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A unit vector for each text."""
-        model = _load(self.name)
-        vectors = model(texts) if isinstance(model, Bert) else model.encode(texts, show_progress_bar=False)
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32)
+        with _IN_USE:
+            model = _load(self.name, "SentenceTransformer")
+            vectors = model.encode(
+                list(texts), batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False
+            )
+        return np.asarray(vectors, np.float32)
 
     def pieces(self, text: str) -> list[str]:
         """The text in as few pieces as the model can read whole."""
-        if self._fits(text):
-            return [text]
+        with _IN_USE:
+            model = _load(self.name, "SentenceTransformer")
+            if len(model.tokenizer.tokenize(text)) + 2 <= model.max_seq_length:
+                return [text]
         middle = len(text) // 2
         space = text.rfind(" ", middle // 2, middle)
         cut = space if space > 0 else middle
         return self.pieces(text[:cut]) + self.pieces(text[cut:])
 
-    def _fits(self, text: str) -> bool:
-        model = _load(self.name)
-        if isinstance(model, Bert):
-            return model.fits(text)
-        return bool(len(model.tokenizer.tokenize(text)) + 2 <= model.max_seq_length)
-
 
 def rerank(query: str, passages: Sequence[str]) -> NDArray[np.float32]:
     """The log-odds that each passage answers the query."""
-    return np.asarray(_load(RERANKING_MODEL)([(query[:400], passage) for passage in passages])[:, 0])
+    return cross_encode(RERANKING_MODEL, [(query[:400], passage) for passage in passages])
 
 
-def _load(name: str) -> Any:
-    with _LOADING:
-        return _loaded(name)
+def cross_encode(name: str, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
+    """A cross-encoder's logits for each pair."""
+    with _IN_USE:
+        model = _load(name, "CrossEncoder")
+        logits = model.predict(
+            list(pairs), batch_size=BATCH, activation_fn=lambda x: x, show_progress_bar=False
+        )
+    return np.asarray(logits, np.float32)
 
 
 @cache
-def _loaded(name: str) -> Any:
+def _load(name: str, kind: str) -> Any:
     folder = model_folder(name)
-    device = os.environ.get("AVATAR_DEVICE") or (None if shutil.which("nvidia-smi") else "cpu")
-    if name == RERANKING_MODEL or (name == DEFAULT_EMBEDDING_MODEL and device == "cpu"):
-        return Bert(folder, MAX_TOKENS[name])
-    from sentence_transformers import SentenceTransformer
+    import sentence_transformers
+    import torch
     from transformers.utils import logging
 
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    if threads := int(os.environ.get("AVATAR_THREADS") or 0):
+        torch.set_num_threads(threads)
     try:
-        return SentenceTransformer(str(folder), device=os.environ.get("AVATAR_DEVICE"), local_files_only=True)
+        load = getattr(sentence_transformers, kind)
+        return load(str(folder), device=os.environ.get("AVATAR_DEVICE") or None, local_files_only=True)
     except (OSError, ValueError) as error:
         raise ModelError(f"{name} is not a sentence-transformers model. Check --embedding-model.") from error

@@ -8,7 +8,15 @@ from pathlib import Path
 from avatar.files import replace_file
 from avatar.schemas.errors import DownloadError, NoMirrorError
 from avatar.store.payload import find_fault
-from avatar.store.transfer import Missing, Server, Silent, TransferError, is_main_site, web_address
+from avatar.store.transfer import (
+    STALL_SECONDS,
+    Missing,
+    Silent,
+    TransferError,
+    download,
+    is_main_site,
+    web_address,
+)
 
 MIRROR_SETTING = "AVATAR_GUTENBERG_MIRROR"
 DEFAULT_MIRRORS = ("https://gutenberg.pglaf.org", "https://aleph.pglaf.org")
@@ -95,17 +103,21 @@ def _from_mirrors(number: int) -> bytes:
             return _from_mirror(mirror, number, SECONDS_TO_ANSWER / len(hosts))
         except TransferError as failure:
             failures[mirror] = failure
-    raise _explain(number, failures)
+    error = _explain(number, failures)
+    error.retry_after = max(
+        (each.retry_after for each in failures.values() if each.retry_after is not None), default=None
+    )
+    raise error
 
 
 def _from_mirror(mirror: str, number: int, seconds_to_answer: float) -> bytes:
     """A missing or spoilt file leads to the next path; a server in trouble is left alone."""
-    server = Server(seconds_to_answer)
     faults = []
     for path in mirror_paths(number):
         try:
-            body = server.get(f"{mirror}/{path}")
+            body = download(f"{mirror}/{path}", seconds_to_answer)
         except Missing:
+            seconds_to_answer = STALL_SECONDS  # it has shown that it is there
             continue
         fault = find_fault(body)
         if fault is None:
@@ -134,12 +146,14 @@ def _from_url(url: str) -> bytes:
     if is_main_site(url):
         raise DownloadError(f"{url} names no book. Give the book's number, such as 1661.")
     try:
-        body = Server(SECONDS_TO_ANSWER).get(url)
+        body = download(url, SECONDS_TO_ANSWER)
         if fault := find_fault(body):
             raise TransferError(fault)
     except TransferError as failure:
-        raise DownloadError(
+        error = DownloadError(
             f"Could not download {url}: the server {failure}. "
             "Check that the address leads to a plain text file, or save the text and ingest the file."
-        ) from failure
+        )
+        error.retry_after = failure.retry_after
+        raise error from failure
     return body

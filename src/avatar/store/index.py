@@ -6,7 +6,6 @@ windows. Neighbouring chunks share the window in which they overlap.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,79 +20,87 @@ from avatar.store.embedding import Embedder
 from avatar.text.prose import plain
 
 INDEX_VERSION = 1
-BATCH = 64
-# For those who query Chroma themselves: its defaults miss up to a third of the true neighbours.
+BATCH = 128
+# Chroma's defaults miss up to a third of the true neighbours.
 HNSW = {"space": "cosine", "ef_search": 400, "max_neighbors": 32}
 TOLERANCE = 1e-3
 
 _PAUSES = re.compile('[,;"“”_—]|--')  # a tenth of a novel's tokens, and no help in finding a passage
 
 
-@dataclass(frozen=True)
-class Vectors:
-    """A book's are few enough to search exactly, which also spares readers from holding Chroma open."""
-
-    rows: NDArray[np.float32]
-    windows: NDArray[np.int64]  # the window of each row; a long one has several
-    chapters: NDArray[np.int64]
-
-    def nearest(self, vector: NDArray[np.float32], position: int, count: int) -> dict[int, float]:
-        """The cosine of the nearest windows up to a chapter, by window number."""
-        cosines = self.rows[: np.searchsorted(self.chapters, position, "right")] @ vector
-        return {int(self.windows[row]): float(cosines[row]) for row in np.argsort(cosines)[-count:]}
-
-    @property
-    def checksum(self) -> float:
-        return float(self.rows.sum(dtype=np.float64) + self.windows.sum())
-
-
 class VectorIndex:
-    def __init__(self, book: BookFiles, embedder: Embedder) -> None:
-        self.book = book
-        self.embedder = embedder
-        self.name = _prefix(book) + digest(embedder.name)[:6]
-        self.content = digest(repr((INDEX_VERSION, book.hashes(TEXT), chroma.server_url())))
-        self.receipt = book.vectordb / f"{self.name}.done"
+    def __init__(self, book: BookFiles, embedder: Embedder, text: str, windows: Sequence[Span]) -> None:
+        self.book, self.embedder, self.text, self.windows = book, embedder, text, windows
+        self.name = _name(book, embedder)
+        self.content = _content(book)
+        self._is_checked = False
 
-    @property
-    def is_built(self) -> bool:
-        """Answers without opening Chroma."""
-        is_noted = self.receipt.is_file() and self.receipt.read_bytes() == self.content.encode()
-        return is_noted and chroma.looks_sound(self.book.vectordb)
+    def nearest(self, query: str, position: int, count: int) -> dict[int, float]:
+        """The cosine of the nearest windows up to a chapter, by window number and best first."""
+        vector = self.embedder([query])[0]
+        found = self._query(vector, position, count)
+        if found is None:
+            self._restore()
+            found = self._query(vector, position, count)
+        if found is None:
+            raise chroma.DamagedIndexError(
+                f"The index in {self.book.vectordb} cannot be read. Delete that folder."
+            )
+        return found
 
-    def load(self, text: str, windows: Sequence[Span]) -> Vectors:
-        """From Chroma; or made again, if they are missing there or damaged."""
-        if not self.is_built:
-            note(f"Indexing {self.book.id} with {self.embedder.name}. This happens once.")
-        elif vectors := self._read():
-            return vectors
-        else:
+    def _query(self, vector: NDArray[np.float32], position: int, count: int) -> dict[int, float] | None:
+        """None if Chroma does not hold this text's vectors, whole."""
+        try:
+            with chroma.opened(self.book.vectordb) as client:
+                collection = _collection(client, self.name)
+                if not collection or collection.metadata["content"] != self.content:
+                    return None
+                if not self._is_checked and not _is_whole(collection):
+                    return None
+                self._is_checked = True
+                where = {"chapter": {"$lte": position}}
+                found = collection.query(
+                    [vector], n_results=count, where=where, include=["metadatas", "distances"]
+                )
+        except chroma.DamagedIndexError:
+            return None
+        cosines: dict[int, float] = {}
+        for entry, distance in zip(found["metadatas"][0], found["distances"][0], strict=True):
+            cosines.setdefault(entry["window"], 1 - distance)  # a long window has several rows
+        return cosines
+
+    def _restore(self) -> None:
+        if _content(self.book) != self.content:
+            note(f"The text of {self.book.id} has changed. Indexing the earlier one for this conversation.")
+            self.name = f"{_name(self.book, self.embedder)}-{self.content[:8]}"
+        elif is_indexed(self.book, self.embedder):
             warn(f"The index of {self.book.id} is damaged, so it is being built again.")
-        return self.build(text, windows)
+        else:
+            note(f"Indexing {self.book.id} with {self.embedder.name}. This happens once.")
+        self.build()
 
-    def build(self, text: str, windows: Sequence[Span]) -> Vectors:
+    def build(self) -> None:
         pieces = [
             (number, piece)
-            for number, window in enumerate(windows)
-            for piece in self.embedder.pieces(plain(text[window.start : window.end]))
+            for number, window in enumerate(self.windows)
+            for piece in self.embedder.pieces(plain(self.text[window.start : window.end]))
         ]
         documents = [piece for _, piece in pieces]
         lean = [_PAUSES.sub(" ", each) for each in documents]
         batches = [lean[start : start + BATCH] for start in range(0, len(lean), BATCH)]
         rows = np.concatenate([self.embedder(batch) for batch in track(batches, f"Indexing {self.book.id}")])
-        entries = [{**windows[number].model_dump(), "window": number} for number, _ in pieces]
-        vectors = _vectors(rows, entries)
-        self.receipt.unlink(missing_ok=True)
+        entries = [{**self.windows[number].model_dump(), "window": number} for number, _ in pieces]
+        receipt = self.book.vectordb / f"{self.name}.done"
+        receipt.unlink(missing_ok=True)
         try:
-            self._write(vectors, documents, entries)
+            self._write(rows, documents, entries)
         except chroma.DamagedIndexError:
             warn(f"{self.book.vectordb} is damaged. Each book's index is built again when it is needed.")
             chroma.wipe(self.book.vectordb)
-            self._write(vectors, documents, entries)
-        replace_file(self.receipt, self.content)
-        return vectors
+            self._write(rows, documents, entries)
+        replace_file(receipt, self.content)
 
-    def _write(self, vectors: Vectors, documents: list[str], entries: list[dict[str, Any]]) -> None:
+    def _write(self, rows: NDArray[np.float32], documents: list[str], entries: list[dict[str, Any]]) -> None:
         about = {"book": self.book.id, "embedding_model": self.embedder.name, "format_version": INDEX_VERSION}
         with chroma.opened(self.book.vectordb) as client:
             if _collection(client, self.name):
@@ -101,28 +108,21 @@ class VectorIndex:
             collection = client.create_collection(
                 self.name,
                 configuration={"hnsw": HNSW},
-                metadata={**about, "content": self.content, "checksum": vectors.checksum},
+                metadata={**about, "content": self.content, "checksum": _checksum(rows, entries)},
                 embedding_function=None,
             )
             size = client.get_max_batch_size()
             for start in range(0, len(entries), size):
                 part = slice(start, start + size)
                 ids = [str(row) for row in range(len(entries))[part]]
-                collection.add(ids, vectors.rows[part], entries[part], documents[part])
+                collection.add(ids, rows[part], entries[part], documents[part])
 
-    def _read(self) -> Vectors | None:
-        try:
-            with chroma.opened(self.book.vectordb) as client:
-                if not (collection := _collection(client, self.name)):
-                    return None
-                about, found = collection.metadata, collection.get(include=["embeddings", "metadatas"])
-        except chroma.DamagedIndexError:
-            return None
-        order = np.argsort([int(key) for key in found["ids"]]).tolist()
-        rows = np.asarray(found["embeddings"], np.float32)[order]
-        vectors = _vectors(rows, [found["metadatas"][row] for row in order])
-        is_whole = about["content"] == self.content and abs(vectors.checksum - about["checksum"]) < TOLERANCE
-        return vectors if is_whole else None
+
+def is_indexed(book: BookFiles, embedder: Embedder) -> bool:
+    """Answers without opening Chroma."""
+    receipt = book.vectordb / f"{_name(book, embedder)}.done"
+    is_noted = receipt.is_file() and receipt.read_bytes() == _content(book).encode()
+    return is_noted and chroma.looks_sound(book.vectordb)
 
 
 def remove_indexes(book: BookFiles) -> None:
@@ -143,8 +143,22 @@ def _prefix(book: BookFiles) -> str:
     return f"{book.id[:40].replace('.', '-')}-{digest(book.id)[:12]}"
 
 
-def _vectors(rows: NDArray[np.float32], entries: Sequence[dict[str, Any]]) -> Vectors:
-    return Vectors(rows, *(np.array([entry[key] for entry in entries]) for key in ("window", "chapter")))
+def _name(book: BookFiles, embedder: Embedder) -> str:
+    return _prefix(book) + digest(embedder.name)[:6]
+
+
+def _content(book: BookFiles) -> str:
+    return digest(repr((INDEX_VERSION, book.hashes(TEXT), chroma.server_url())))
+
+
+def _checksum(rows: NDArray[np.float32], entries: Sequence[dict[str, Any]]) -> float:
+    return float(np.sum(rows, dtype=np.float64) + sum(entry["window"] for entry in entries))
+
+
+def _is_whole(collection: Any) -> bool:
+    found = collection.get(include=["embeddings", "metadatas"])
+    checksum = _checksum(found["embeddings"], found["metadatas"])
+    return bool(abs(checksum - collection.metadata["checksum"]) < TOLERANCE)
 
 
 def _collection(client: Any, name: str) -> Any:

@@ -1,6 +1,5 @@
 """Finds passages by keywords and embeddings together."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +9,9 @@ from avatar.schemas.book import Chapter
 from avatar.schemas.story import Chunk, Passage
 from avatar.store.book import BookFiles
 from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder, rerank
-from avatar.store.index import VectorIndex, Vectors
+from avatar.store.index import VectorIndex
 from avatar.store.keywords import Keywords, Scores
-from avatar.text.language import is_foreign
+from avatar.text.language import ENGLISH, detect_language
 from avatar.text.prose import plain
 from avatar.text.windows import CHUNK_WINDOWS, windows
 
@@ -26,20 +25,15 @@ SOFTENING = 0.6
 EDGE_LOSS = 0.4
 
 
-@dataclass(frozen=True)
-class Hit:
-    passage: Passage
-    centre: int  # the offset in the text of its best window's middle
-
-
 class Search:
     def __init__(self, files: BookFiles) -> None:
         files.require("chapters", "index")
         self.files = files
         self.embedder = Embedder(files.manifest.settings.embedding_model)
-        self.vectors: dict[str, Vectors] = {}  # by embedding model
         self.text = files.text()
         self.windows = windows(self.text, files.read(Chapter))
+        self.index = VectorIndex(files, self.embedder, self.text, self.windows)
+        self.multilingual_index = VectorIndex(files, Embedder(MULTILINGUAL_MODEL), self.text, self.windows)
         self.chapters = np.array([window.chapter for window in self.windows])
         # Chunks and passages as ranges of windows. A passage may begin at any window of a chapter.
         starts = [window.start for window in self.windows]
@@ -55,38 +49,26 @@ class Search:
         whole = (first + CHUNK_WINDOWS <= self.keywords.last) | (first == self.keywords.first)
         return np.asarray(np.stack([first, np.minimum(first + CHUNK_WINDOWS, self.keywords.last)], 1)[whole])
 
-    def is_foreign(self, query: str) -> bool:
-        return is_foreign(query, self.keywords.in_windows)
+    def evidence(self, query: str, position: int, weight: float = COSINE_WEIGHT, *, foreign: bool = False) -> Scores:
+        """Roughly the log-odds that each window up to a position holds the answer. `weight` is the cosine's."""
+        nearest = (self.multilingual_index if foreign else self.index).nearest(query, position, NEIGHBOURS)
+        cosines = np.full(len(self.windows), min(nearest.values(), default=0.0))
+        cosines[list(nearest)] = list(nearest.values())
+        return np.asarray(self.keywords.scores(query) + weight * cosines)
 
-    def embedder_for(self, query: str) -> Embedder:
-        return Embedder(MULTILINGUAL_MODEL) if self.is_foreign(query) else self.embedder
-
-    def find(
-        self, query: str, position: int, count: int, favour: Scores | None = None, *, quick: bool = False
-    ) -> list[Hit]:
-        """The best passages up to a position. `favour` weighs each window, and 0 rules it out.
-
-        `quick` leaves out the cross-encoder.
-        """
-        weights = np.where(self.chapters <= position, 1.0 if favour is None else favour, 0).astype(np.float64)
+    def find(self, query: str, position: int, count: int) -> list[Passage]:
+        """The best passages up to a position."""
+        weights = (self.chapters <= position).astype(np.float64)
         if not weights.any() or not query.strip():
             return []
-        evidence = self.keywords.scores(query) + self._meaning(query, position)
-        if not quick and not self.is_foreign(query):
+        foreign = detect_language(query) != ENGLISH
+        evidence = self.evidence(query, position, FOREIGN_COSINE_WEIGHT if foreign else COSINE_WEIGHT, foreign=foreign)
+        if not foreign:  # the cross-encoder reads only English
             evidence += self._second_look(query, _shares(evidence, weights))
         # With no more chunks than are asked for, there is nothing to choose: they are the answer.
         chunks = self.chunks[self.chapters[self.chunks[:, 0]] <= position]
         passages = chunks if len(chunks) <= count else self.passages
         return self._cover(_shares(SOFTENING * evidence, weights), passages, count)
-
-    def _meaning(self, query: str, position: int) -> Scores:
-        embedder = self.embedder_for(query)
-        if embedder.name not in self.vectors:
-            self.vectors[embedder.name] = VectorIndex(self.files, embedder).load(self.text, self.windows)
-        nearest = self.vectors[embedder.name].nearest(embedder([query])[0], position, NEIGHBOURS)
-        cosines = np.full(len(self.windows), min(nearest.values(), default=0.0))
-        cosines[list(nearest)] = list(nearest.values())
-        return np.asarray(cosines * (FOREIGN_COSINE_WEIGHT if self.is_foreign(query) else COSINE_WEIGHT))
 
     def _second_look(self, query: str, shares: Scores) -> Scores:
         """Where no one place stands out, a cross-encoder reads the likeliest windows with the query."""
@@ -99,13 +81,13 @@ class Search:
             change[best] = REREAD_WEIGHT * (scores - np.median(scores))
         return change
 
-    def _cover(self, shares: Scores, passages: NDArray[np.int64], count: int) -> list[Hit]:
+    def _cover(self, shares: Scores, passages: NDArray[np.int64], count: int) -> list[Passage]:
         """Take the passage with most of the probability that is left, again and again."""
         first, last = passages.T
         # A window at a cut edge counts for less, since its context is missing.
         cut_start = (first > self.keywords.first[first]) * EDGE_LOSS
         cut_end = (last < self.keywords.last[first]) * EDGE_LOSS
-        hits: list[Hit] = []
+        hits: list[Passage] = []
         while len(hits) < count and shares.any():
             running = np.concatenate([[0], np.cumsum(shares)])
             best = np.argmax(
@@ -113,14 +95,12 @@ class Search:
             )
             inside = slice(first[best], last[best])
             windows = self.windows[inside]
-            start, end, centre = windows[0].start, windows[-1].end, windows[int(np.argmax(shares[inside]))]
+            start, end, chapter = windows[0].start, windows[-1].end, windows[0].chapter
             score = round(float(shares[inside].sum()), 4)
-            passage = Passage(
-                chapter=centre.chapter, start=start, end=end, text=self.text[start:end], score=score
-            )
-            hits.append(Hit(passage, (centre.start + centre.end) // 2))
+            passage = Passage(chapter=chapter, start=start, end=end, text=self.text[start:end], score=score)
+            hits.append(passage)
             shares[inside] = 0
-        return sorted(hits, key=lambda hit: -hit.passage.score)
+        return sorted(hits, key=lambda hit: -hit.score)
 
 
 def _shares(evidence: Scores, weights: Scores) -> Scores:

@@ -1,4 +1,4 @@
-"""Polite HTTP downloads: time-outs, a few retries with back-off, and a size cap."""
+"""Polite HTTP downloads: one attempt, with time-outs and a size cap. The flow retries."""
 
 import threading
 import time
@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
 USER_AGENT = "Avatar/0.1 (fetches single books for a reader and caches them)"
 MAIN_SITE = "gutenberg.org"
-ATTEMPTS = 3
-FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 30.0
 STALL_SECONDS = 20.0
 MOST_BYTES = 50_000_000
@@ -22,6 +20,10 @@ MOST_BYTES = 50_000_000
 class TransferError(Exception):
     """A failed download. The message is worded to follow the server's name."""
 
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds, if another attempt may succeed
+
 
 class Missing(TransferError):
     """The server works, but offers no such file."""
@@ -29,14 +31,6 @@ class Missing(TransferError):
 
 class Silent(TransferError):
     """The server never answered."""
-
-
-class _Passing(TransferError):
-    """A failure that another attempt may get past."""
-
-    def __init__(self, message: str, retry_after: float = 0.0) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
 
 
 def web_address(url: str) -> SplitResult | None:
@@ -54,47 +48,22 @@ def is_main_site(url: str) -> bool:
     return host.rstrip(".") in (MAIN_SITE, f"www.{MAIN_SITE}", f"m.{MAIN_SITE}")
 
 
-class Server:
-    """A host that has `seconds_to_answer` to show that it is there, and more time once it has."""
+def download(url: str, seconds_to_answer: float) -> bytes:
+    import requests
 
-    def __init__(self, seconds_to_answer: float) -> None:
-        self._deadline = time.monotonic() + seconds_to_answer
-        self._answered = False
-
-    def get(self, url: str) -> bytes:
-        for attempt in range(1, ATTEMPTS + 1):
-            try:
-                return self._get_once(url)
-            except _Passing as failure:
-                cause = str(failure)
-                pause = max(failure.retry_after, FIRST_PAUSE * 2 ** (attempt - 1))
-            if pause > LONGEST_PAUSE:
-                raise TransferError(f"{cause} and asks for a wait of {pause:.0f} seconds")
-            if attempt == ATTEMPTS or pause >= self._patience():
-                break
-            time.sleep(pause)
-        raise TransferError(cause) if self._answered else Silent(cause)
-
-    def _patience(self) -> float:
-        return LONGEST_PAUSE + 1 if self._answered else self._deadline - time.monotonic()
-
-    def _get_once(self, url: str) -> bytes:
-        import requests
-
-        try:
-            response = _open(url, self._patience())
-        except (TimeoutError, requests.Timeout) as error:
-            raise _Passing("did not answer in time") from error
-        except requests.exceptions.SSLError as error:
-            raise _Passing("could not be reached securely (a TLS or certificate fault)") from error
-        except requests.ConnectionError as error:
-            raise _Passing("could not be reached") from error
-        except (requests.RequestException, ValueError) as error:
-            raise TransferError("has a malformed address, or redirects in a circle") from error
-        self._answered = True
-        with response:
-            _check_status(response)
-            return _read(response)
+    try:
+        response = _open(url, seconds_to_answer)
+    except (TimeoutError, requests.Timeout) as error:
+        raise Silent("did not answer in time") from error
+    except requests.exceptions.SSLError as error:
+        raise Silent("could not be reached securely (a TLS or certificate fault)") from error
+    except requests.ConnectionError as error:
+        raise Silent("could not be reached", retry_after=0) from error
+    except (requests.RequestException, ValueError) as error:
+        raise TransferError("has a malformed address, or redirects in a circle") from error
+    with response:
+        _check_status(response)
+        return _read(response)
 
 
 def _open(url: str, seconds: float) -> "Response":
@@ -128,7 +97,10 @@ def _check_status(response: "Response") -> None:
     if status in (404, 410):
         raise Missing(cause)
     if status in (408, 429) or status >= 500:
-        raise _Passing(cause, _seconds_asked(response.headers.get("Retry-After", "")))
+        pause = max(0.0, _seconds_asked(response.headers.get("Retry-After", "")))
+        if pause > LONGEST_PAUSE:
+            raise TransferError(f"{cause} and asks for a wait of {pause:.0f} seconds")
+        raise TransferError(cause, retry_after=pause)
     if status != 200:
         raise TransferError(cause)
 
@@ -151,5 +123,5 @@ def _read(response: "Response") -> bytes:
             if len(body) > MOST_BYTES:
                 raise TransferError(f"sent more than {MOST_BYTES:,} bytes, too much for a book")
     except requests.RequestException as error:
-        raise _Passing("cut off the download") from error
+        raise TransferError("cut off the download", retry_after=0) from error
     return bytes(body)

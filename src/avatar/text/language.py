@@ -1,31 +1,36 @@
-"""Tells a message in another language from one in English."""
+"""Tells which language a message is in."""
 
-import unicodedata
-from collections import Counter
-from collections.abc import Container
+import re
+from functools import cache
+from typing import Any
 
-from avatar.text.prose import STOP_WORDS, stem, words
+ENGLISH = "English"
+LANGUAGES = {
+    "en": ENGLISH, "ar": "Arabic", "bn": "Bengali", "cs": "Czech", "de": "German", "el": "Greek",
+    "es": "Spanish", "fa": "Persian", "fr": "French", "he": "Hebrew", "hi": "Hindi", "hu": "Hungarian",
+    "id": "Indonesian", "it": "Italian", "ja": "Japanese", "ko": "Korean", "nl": "Dutch", "pl": "Polish",
+    "pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "sv": "Swedish", "ta": "Tamil", "th": "Thai",
+    "tr": "Turkish", "uk": "Ukrainian", "vi": "Vietnamese", "zh": "Chinese",
+}  # fmt: skip
+MARGIN = 15.0  # log-odds. A few words of English often look a little more like something else.
 
-SCRIPTS = {
-    "HANGUL": "Korean",
-    "HIRAGANA": "Japanese",
-    "KATAKANA": "Japanese",
-    "GREEK": "Greek",
-    "THAI": "Thai",
-}
-ANOTHER = "the language of the message"
-
-
-def language_by_script(text: str) -> str | None:
-    """The language, if much of the text is not in Latin letters."""
-    scripts = Counter(unicodedata.name(letter, "LATIN").split()[0] for letter in text if letter.isalpha())
-    if 4 * (scripts.total() - scripts["LATIN"]) <= scripts.total():
-        return None
-    return next((language for script, language in SCRIPTS.items() if scripts[script]), ANOTHER)
+_NAME = re.compile(r"(?<=\s)[A-Z][\w'’-]*(?<=[a-zà-ÿ])\b")
 
 
-def is_foreign(text: str, book_stems: Container[str]) -> bool:
-    """Whether it is in another script, or is a sentence with hardly a word of the book's language."""
-    tokens = [word.split("'")[0] for word in words(text) if word.isalpha() or "'" in word]
-    familiar = sum(word in STOP_WORDS or stem(word) in book_stems for word in tokens)
-    return language_by_script(text) is not None or (len(tokens) >= 4 and familiar < 0.4 * len(tokens))
+def detect_language(text: str) -> str:
+    """English, unless another language is much likelier. Names say nothing of the language."""
+    text = _NAME.sub("", text[:1000])
+    ranked = _identifier().rank(text)
+    code, score = ranked[0]
+    letters = [each for each in text if each.isalpha()]
+    has_other_script = bool(letters) and min(letters) > "ɏ"
+    return LANGUAGES[code] if has_other_script or score - dict(ranked)["en"] >= MARGIN else ENGLISH
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    identifier.set_languages(list(LANGUAGES))
+    return identifier

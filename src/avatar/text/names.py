@@ -1,6 +1,7 @@
 """Knows the chapter in which each name enters a book, and so which names would give it away."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from avatar.schemas.dialogue import Character
 from avatar.text.prose import fold
 
 REAL_PART = 30  # lines
+LEAST_MENTIONS = 3
 NEVER = 1_000_000
 EVERYDAY = frozenset(fold((Path(__file__).parent / "everyday_names.txt").read_text("utf-8")).split())
 
@@ -28,6 +30,15 @@ class Names:
                 self.first.setdefault(_key(word), chapter.chapter)
                 if inside:
                     self.proper.add(_key(word))
+        # The words in the names of those who take part. A poet who is quoted once does not.
+        uses = Counter(_WORD.findall(text))
+        self.of_people = {
+            _key(word)
+            for character in cast
+            for alias in character.aliases
+            for word in _WORD.findall(alias.text)
+            if character.lines or uses[word] >= LEAST_MENTIONS
+        }
         # "Mrs." before a known surname gives away a wedding, though each word is known.
         self.phrases: dict[str, int] = {}
         for alias in (alias for character in cast for alias in character.aliases):
@@ -55,6 +66,13 @@ class Names:
             if chapter > position and f" {phrase} " in said and f" {phrase} " not in given:
                 found.append(phrase.title())
         return list(dict.fromkeys(found))
+
+    def later_people(self, text: str, position: int, known: str = "") -> list[str]:
+        """The names in `text` of people whom the book brings in after `position`, less those in `known`."""
+        capitalised = _WORD.sub(lambda found: found[0].title() if self.is_name(found[0]) else found[0], text)
+        later = self.unmet(capitalised, position, known, strangers=False)
+        later = [name for name in later if _key(name.split()[-1]) in self.of_people]
+        return [name for name in later if not any(name in other.split() for other in later if other != name)]
 
     def _is_name(self, word: str, inside: bool, strangers: bool) -> bool:
         if word in self.proper:

@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from avatar.runtime.course import emotion_courses, relationship_courses
-from avatar.runtime.excerpts import excerpt, headings
-from avatar.runtime.speech import network
-from avatar.runtime.view import View
 from avatar.schemas.profile import Profile
+from avatar.story.excerpts import excerpt, headings
+from avatar.story.social_graph import network
+from avatar.story.timelines import emotion_timelines, relationship_timelines
+from avatar.story.view import View
 from avatar.web.parts import notice, show, show_drawing
 from avatar.web.place import Place
 
@@ -20,26 +20,26 @@ def arc_page(place: Place) -> None:
     if (profile := place.profile()) is None:
         return
     view = place.view
-    courses, company = st.columns(2, gap="large")
-    with courses:
+    timelines, graph = st.columns(2, gap="large")
+    with timelines:
         if profile.snapshots or place.files.holds(f"arc:{profile.character_id}"):
-            _courses(view, profile)
+            _timelines(view, profile)
         else:
             notice(f"{profile.name} has not been followed through the chapters.", title="No arc yet")
             place.offer_ingestion("Trace the arc")
-    with company:
+    with graph:
         _network(view, profile)
         if profile.snapshots:
             show("chapters", profile=profile, headings=headings(view), excerpt=partial(excerpt, view))
 
 
-def _courses(view: View, profile: Profile) -> None:
+def _timelines(view: View, profile: Profile) -> None:
     show(
-        "courses",
+        "timelines",
         headings=headings(view),
         tick=math.ceil(view.position / MOST_TICKS),
-        emotions=emotion_courses(profile),
-        relationships=relationship_courses(view, profile),
+        emotions=emotion_timelines(profile),
+        relationships=relationship_timelines(view, profile),
     )
 
 

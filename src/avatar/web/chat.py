@@ -5,12 +5,12 @@ from contextlib import closing
 import streamlit as st
 
 from avatar.llm.local import MULTILINGUAL_MODEL
-from avatar.runtime.excerpts import headings
-from avatar.runtime.mind.mood import Mood
+from avatar.memory.mood import Mood
 from avatar.runtime.persona import Controls, Persona
-from avatar.runtime.why import Why
+from avatar.runtime.record import TurnRecord
 from avatar.schemas.user import Turn, Who
-from avatar.text.language import language_by_script
+from avatar.story.excerpts import headings
+from avatar.text.language import ENGLISH
 from avatar.web.parts import errors_shown, notice, show
 from avatar.web.place import Place
 from avatar.web.ring import live_ring
@@ -53,8 +53,9 @@ def _conversation(place: Place, persona: Persona, message: str | None) -> None:
 
 def _turn(place: Place, name: str, turn: Turn) -> None:
     show("message", name=None, text=turn.user_text)
-    show("message", name=name, text=turn.reply)
-    show("why", why=Why.model_validate(turn.details), headings=headings(place.view))
+    why = TurnRecord.model_validate(turn.details)
+    show("message", name=name, text=f"{turn.reply}\n\n{why.notice}".strip())
+    show("why", why=why, headings=headings(place.view))
 
 
 def _answer(place: Place, persona: Persona, message: str) -> None:
@@ -72,7 +73,7 @@ def _answer(place: Place, persona: Persona, message: str) -> None:
                     st.empty()
         if why := Controls(persona).why():
             show("why", why=why, headings=headings(place.view))
-        if site.model and site.model.english_only and language_by_script(message):
+        if site.model and site.model.english_only and why and why.language != ENGLISH:
             notice(ENGLISH_ONLY, "warning")
         if warnings := site.settle(persona):
             notice(warnings, "warning")

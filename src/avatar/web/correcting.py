@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from avatar.runtime.excerpts import headings
-from avatar.runtime.view import View
 from avatar.schemas.corrections import Merge, Narrator, Rename, Split
 from avatar.store.corrections import Correction, add_correction
+from avatar.story.excerpts import headings
+from avatar.story.view import View
 from avatar.web.parts import pick
 from avatar.web.place import Place
 

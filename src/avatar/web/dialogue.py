@@ -4,10 +4,10 @@ import math
 
 import streamlit as st
 
-from avatar.runtime.excerpts import headings
-from avatar.runtime.speech import spoken_lines
-from avatar.runtime.view import View
 from avatar.schemas.dialogue import CONFIDENT, Line
+from avatar.story.excerpts import headings
+from avatar.story.social_graph import spoken_lines
+from avatar.story.view import View
 from avatar.web.correcting import correct_cast
 from avatar.web.parts import errors_shown, notice, pick, show
 from avatar.web.place import Place

@@ -14,10 +14,10 @@ import streamlit as st
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from avatar.console import printable
-from avatar.runtime.excerpts import without_later_names
-from avatar.runtime.view import View
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import digest
+from avatar.story.excerpts import without_later_names
+from avatar.story.view import View
 
 Key = TypeVar("Key")
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from avatar.runtime.excerpts import headings
-from avatar.runtime.lookup import find_profiled
-from avatar.runtime.view import View
 from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import Profile
 from avatar.store.book import BookFiles
+from avatar.story.excerpts import headings
+from avatar.story.lookup import find_profiled
+from avatar.story.view import View
 from avatar.web.parts import notice, pick, show
-from avatar.web.site import Book, Site
+from avatar.web.site import OpenBook, Site
 
 BOOK = "book"  # where the session keeps the chosen book's id
 
@@ -61,11 +61,11 @@ class Place:
 def pick_book(books: list[BookFiles]) -> BookFiles:
     titles = {each.id: each.manifest.title for each in books}
     with st.sidebar:
-        chosen = pick("Book", titles, BOOK)
+        chosen = pick("OpenBook", titles, BOOK)
     return next(each for each in books if each.id == chosen)
 
 
-def pick_place(site: Site, book: Book) -> Place | None:
+def pick_place(site: Site, book: OpenBook) -> Place | None:
     """None until the reader has said how far they have read."""
     saved = book.bookmark.saved
     if saved is None:
@@ -81,13 +81,13 @@ def pick_place(site: Site, book: Book) -> Place | None:
         return Place(site, view, _pick_character(view))
 
 
-def _slider(book: Book, saved: int) -> int:
+def _slider(book: OpenBook, saved: int) -> int:
     """Its labels are numbers, because a heading can give away what is to come."""
     key = f"position-{book.story.files.id}-{book.story.end}"
     return st.slider("Chapters read", 0, book.story.end, saved, key=key, persist_state="session")
 
 
-def _ask_progress(book: Book) -> None:
+def _ask_progress(book: OpenBook) -> None:
     show("title", title="How far have you read?", subtitle=book.story.title)
     with st.container(border=True, width=640):
         st.write("Nothing from a later chapter will be shown, and the characters will know nothing of it.")

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from avatar.runtime.excerpts import excerpt
-from avatar.runtime.soul import POLES, people
+from avatar.story.excerpts import excerpt
+from avatar.story.soul import POLES, people
 from avatar.web.parts import notice, show
 from avatar.web.place import Place
 

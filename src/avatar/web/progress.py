@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from avatar.runtime.excerpts import without_later_names
-from avatar.runtime.view import View
+from avatar.story.excerpts import without_later_names
+from avatar.story.view import View
 from avatar.web.ingestion import Ingestion
 from avatar.web.parts import errors_shown, notice, show
 from avatar.web.place import BOOK
@@ -35,7 +35,7 @@ def _follow(run: Ingestion, drawn_at: int) -> None:
     with errors_shown():
         if not run.running or run.stages_done != drawn_at:
             st.rerun()
-        _stages(run, "Reading")
+        _stages(run, "AnnotatedBook")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Stop", on_click=run.stop)
             _log(run)

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from avatar.runtime.mind import emotion
-from avatar.runtime.mind.mood import Mood
+from avatar.memory import emotion
+from avatar.memory.mood import Mood
 from avatar.web.parts import begin, errors_shown, show, show_drawing
 
 REFRESH = 2  # seconds

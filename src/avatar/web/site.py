@@ -11,18 +11,18 @@ from rich.text import Text
 from avatar.console import stderr
 from avatar.llm.select import select_model
 from avatar.runtime.persona import Persona
-from avatar.runtime.position import Bookmark
-from avatar.runtime.view import Story, View
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Stage
 from avatar.store.book import BookFiles
 from avatar.store.users import UserStore
 from avatar.store.workspace import Workspace
+from avatar.story.position import Bookmark
+from avatar.story.view import Story, View
 from avatar.web.ingestion import Ingestion
 
 
 @dataclass(frozen=True)
-class Book:
+class OpenBook:
     story: Story
     bookmark: Bookmark
 
@@ -39,17 +39,17 @@ class Site:
         self._books = lru_cache(4)(self._read_book)
         self._personas = lru_cache(4)(self._make_persona)
 
-    def book(self, files: BookFiles) -> Book:
+    def book(self, files: BookFiles) -> OpenBook:
         """Read again whenever an ingestion has changed the manifest."""
         return self._books(files, files.manifest.model_dump_json())
 
-    def _read_book(self, files: BookFiles, _manifest: str) -> Book:
-        return Book(Story(files), Bookmark(files, self.user))
+    def _read_book(self, files: BookFiles, _manifest: str) -> OpenBook:
+        return OpenBook(Story(files), Bookmark(files, self.user))
 
     def persona(self, view: View, character_id: str) -> Persona:
         return self._personas(self.book(view.story.files), character_id, view.position)
 
-    def _make_persona(self, book: Book, character_id: str, position: int) -> Persona:
+    def _make_persona(self, book: OpenBook, character_id: str, position: int) -> Persona:
         return Persona(book.bookmark, character_id, self.model, position)
 
     @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from avatar.console import note
-from avatar.conversion import CONTRIB, ROTATION_BLOCK, Array, Graph
+from avatar.llm.local.onnx_graph import CONTRIB, ROTATION_BLOCK, Array, Graph
 
 GRAPH_VERSION = 1
 MAX_TOKENS = 4096
@@ -15,7 +15,7 @@ MAX_TOKENS = 4096
 
 def can_convert(config: dict[str, Any]) -> bool:
     return (
-        config.get("model_type") in ("llama", "granite")
+        config.get("model_type") in ("llama", "granite", "smollm3")
         and "rope_theta" in config
         and not any(config.get(key) for key in ("rope_scaling", "attention_bias", "mlp_bias"))
         and all(config[key] % ROTATION_BLOCK == 0 for key in ("hidden_size", "intermediate_size"))
@@ -63,13 +63,16 @@ class _Decoder:
     def attention(self, hidden: str, number: int) -> str:
         layer = f"model.layers.{number}"
         packed = np.concatenate([self.weight(f"{layer}.self_attn.{part}_proj") for part in "qkv"])
+        # SmolLM3 lists a 0 for each layer that has no rotary embedding.
+        rotates = self.config["no_rope_layers"][number] if "no_rope_layers" in self.config else 1
         attended = self.graph.node(
             "GroupQueryAttention",
             self.graph.linear(self.norm(hidden, f"{layer}.input_layernorm"), packed),
-            *("", "", f"past_{2 * number}", f"past_{2 * number + 1}", "last", "total", *self.rotary),
+            *("", "", f"past_{2 * number}", f"past_{2 * number + 1}", "last", "total"),
+            *(self.rotary if rotates else ()),
             also=(f"present_{2 * number}", f"present_{2 * number + 1}"),
             domain=CONTRIB,
-            do_rotary=1,
+            do_rotary=rotates,
             num_heads=self.config["num_attention_heads"],
             kv_num_heads=self.config["num_key_value_heads"],
             scale=float(self.config.get("attention_multiplier", head_size(self.config) ** -0.5)),

@@ -8,15 +8,12 @@ from typing import Any
 import numpy as np
 
 from avatar.llm.local.engines import Engine, Logits
-from avatar.llm.local.leaning import Leaning
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import OPENING
 
-TEMPERATURE = 0.55
-MIN_SHARE = 0.12  # of the likeliest token's probability
-REPEAT_PENALTY = 0.25
-ECHO_LENGTH = 2  # small models fall into copying their own earlier replies
-ECHO_PENALTY = 2.0
+TEMPERATURE = 0.3
+MIN_P = 0.12  # of the likeliest token's probability
+FREQUENCY_PENALTY = 0.25
 JSON_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 # A small model invents in its trailing clauses, so a late comma ends the sentence too.
 _LETTER = r'([^.,;"\\\x00-\x1f]|(Mr|Mrs|Dr|St)\.)'
@@ -28,37 +25,17 @@ def softmax(logits: Logits) -> Logits:
     return np.asarray(weights / weights.sum())
 
 
-def sample(
-    engine: Engine,
-    prompt: list[int],
-    earlier: list[int],
-    barred: list[int],
-    seed: int,
-    leaning: Leaning | None = None,
-) -> Iterator[int]:
-    """Tokens without end. `earlier` is what it should not copy; `barred` may not come first."""
+def sample(engine: Engine, prompt: list[int], seed: int) -> Iterator[int]:
+    """Tokens without end, by min-p sampling with a frequency penalty."""
     random = np.random.default_rng(seed)
     written: list[int] = []
     while True:
         logits = engine.logits(prompt + written)
-        if not written:
-            logits[barred] = -np.inf
         for token, count in Counter(written[-64:]).items():
-            logits[token] -= REPEAT_PENALTY * min(count, 4)
-        logits[_echoes(earlier + written, written[-ECHO_LENGTH:])] -= ECHO_PENALTY
-        logits[logits < logits.max() + np.log(MIN_SHARE)] = -np.inf
-        if leaning:
-            for token in np.flatnonzero(np.isfinite(logits)).tolist():
-                logits[token] += leaning.toward(token, after=(written or prompt)[-1])
-        written.append(int(np.argmax(logits / TEMPERATURE + random.gumbel(size=len(logits)))))
+            logits[token] -= FREQUENCY_PENALTY * min(count, 4)
+        likely = np.flatnonzero(logits >= logits.max() + np.log(MIN_P))
+        written.append(int(random.choice(likely, p=softmax(logits[likely] / TEMPERATURE))))
         yield written[-1]
-
-
-def _echoes(said: list[int], tail: list[int]) -> list[int]:
-    """The tokens that have followed `tail` before."""
-    if len(tail) < ECHO_LENGTH:
-        return []
-    return [said[end] for end in range(len(tail), len(said)) if said[end - len(tail) : end] == tail]
 
 
 def obey(engine: Engine, vocabulary: Any, prompt: list[int], schema: dict[str, Any], limit: int) -> list[int]:

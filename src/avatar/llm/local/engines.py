@@ -61,6 +61,7 @@ class OnnxEngine(Engine):
     def __init__(self, graph: Path) -> None:
         import onnxruntime
 
+        self.graph = graph
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         options.intra_op_num_threads = int(os.environ.get("AVATAR_THREADS") or 0)

@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from avatar.console import note
-from avatar.conversion import converted
 from avatar.llm.local.convert import GRAPH_VERSION, build_decoder, can_convert
 from avatar.llm.local.engines import Engine, OnnxEngine, TorchEngine
+from avatar.llm.local.onnx_graph import converted
 
 
 @lru_cache(maxsize=1)

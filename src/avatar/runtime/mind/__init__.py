@@ -1,1 +1,1 @@
-"""Emotion, memory and identity files. `mind.Mind` is the way in."""
+"""Holds a released import path. The code is in `avatar.memory`."""

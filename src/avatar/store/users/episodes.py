@@ -14,7 +14,7 @@ LEAST_LIKENESS = 0.4  # cosine
 _SCOPED = f"conversation IN (SELECT id FROM conversations WHERE {IN_SCOPE})"
 
 
-class Impression(NamedTuple):
+class Reaction(NamedTuple):
     emotion: str = ""
     warmth: float = 0.0
     intention: str = ""
@@ -75,12 +75,12 @@ class Episodes:
             vector = self.embed([turn.user_text])[0].astype("<f2").tobytes()
             self.db.write("REPLACE INTO vectors VALUES (?, ?, ?)", turn.id, self._model, vector)
 
-    def save_impression(self, turn: int, impression: Impression) -> None:
-        self.db.write("REPLACE INTO impressions VALUES (?, ?, ?, ?)", turn, *impression)
+    def save_reaction(self, turn: int, reaction: Reaction) -> None:
+        self.db.write("REPLACE INTO impressions VALUES (?, ?, ?, ?)", turn, *reaction)
 
-    def impression(self, turn: int) -> Impression:
+    def reaction(self, turn: int) -> Reaction:
         rows = self.db.read("SELECT emotion, warmth, intention FROM impressions WHERE turn = ?", turn)
-        return Impression(*rows[0]) if rows else Impression()
+        return Reaction(*rows[0]) if rows else Reaction()
 
     def acquaintance(self, scope: Scope) -> Acquaintance:
         rows = self.db.read(

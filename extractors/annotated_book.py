@@ -1,0 +1,247 @@
+"""A book as sentences, each with who says it or whom it is about."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+
+from avatar.extractors.paragraph_cues import PARAGRAPH
+from avatar.extractors.spans import acts, around, within
+from avatar.schemas.book import Book, Chapter
+from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mention
+from avatar.schemas.profile import Claim
+from avatar.schemas.story import Evidence, Scene
+from avatar.text.names import Names
+from avatar.text.prose import any_of, plain, sentences
+
+LONG_SENTENCE = 260  # characters
+SHORT_CLAUSE = 70
+
+_SEMICOLON = re.compile(r"[;:] ")
+_PRONOUN = re.compile(r"\b(?:(?P<male>[Hh]e|His)|(?P<female>[Ss]he|Her)|(?P<narrator>I|My))\b")
+_FIRST_PERSON = any_of("I, me, my")
+_THIRD_PERSON = {"male": any_of("he, him, his"), "female": any_of("she, her")}
+_MARKS = " \n\"“”‘’'—"
+
+
+class Sentence(Evidence):
+    scene: int
+    spoken: bool
+    turn: int | None = None
+    owner: str | None = None  # the id of the confident speaker, or of the subject of narration
+    listeners: tuple[str, ...] = ()
+    named: tuple[str, ...] = ()
+    meant: tuple[str, ...] = ()  # whom "him" or "her" stands for, where nobody is named
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(chapter=self.chapter, start=self.start, end=self.end, text=self.text)
+
+    @property
+    def length(self) -> int:
+        return len(self.text.split())
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is a whole statement, short enough to quote."""
+        return 8 <= self.length <= 55 and self.text[0].isupper() and self.text[-1] in ".!"
+
+
+class AnnotatedBook:
+    def __init__(self, book: Book, dialogue: Dialogue, scenes: Sequence[Scene]) -> None:
+        self.book, self.dialogue, self.scenes = book, dialogue, scenes
+        self.text = book.text
+        self.cast = {character.character_id: character for character in dialogue.characters}
+        self.ids = {character.name: character.character_id for character in dialogue.characters}
+        self.names = Names(book.text, book.chapters, dialogue.characters)
+        self._called: dict[tuple[str, int], str] = {}
+        self._uses: dict[tuple[str, str], list[int]] = defaultdict(list)  # the chapters, by id and alias
+        for each in dialogue.mentions:
+            self._uses[each.character_id, plain(self.text[each.start : each.end])].append(each.chapter)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return [each for chapter in self.book.chapters for each in self._with_meant(self._read(chapter))]
+
+    @cached_property
+    def turns(self) -> list[list[Sentence]]:
+        """The sentences of each speech."""
+        spoken = (sentence for sentence in self.sentences if sentence.spoken)
+        return [list(turn) for _, turn in groupby(spoken, lambda each: (each.chapter, each.turn, each.owner))]
+
+    def said_by(self, character: Character) -> list[Sentence]:
+        return [each for each in self.sentences if each.spoken and each.owner == character.character_id]
+
+    def told_of(self, character: Character) -> list[Sentence]:
+        """The narration of what a character does, thinks and feels."""
+        return [each for each in self.sentences if not each.spoken and each.owner == character.character_id]
+
+    def sentences_of(self, scene: Scene) -> Sequence[Sentence]:
+        return within(self.sentences, scene.start, scene.end)
+
+    def narrator_at(self, offset: int) -> str | None:
+        """The id of the one who says "I" there."""
+        scene = around(self.scenes, offset)
+        return self.ids[scene.narrator] if scene and scene.narrator else None
+
+    def concerns(self, sentence: Sentence, character_id: str) -> bool:
+        """Whether the character says this, or the narration says it of them rather than of another."""
+        if sentence.spoken or sentence.owner == character_id:
+            return sentence.owner == character_id
+        if sentence.owner and sentence.owner != self.narrator_at(sentence.start):
+            return False
+        # Narration with no other subject is the thought of its teller, or else of the scene's chief figure.
+        thinker = self.narrator_at(sentence.start) or self._focus[sentence.scene]
+        return character_id in sentence.named or (not sentence.owner and thinker == character_id)
+
+    def witnessed(self, sentence: Sentence, character_id: str) -> bool:
+        """Whether it concerns the character, or is narration in a scene seen through their eyes."""
+        seen = not sentence.spoken and self._focus[sentence.scene] == character_id
+        return seen or self.concerns(sentence, character_id)
+
+    @cached_property
+    def _focus(self) -> dict[int, str | None]:
+        """Through whose eyes each scene is seen: of those present, the one whom the book narrates most."""
+        narrated = Counter(sentence.owner for sentence in self.sentences if not sentence.spoken)
+        return {
+            scene.scene: max(
+                (self.ids[name] for name in scene.present), key=narrated.__getitem__, default=None
+            )
+            for scene in self.scenes
+        }
+
+    def mentions(self, sentence: Sentence) -> Sequence[Mention]:
+        return within(self.dialogue.mentions, sentence.start, sentence.end)
+
+    def name(self, character_id: str, chapter: int) -> str:
+        """What the book has most often called a character up to a chapter."""
+        if (character_id, chapter) not in self._called:
+            known = (alias.text for alias in self.cast[character_id].aliases)
+            aliases = [alias for alias in known if any(map(self.names.is_name, alias.split()))]
+            counts = {alias: bisect_right(self._uses[character_id, alias], chapter) for alias in aliases}
+            usual = max((alias for alias in aliases if counts[alias]), key=counts.__getitem__, default=None)
+            formal = self.names.of(self.cast[character_id], chapter)
+            self._called[character_id, chapter] = usual if usual and formal[0].isupper() else formal
+        return self._called[character_id, chapter]
+
+    def show(self, sentence: Sentence) -> str:
+        """A sentence as a model sees it, with the speaker or the one meant by its pronoun."""
+        text = plain(sentence.text)
+        name = self.name(sentence.owner, sentence.chapter) if sentence.owner else None
+        for key in sentence.meant:
+            pronouns = _THIRD_PERSON[self.cast[key].gender]
+            text = _glossed(pronouns, text, self.name(key, sentence.chapter))
+        if sentence.spoken:
+            return f'{name}: "{text}"' if name else f'"{text}"'
+        if name and sentence.owner not in sentence.named:
+            return _glossed(_PRONOUN, text, name)
+        if narrator := self.narrator_at(sentence.start):
+            return _glossed(_FIRST_PERSON, text, self.name(narrator, sentence.chapter))
+        return text
+
+    def quote(self, sentence: Sentence) -> Claim:
+        """A claim in the book's own words."""
+        return Claim(
+            description=self.show(sentence), from_chapter=sentence.chapter, evidence=[sentence.evidence]
+        )
+
+    def _read(self, chapter: Chapter) -> Iterator[Sentence]:
+        latest: dict[str, str | None] = {}  # who each pronoun stands for
+        lasting = dict(latest)
+        for paragraph in PARAGRAPH.finditer(self.text, chapter.start, chapter.end):
+            place = paragraph.start()
+            # A pronoun reaches back into an earlier paragraph only for someone with a part to play.
+            lasting |= {gender: key for gender, key in latest.items() if key and self.cast[key].lines >= 5}
+            narrator = self.narrator_at(place)
+            latest = {**lasting, "narrator": narrator}
+            for line in within(self.dialogue.lines, *paragraph.span()):
+                speaker = line.speaker_id if line.confidence >= CONFIDENT else None
+                yield from self._narration(chapter, place, line.start, latest)
+                yield from self._speech(line, speaker)
+                if speaker and speaker != narrator:
+                    latest[self.cast[speaker].gender] = speaker
+                place = line.end
+            yield from self._narration(chapter, place, paragraph.end(), latest)
+
+    def _with_meant(self, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+        """Follow a pronoun back a few sentences, where only one other person of its gender is named."""
+        recent: deque[set[str]] = deque(maxlen=6)
+        for sentence in sentences:
+            others = set(sentence.named) - {sentence.owner, *sentence.listeners}
+            own_gender = self.cast[sentence.owner].gender if sentence.owner and not sentence.spoken else None
+            meant: list[str] = []
+            for gender, pronouns in _THIRD_PERSON.items():
+                near, far = (
+                    {key for named in stretch for key in named if self.cast[key].gender == gender}
+                    for stretch in (list(recent)[-3:], [*recent, others])
+                )
+                if (
+                    len(far) == 1
+                    and not far & others
+                    and gender != own_gender
+                    and pronouns.search(sentence.text)
+                ):
+                    meant += near - {sentence.owner, *sentence.listeners}
+            recent.append(others)
+            yield sentence.model_copy(update={"meant": tuple(meant)}) if meant else sentence
+
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Sentences, with the long ones cut at their semicolons."""
+        for first, last in sentences(self.text, start, end):
+            for stop in _SEMICOLON.finditer(self.text, first, last):
+                if (
+                    last - first > LONG_SENTENCE
+                    and min(stop.start() - first, last - stop.end()) > SHORT_CLAUSE
+                ):
+                    yield first, stop.start()
+                    first = stop.end()
+            yield first, last
+
+    def _speech(self, line: Line, speaker: str | None) -> Iterator[Sentence]:
+        listeners = tuple(self.ids[name] for name in line.addressees if name in self.ids)
+        for start, end in self._pieces(line.start, line.end):
+            yield self._sentence(line.chapter, start, end, turn=line.turn, owner=speaker, listeners=listeners)
+
+    def _narration(
+        self, chapter: Chapter, start: int, end: int, latest: dict[str, str | None]
+    ) -> Iterator[Sentence]:
+        piece = self.text[start:end]
+        start, end = end - len(piece.lstrip(_MARKS)), start + len(piece.rstrip(_MARKS))
+        for first, last in self._pieces(start, end) if start < end else []:
+            mentions = within(self.dialogue.mentions, first, last)
+            actor = next((mention for mention in mentions if acts(self.text, mention)), None)
+            pronoun = _PRONOUN.search(self.text, first, actor.start if actor else last)
+            if pronoun and pronoun.start() - first < 60:
+                owner = latest.get(pronoun.lastgroup or "")
+            elif owner := actor.character_id if actor else None:
+                latest[self.cast[owner].gender] = owner
+            yield self._sentence(chapter.chapter, first, last, owner=owner)
+
+    def _sentence(
+        self,
+        chapter: int,
+        start: int,
+        end: int,
+        owner: str | None,
+        turn: int | None = None,
+        listeners: tuple[str, ...] = (),
+    ) -> Sentence:
+        scene = around(self.scenes, start)
+        return Sentence(
+            chapter=chapter,
+            start=start,
+            end=end,
+            text=self.text[start:end],
+            scene=scene.scene if scene else 0,
+            spoken=turn is not None,
+            turn=turn,
+            owner=owner,
+            listeners=listeners,
+            named=tuple(mention.character_id for mention in within(self.dialogue.mentions, start, end)),
+        )
+
+
+def _glossed(pronouns: re.Pattern[str], text: str, name: str) -> str:
+    return pronouns.sub(lambda found: f"{found[0]} ({name})", text, count=1)

@@ -1,0 +1,96 @@
+"""What each paragraph shows of who is there, and of a change of time or company."""
+
+import re
+from dataclasses import dataclass
+
+from avatar.extractors.spans import acts, around, within
+from avatar.schemas.book import Chapter
+from avatar.schemas.dialogue import Dialogue
+from avatar.text.prose import any_of
+
+LIKELY = 0.5  # confidence at which a line shows that its speaker is there
+EDGE = 160  # characters at either end of the narration in which a change is looked for
+
+PARAGRAPH = re.compile(r"\S.*(?:\n.+)*")
+NEW_TIME = any_of("""
+    next day, next morning, next evening, following day, following morning, that night, that evening,
+    that afternoon, one day, one morning, one evening, one night, days later, days after, hours later,
+    hour later, hour afterwards, weeks later, weeks after, o'clock, meanwhile, in the meantime, after
+    dinner, after breakfast, after tea, after supper, the morrow, in the evening, in the morning, in the
+    afternoon, arrived at, on reaching, we reached, they reached, returned home
+""")
+COMING_OR_GOING = any_of("""
+    left the room, quitted the room, went away, went out, was gone, were gone, had gone, had left,
+    withdrew, departed, took leave, took his leave, took her leave, were alone, left alone, entered the
+    room, came in, was shown in, was announced, door opened
+""")
+IN_PERSON = any_of("""
+    came, went, sat, stood, rose, walked, entered, looked, turned, smiled, laughed, nodded, bowed,
+    listened, took, put, ran, followed, joined, approached, watched, read, felt, saw, heard, shook,
+    stared, started, opened, answered, replied, made, coloured, sighed, returned, arrived, appeared
+""")
+NOT_NOW = re.compile(r",? (?:who )?(?:had \w+(?:ed|en|ne)|having|would)\b")
+
+
+@dataclass(frozen=True)
+class ParagraphCues:
+    start: int
+    end: int
+    narration: str
+    narrator: str | None
+    words: int
+    has_speech: bool
+    speakers: frozenset[str]
+    listeners: frozenset[str]
+    named: frozenset[str]  # in speech or out of it
+    narrated: frozenset[str]  # named by the narration
+    actors: tuple[str, ...]  # subjects of the narration, in its own time
+    seen: frozenset[str]  # actors who do something that shows they are there
+
+    @property
+    def voices(self) -> frozenset[str]:
+        return self.speakers | self.listeners
+
+    @property
+    def opens_with_speech(self) -> bool:
+        return self.has_speech and not self.narration[:2].strip(" _").isalnum()
+
+    @property
+    def is_a_divider(self) -> bool:
+        """Such as a row of asterisks."""
+        return not self.has_speech and not any(letter.isalpha() for letter in self.narration)
+
+    @property
+    def moves_on(self) -> bool:
+        return bool(NEW_TIME.search(self.narration[:EDGE]) or COMING_OR_GOING.search(self.narration[:EDGE]))
+
+
+def read_paragraphs(
+    text: str, chapter: Chapter, dialogue: Dialogue, names: dict[str, str]
+) -> list[ParagraphCues]:
+    """`names` holds the cast's names by id."""
+    spans = (found.span() for found in PARAGRAPH.finditer(text, chapter.start, chapter.end))
+    return [_paragraph(text, start, end, dialogue, names) for start, end in spans]
+
+
+def _paragraph(text: str, start: int, end: int, dialogue: Dialogue, names: dict[str, str]) -> ParagraphCues:
+    lines, mentions = within(dialogue.lines, start, end), within(dialogue.mentions, start, end)
+    edges = [start, *(edge for line in lines for edge in (line.start, line.end)), end]
+    likely = [line for line in lines if line.speaker and line.confidence >= LIKELY]
+    actors = [each for each in mentions if acts(text, each) and not NOT_NOW.match(text, each.end)]
+    told = around(dialogue.narrations, start)
+    return ParagraphCues(
+        start=start,
+        end=end,
+        narration=" ".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)),
+        narrator=told.narrator if told else None,
+        words=len(text[start:end].split()),
+        has_speech=bool(lines),
+        speakers=frozenset(line.speaker for line in likely if line.speaker),
+        # Only a sole addressee is sure enough; a longer list takes in people who are just spoken of.
+        listeners=frozenset(line.addressees[0] for line in likely if len(line.addressees) == 1),
+        named=frozenset(names[each.character_id] for each in mentions),
+        narrated=frozenset(names[each.character_id] for each in mentions if not each.in_speech),
+        actors=tuple(names[each.character_id] for each in actors),
+        seen=frozenset(names[each.character_id] for each in actors if IN_PERSON.match(text, each.end + 1)),
+    )

@@ -1,0 +1,80 @@
+"""Who is in each scene. Narration also names those who are only thought of, so a name is not enough."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from avatar.extractors.paragraph_cues import ParagraphCues
+
+LINGERING = 5  # paragraphs within which someone must last have shown, to stay on in silence
+BUSY = 4  # times as a subject, for someone to be there who is never seen or heard in the chapter
+DOMINANT = 1.5  # times as often as anyone else, for the book to be one person's story
+
+Paragraphs = Sequence[ParagraphCues]
+
+
+class PresenceTracker:
+    """Follows the cast through a book, and never looks past the chapter in hand."""
+
+    def __init__(self) -> None:
+        self.narrated: Counter[str] = Counter()
+        self.heard: set[str] = set()
+        self.present: set[str] = set()
+
+    def through(self, scenes: Sequence[Paragraphs]) -> Iterator[set[str]]:
+        """Who is in each of the next chapter's scenes."""
+        chapter = [paragraph for scene in scenes for paragraph in scene]
+        self.narrated.update(name for each in chapter for name in each.narrated)
+        self.heard.update(*(each.speakers for each in chapter))
+        players = {name for each in chapter for name in each.speakers | each.seen}
+        lead = self._lead(chapter)
+        if not _is_one_speech(chapter):
+            self.present = set()
+        before: Paragraphs = []
+        for scene in scenes:
+            self.present = self._staying(before, scene, lead) | _shown(scene, lead, players)
+            before = scene
+            yield self.present
+
+    def _lead(self, chapter: Paragraphs) -> str | None:
+        """The one whose story the book is, if they take part in this chapter."""
+        (first, most), (_, second) = [*self.narrated.most_common(2), ("", 0), ("", 0)][:2]
+        takes_part = any(first in (*each.speakers, *each.actors) for each in chapter)
+        return first if takes_part and most >= DOMINANT * second else None
+
+    def _staying(self, before: Paragraphs, scene: Paragraphs, lead: str | None) -> set[str]:
+        """Those of the last scene who are still there."""
+        if before and before[-1].narrator != scene[0].narrator:
+            return set()
+        if not before or scene[0].opens_with_speech:
+            return self.present
+        staying = {name for each in scene for name in (*each.listeners, *each.actors)}
+        if not (before[-1].is_a_divider or scene[0].moves_on or any(each.has_speech for each in scene)):
+            staying.update(*(each.voices | each.seen for each in before[-LINGERING:]))
+        if lead and self._is_solitary(scene):
+            staying.add(lead)  # alone with their thoughts, they are only "he" or "she"
+        return self.present & staying
+
+    def _is_solitary(self, scene: Paragraphs) -> bool:
+        """Nobody speaks, and the narration does not turn to anyone with a part in the story."""
+        subjects = Counter(name for each in scene for name in each.actors if name in self.heard)
+        is_quiet = not any(each.narrator or each.speakers or each.seen for each in scene)
+        return is_quiet and max(subjects.values(), default=0) < 2
+
+
+def _shown(scene: Paragraphs, lead: str | None, players: set[str]) -> set[str]:
+    """`players` are those who are surely somewhere in the chapter."""
+    present = {name for each in scene for name in each.speakers | each.seen | (each.listeners & each.named)}
+    # Who tells a scene knows it, and someone's own story seldom names them in a scene that they miss.
+    if narrator := scene[0].narrator:
+        present.add(narrator)
+    elif lead and any(lead in each.narrated for each in scene):
+        present.add(lead)
+    subjects = Counter(name for each in scene for name in each.actors)
+    if not present:
+        return {name for name, _ in subjects.most_common(1)}
+    return present | {name for name, count in subjects.items() if count >= (2 if name in players else BUSY)}
+
+
+def _is_one_speech(chapter: Paragraphs) -> bool:
+    """A tale that runs on from the chapter before is told to the same listeners."""
+    return all(each.opens_with_speech and not each.narrator for each in chapter)

@@ -1,0 +1,160 @@
+"""The stages that need no language model: chapters, dialogues and index."""
+
+import threading
+from collections import Counter
+
+from avatar.console import note
+from avatar.flows.job import Job
+from avatar.flows.recipes import recipe
+from avatar.flows.sources import new_id, read_source, source_file
+from avatar.hub import model_folder
+from avatar.llm.cache import CachedModel
+from avatar.schemas.book import Book, Chapter
+from avatar.schemas.corrections import Corrections
+from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mention
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.manifest import Manifest
+from avatar.schemas.story import Chunk, Scene
+from avatar.store.book import DIALOGUE, TEXT, digest
+from avatar.store.corrections import add_correction, read_corrections
+from avatar.store.embedding import RERANKING_MODEL, Embedder
+from avatar.store.index import VectorIndex, is_indexed, remove_indexes
+from avatar.store.revision import Revision
+from avatar.text.windows import windows
+
+# Finding speakers is pure Python. Taken in turn, one book's runs beside another's embedding.
+_ATTRIBUTING = threading.Lock()
+
+
+def _chapters_recipe(job: Job, source_hash: str) -> str:
+    return recipe(chapters, source_hash, job.settings.heading)
+
+
+def chapters_due(job: Job) -> bool:
+    if not job.is_known:
+        return True
+    if source_file(job) is None:  # the file was moved; what was made from it still serves
+        return not job.book.holds("chapters") or job.settings.heading != job.book.manifest.settings.heading
+    return not job.is_done("chapters", _chapters_recipe(job, digest(read_source(job)[0])))
+
+
+def split_source(job: Job) -> tuple[Book, str]:
+    """The book and its source's hash. The job keeps them, so that checking a file first costs nothing."""
+    from avatar.extractors.edition import read_book
+
+    if job.parsed is None:
+        content, name = read_source(job)
+        job.parsed = read_book(content, name, job.settings.heading), digest(content)
+    return job.parsed
+
+
+def chapters(job: Job) -> None:
+    book, source_hash = split_source(job)
+    job.parsed = None  # a run may hold many jobs
+    with job.workspace.alone("new ids", quietly=True):  # two editions may want the same one
+        if job.book_id is None:
+            job.claim(new_id(job, book.title, source_hash))
+        files = job.book
+        manifest = Manifest(
+            book=files.id,
+            title=book.title,
+            author=book.author,
+            source=job.source,
+            source_hash=source_hash,
+            settings=job.settings,
+            steps=files.manifest.steps if files.exists else {},
+        )
+        revision = Revision(files, manifest)
+        revision.put_text(book.text)
+        revision.put_table(Chapter, book.chapters)
+        counts = {"chapters": len(book.chapters), "words": len(book.text.split())}
+        made = _chapters_recipe(job, manifest.source_hash)
+        revision.finish(
+            "chapters", made, (), TEXT, counts=counts, dropped=book.dropped, warnings=book.warnings
+        )
+        job.workspace.note_source(job.source, files.id)
+        revision.save()
+
+
+def corrections(job: Job) -> Corrections:
+    return (read_corrections(job.book) if job.book_id else Corrections()).joined(job.shelved)
+
+
+def _dialogues_recipe(job: Job) -> str:
+    return recipe(dialogues, corrections(job), job.settings.review_llm)
+
+
+def dialogues_due(job: Job) -> bool:
+    return not job.is_done("dialogues", _dialogues_recipe(job))
+
+
+def attribute(job: Job, book: Book) -> Dialogue:
+    from avatar.extractors.dialogue import read_dialogue
+
+    try:
+        previous = job.book.read(Character)
+    except AvatarError:  # a first run, or a damaged table that is about to be replaced
+        previous = []
+    with _ATTRIBUTING:
+        return read_dialogue(book, corrections(job), previous)
+
+
+def dialogues(job: Job) -> None:
+    from avatar.extractors.hearsay import with_hearsay
+    from avatar.extractors.scenes import find_scenes
+
+    note(f"Finding the cast and the speakers of {job.book_id}")
+    files, book = job.book, job.book.book()
+    dialogue = attribute(job, book)
+    if reviewer := job.reviewer:
+        from avatar.extractors.dialogue.review import review_doubtful
+
+        dialogue = review_doubtful(book, dialogue, CachedModel(reviewer, files.answers))
+    scenes = with_hearsay(book, dialogue, find_scenes(book, dialogue))
+    revision = job.revise()
+    revision.put_table(Line, dialogue.lines)
+    revision.put_table(Character, dialogue.characters)
+    revision.put_table(Mention, dialogue.mentions)
+    revision.put_table(Scene, scenes)
+    counts = Counter(characters=len(dialogue.characters), lines=len(dialogue.lines), scenes=len(scenes))
+    counts["attributed"] = sum(line.speaker is not None for line in dialogue.lines)
+    counts["confident"] = sum(
+        line.speaker is not None and line.confidence >= CONFIDENT for line in dialogue.lines
+    )
+    if reviewer:
+        counts.update(vars(reviewer.usage))
+    facts = {"counts": counts, "dropped": dialogue.dropped, "warnings": dialogue.warnings}
+    model = reviewer and reviewer.name
+    revision.finish("dialogues", _dialogues_recipe(job), TEXT, DIALOGUE, model=model, **facts)
+    for entry in job.shelved.entries:  # kept with the user's own, so that later runs have them too
+        if entry not in read_corrections(files).entries:
+            add_correction(files, entry)
+    revision.save()
+
+
+def _index_recipe(job: Job) -> str:
+    return recipe(index, job.settings.embedding_model)
+
+
+def index_due(job: Job) -> bool:
+    embedder = Embedder(job.settings.embedding_model)
+    return not (job.is_done("index", _index_recipe(job)) and is_indexed(job.book, embedder))
+
+
+def index(job: Job) -> None:
+    from avatar.extractors.chunks import make_chunks
+
+    book, embedder = job.book.book(), Embedder(job.settings.embedding_model)
+    earlier = job.book.manifest.steps.get("index")
+    if earlier and earlier.recipe != _index_recipe(job):
+        remove_indexes(job.book)
+    if not is_indexed(job.book, embedder):  # vectors do not depend on the cast, so a correction keeps them
+        note(f"Indexing {job.book_id}")
+        model_folder(RERANKING_MODEL)  # fetched now, so that search works offline later
+        VectorIndex(job.book, embedder, book.text, windows(book.text, book.chapters)).build()
+    chunks = make_chunks(book, job.book.read(Scene))
+    revision = job.revise()
+    revision.put_table(Chunk, chunks)
+    facts = {"model": embedder.name, "counts": {"chunks": len(chunks)}}
+    revision.finish("index", _index_recipe(job), (*TEXT, "scenes.parquet"), ["chunks.parquet"], **facts)
+    revision.save()

@@ -1,0 +1,103 @@
+"""Character Cards, V2 and V3, as SillyTavern and its relatives read them."""
+
+import base64
+import json
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from avatar.export.example_dialogue import exchanges, greetings
+from avatar.export.lore import Lore, LoreEntry
+from avatar.export.picture import portrait
+from avatar.schemas.profile import Profile
+from avatar.story.soul import MARKED, POLES, write_soul
+from avatar.story.view import View
+from avatar.templates import render
+
+Spec = Literal["v2", "v3"]
+Json = dict[str, Any]
+
+FORMAT_VERSION = 1
+# The format has no escapes, so the brackets of {{user}}, <START> and HTML give way to lookalikes.
+LOOKALIKES = str.maketrans("{}<>", "｛｝‹›")
+
+
+def card_json(view: View, profile: Profile, spec: Spec) -> str:
+    return json.dumps(_card(_data(view, profile), spec), ensure_ascii=False, indent=2) + "\n"
+
+
+def card_png(view: View, profile: Profile, spec: Spec) -> bytes:
+    """A V3 picture holds the V2 card too, for older readers."""
+    data = _data(view, profile)
+    cards = {"chara": _card(data, "v2")} | ({"ccv3": _card(data, "v3")} if spec == "v3" else {})
+    texts = {keyword: base64.b64encode(json.dumps(card).encode()) for keyword, card in cards.items()}
+    return portrait(profile.name, texts)
+
+
+def inert(text: str) -> str:
+    return text.translate(LOOKALIKES)
+
+
+def _card(data: Json, spec: Spec) -> Json:
+    if spec == "v2":
+        return {"spec": "chara_card_v2", "spec_version": "2.0", "data": data}
+    book = data["character_book"]
+    entries = [entry | {"use_regex": False} for entry in book["entries"]]
+    added = {"group_only_greetings": [], "character_book": book | {"entries": entries}}
+    return {"spec": "chara_card_v3", "spec_version": "3.0", "data": data | added}
+
+
+def _data(view: View, profile: Profile) -> Json:
+    first, *others = [
+        render(__file__, "card_greeting", line=inert(line)) for line in greetings(view, profile) or [""]
+    ]
+    # Importers file a lorebook under its name, so each position needs its own.
+    lore_name = inert(f"{profile.name} at position {view.position}")
+    return {
+        "name": inert(profile.name),
+        "description": inert(write_soul(view, profile)),
+        "personality": _personality(profile),
+        "scenario": render(__file__, "card_scenario"),
+        "first_mes": first,
+        "alternate_greetings": others,
+        "mes_example": "\n".join(
+            "<START>\n{{user}}: " + inert(remark) + "\n{{char}}: " + inert(answer)
+            for remark, answer in exchanges(view, profile)
+        ),
+        "creator_notes": inert(f"From {view.story.title}, at {view.described}. It holds nothing later."),
+        "system_prompt": "",  # anything here would replace the user's own
+        "post_history_instructions": "",
+        "tags": [],
+        "creator": "Avatar",
+        "character_version": f"position {view.position}",
+        "extensions": {
+            "avatar": {"format_version": FORMAT_VERSION, "book": profile.book, "position": view.position},
+            "world": lore_name,  # SillyTavern's link from a character to an imported lorebook
+        },
+        "character_book": _lorebook(lore_name, Lore(view, profile).entries()),
+    }
+
+
+def _personality(profile: Profile) -> str:
+    leanings = {name: trait.score - 0.5 for name, trait in profile.big_five.items()}
+    return ", ".join(POLES[name][leaning > 0] for name, leaning in leanings.items() if abs(leaning) >= MARKED)
+
+
+def _lorebook(name: str, entries: Sequence[LoreEntry]) -> Json:
+    return {
+        "name": name,
+        "recursive_scanning": False,
+        "extensions": {},
+        "entries": [
+            {
+                "id": index,
+                "comment": inert(entry.title),
+                "keys": [inert(key).strip("/") for key in entry.keys],  # slashes would make a pattern of it
+                "content": inert(entry.content),
+                "enabled": True,
+                "insertion_order": len(entries) - index,
+                "position": "after_char",
+                "extensions": {"prevent_recursion": True},  # SillyTavern's own word for the setting above
+            }
+            for index, entry in enumerate(entries)
+        ],
+    }

@@ -1,0 +1,57 @@
+"""Keeps a model's answers on disk, so that no finished call is ever made twice."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any, TypeVar
+
+from avatar.files import replace_file
+from avatar.schemas.model import Form, LanguageModel, Message, Question
+
+Answer = TypeVar("Answer")
+
+ANSWERS_VERSION = 1
+
+
+class CachedModel:
+    """A `LanguageModel` that looks in `folder` before it asks `model`."""
+
+    def __init__(self, model: LanguageModel, folder: Path, *, keep: bool = True) -> None:
+        self.model = model
+        self.folder = folder
+        self.keep = keep
+        self.name, self.budget, self.usage = model.name, model.budget, model.usage
+        self.concurrency = model.concurrency
+
+    def count_tokens(self, text: str) -> int:
+        return self.model.count_tokens(text)
+
+    def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
+        return self.model.stream(messages, max_tokens=max_tokens)
+
+    def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
+        return self._answer(
+            [[astuple(message) for message in messages], form.model_json_schema()],
+            ask=lambda: self.model.fill(messages, form, max_tokens=max_tokens).model_dump(mode="json"),
+            read=form.model_validate,
+        )
+
+    def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
+        return self._answer(
+            [context, [astuple(question) for question in questions]],
+            ask=lambda: self.model.choose(context, questions),
+            read=lambda rows: [[float(share) for share in row] for row in rows],
+        )
+
+    def _answer(self, request: object, ask: Callable[[], object], read: Callable[[Any], Answer]) -> Answer:
+        key = hashlib.sha256(json.dumps([ANSWERS_VERSION, self.name, request]).encode()).hexdigest()
+        path = self.folder / f"{key[:32]}.json"
+        try:
+            return read(json.loads(path.read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):  # never asked, or the file is damaged
+            answer = ask()
+        if self.keep:
+            replace_file(path, json.dumps(answer))
+        return read(answer)

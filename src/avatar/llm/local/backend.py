@@ -1,0 +1,144 @@
+"""The `local` back end."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from avatar.hub import model_folder
+from avatar.llm.base import Backend
+from avatar.llm.local import DEFAULT_MODEL, decoding, prefix_cache
+from avatar.llm.local.convert import MAX_TOKENS
+from avatar.llm.local.engines import STEP, Engine, OnnxEngine
+from avatar.llm.local.loading import load_engine
+from avatar.schemas.errors import ModelError
+from avatar.schemas.model import Message, Question
+from avatar.templates import render
+
+
+class LocalModel(Backend):
+    budget = 3400
+
+    def __init__(self, model: str | None = None) -> None:
+        super().__init__()
+        self.model = model or DEFAULT_MODEL
+        self.name = f"local:{self.model}"
+        self.english_only = "smollm2" in self.model.lower()
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
+
+        folder = model_folder(self.model)
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(folder)
+        except (OSError, ValueError) as error:
+            raise ModelError(f"{folder} holds no model that transformers can read. Check --llm.") from error
+        if not tokenizer.chat_template:
+            raise ModelError(f"{self.model} has no chat template. Pick an instruction-tuned model.")
+        return tokenizer
+
+    @cached_property
+    def engine(self) -> Engine:
+        return load_engine(model_folder(self.model)).fork()
+
+    @cached_property
+    def chat_engine(self) -> Engine:
+        return self.engine.fork()
+
+    @cached_property
+    def vocabulary(self) -> Any:
+        from llguidance.hf import from_tokenizer
+
+        return from_tokenizer(self.tokenizer)
+
+    @cached_property
+    def markers(self) -> dict[int, str]:
+        """The control tokens, by id."""
+        added = self.tokenizer.added_tokens_decoder.items()
+        return {number: token.content for number, token in added if token.special}
+
+    def cache_prefix(self, messages: Sequence[Message]) -> None:
+        engine, tokens = self.chat_engine, self._opening(messages)
+        # transformers keeps its own kind of cache, and mostly runs on a GPU, where reading is quick.
+        if not isinstance(engine, OnnxEngine) or engine.shared(tokens) == len(tokens):
+            return
+        if not prefix_cache.restore(engine, tokens):
+            self.prepare(messages)
+            prefix_cache.save(engine, tokens)
+
+    def prepare(self, messages: Sequence[Message]) -> None:
+        tokens = self._opening(messages)
+        for end in range(self.chat_engine.shared(tokens), len(tokens), STEP):
+            if not self.stop_preparing.is_set():
+                self.chat_engine.logits(tokens[: end + STEP])
+
+    def _opening(self, messages: Sequence[Message]) -> list[int]:
+        """The tokens that come before the user's next words, whatever those are."""
+        one, other = (self._encode(self._prompt([*messages, Message("user", each)])) for each in "AB")
+        return one[: next(index for index, token in enumerate(one) if token != other[index])]
+
+    def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
+        from tokenizers.decoders import DecodeStream
+
+        text = self._prompt(messages)
+        prompt = self._encode(text)
+        tokens = decoding.sample(self.chat_engine, prompt, seed=zlib.crc32(text.encode()))
+        decoder = DecodeStream(skip_special_tokens=True)  # holds back half a character
+        written = 0
+        try:
+            for token in islice(tokens, min(max_tokens, MAX_TOKENS - len(prompt))):
+                written += 1
+                if token in self.markers:
+                    return
+                if piece := decoder.step(self.tokenizer.backend_tokenizer, token):
+                    yield piece
+        finally:
+            self.record(len(prompt), written)
+
+    def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
+        prompt = self._encode(self._prompt(messages))
+        limit = min(max_tokens, MAX_TOKENS - len(prompt))
+        with self.spending_cap.reserved(len(prompt) + limit):
+            written = decoding.obey(self.engine, self.vocabulary, prompt, schema, limit)
+        self.record(len(prompt), len(written))
+        return str(self.tokenizer.decode(written, skip_special_tokens=True))
+
+    def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
+        before = self.engine.tokens_read
+        with self.spending_cap.reserved(
+            self.count_tokens(context + "".join({each.text for each in questions}))
+        ):
+            odds = [self._weigh(context, question) for question in questions]
+        self.record(self.engine.tokens_read - before, len(questions))
+        return odds
+
+    def _weigh(self, context: str, question: Question) -> list[float]:
+        opening = self._prompt([Message("user", f"{context}\n\n{question.text}".strip())])
+        answers = [self._as_text(f"{question.lead} {option}.".lstrip()) for option in question.options]
+        return decoding.weigh(self.engine, [self._encode(opening + answer) for answer in answers])
+
+    def _prompt(self, messages: Sequence[Message]) -> str:
+        if messages[0].role != "system":  # or the chat template adds a longer one of its own
+            messages = [Message("system", render(__file__, "system")), *messages]
+        turns = [{"role": message.role, "content": self._as_text(message.content)} for message in messages]
+        template = self.tokenizer.apply_chat_template
+        # Some templates print today's date, which is no part of a story and would outdate the cache.
+        values = {"enable_thinking": False, "strftime_now": lambda _: "unknown"}
+        return str(template(turns, tokenize=False, add_generation_prompt=True, **values))
+
+    def _as_text(self, content: str) -> str:
+        """Break up control tokens, so that a book or a user cannot end a turn."""
+        for marker in self.markers.values():
+            content = content.replace(marker, f"{marker[0]} {marker[1:]}")
+        return content
+
+    def _encode(self, text: str) -> list[int]:
+        tokens: list[int] = self.tokenizer.encode(text, add_special_tokens=False)
+        if len(tokens) > MAX_TOKENS - 64:
+            raise ModelError(
+                f"The prompt has {len(tokens):,} tokens, and the embedded model reads {MAX_TOKENS:,}. "
+                "Send less at once, or pick a larger model with --llm."
+            )
+        return tokens

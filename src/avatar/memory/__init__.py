@@ -1,0 +1,1 @@
+"""Emotion, memory and identity files. `mind.Mind` is the way in."""

@@ -1,0 +1,24 @@
+"""What memory and emotion add to one prompt."""
+
+from pydantic import BaseModel
+
+from avatar.memory.emotion import Levels
+from avatar.schemas.user import Episode
+from avatar.templates import render
+
+
+class MemoryContext(BaseModel, frozen=True):
+    """A part that is switched off, or has nothing to add, is empty."""
+
+    emotions: Levels = {}
+    feeling: str = ""
+    bond: str = ""
+    intention: str = ""
+    summary: str = ""
+    facts: list[str] = []  # the most needed first
+    episodes: list[Episode] = []
+    worry: str = ""  # to be voiced in this reply
+    worries_voiced: list[str] = []
+
+    def text(self) -> str:
+        return render(__file__, "context", **dict(self))

@@ -1,0 +1,85 @@
+"""Picks the facts and earlier turns that bear on a message."""
+
+from collections import Counter
+from collections.abc import Sequence
+from textwrap import shorten
+
+from avatar.memory import cues
+from avatar.memory.redaction import as_it_holds
+from avatar.memory.secrets import open_sentences
+from avatar.memory.statements import candidates
+from avatar.schemas.user import Episode, Memory, Turn
+from avatar.store.users.episodes import Episodes
+from avatar.store.users.memories import Memories, Scope
+from avatar.store.users.terms import is_question, terms
+from avatar.text.prose import fold
+
+MOST_PINNED, MOST_RELEVANT, MOST_RECENT, MOST_EPISODES = 12, 4, 2, 3
+CANDIDATES = 12
+EPISODE_CHARACTERS = 240
+
+
+def recall(
+    memories: Memories, episodes: Episodes, scope: Scope, message: str, skip: Sequence[int], *, lately: bool
+) -> tuple[list[Memory], list[Episode]]:
+    """`skip` holds the turns that are in the prompt already."""
+    alike = episodes.by_meaning(scope, message, skip, CANDIDATES)
+    relevant = memories.search(scope, message, MOST_RELEVANT) + memories.from_turns(scope, alike[:2])
+    recent = [each for each in memories.current(scope, MOST_RECENT) if each.turn not in skip]
+    chosen = [*memories.pinned(scope)[:MOST_PINNED], *relevant[: MOST_RELEVANT + 1], *recent]
+    facts = list({fold(each.text): each for each in chosen}.values())
+
+    latest = episodes.latest(scope, skip, CANDIDATES) if lately else []
+    turns = episodes.get(_fused(episodes.by_words(scope, message, skip, CANDIDATES), alike, latest))
+    wanted = set(terms(message))
+    seen = [fold(each.text) for each in facts]
+    found: list[Episode] = []
+    for turn in turns:
+        told, reply = _gist(as_it_holds(turn, memories), wanted)
+        still_fits = turn.id in alike + latest or wanted & set(terms(f"{told} {reply}"))
+        adds_nothing = any(set(terms(told)) <= set(terms(each)) for each in seen) and not reply
+        if told and still_fits and not adds_nothing and fold(told) not in (fold(message), *seen):
+            seen.append(fold(told))
+            emotion = episodes.reaction(turn.id).emotion
+            found.append(Episode(turn=turn.id, user_text=told, reply=reply, emotion=emotion))
+        if len(found) == MOST_EPISODES:
+            break
+    return facts, found
+
+
+def worries(memories: Memories, scope: Scope, message: str) -> tuple[str, list[str]]:
+    """The worry that the message raises for the first time, and those voiced already."""
+    voiced = [each.text for each in memories.worries(scope)[:MOST_RELEVANT]]
+    known = {fold(cue) for text in voiced for cue in cues.WORRY.findall(text)}
+    raised = (each.text for each in candidates(message) if each.kind == "worry")
+    return next((text for text in raised if not {*map(fold, cues.WORRY.findall(text))} <= known), ""), voiced
+
+
+def _fused(*rankings: Sequence[int]) -> list[int]:
+    scores: Counter[int] = Counter()
+    for ranking in rankings:
+        scores.update({turn: 10_000 // (5 + rank) for rank, turn in enumerate(ranking)})
+    return [turn for turn, _ in scores.most_common()]
+
+
+def _gist(turn: Turn, wanted: set[str]) -> tuple[str, str]:
+    """The user's words, and the reply where it answers them or holds what is asked about."""
+    said = open_sentences(turn.user_text)
+    told = _nearest(said, wanted)
+    kept_back = len(" ".join(said).split()) < len(turn.user_text.split())  # the reply may echo a secret
+    adds = (wanted - set(terms(told))) & set(terms(turn.reply))
+    answers = is_question(told) and wanted & set(terms(told))
+    return told, _nearest(open_sentences(turn.reply), wanted) if (adds or answers) and not kept_back else ""
+
+
+def _nearest(sentences: Sequence[str], wanted: set[str]) -> str:
+    """All of a short text. Of a long one, the part from its best sentence on."""
+    start = 0
+    if len(" ".join(sentences)) > EPISODE_CHARACTERS:
+        start = max(range(len(sentences)), key=lambda each: len(wanted & set(terms(sentences[each]))))
+    return clipped(" ".join(sentences[start:]), EPISODE_CHARACTERS)
+
+
+def clipped(text: str, characters: int) -> str:
+    short = shorten(text[: characters * 2], characters, placeholder="…")
+    return text[:characters] if short == "…" else short  # some scripts have no spaces to cut at

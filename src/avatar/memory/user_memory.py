@@ -1,0 +1,171 @@
+"""A character's side of knowing one user, at one position. The turn loop needs nothing else here."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from avatar.console import warn
+from avatar.memory import emotion
+from avatar.memory.bond import describe_bond, warmth
+from avatar.memory.context import MemoryContext
+from avatar.memory.facts import FactWriter
+from avatar.memory.mood import Mood
+from avatar.memory.recall import recall, worries
+from avatar.memory.redaction import as_it_holds, summary_as_it_holds
+from avatar.memory.reflection import Reflection, is_outdated, reflect
+from avatar.memory.settings import MemorySettings
+from avatar.memory.soul_file import read_soul
+from avatar.memory.summary import quote_instead, summarise
+from avatar.memory.user_file import UserFile
+from avatar.schemas.errors import ModelError
+from avatar.schemas.model import LanguageModel
+from avatar.schemas.profile import Profile
+from avatar.schemas.user import Conversation, Memory, Turn, Who
+from avatar.store.users import Places, UserStore
+from avatar.store.users.episodes import Embed, Episodes, Reaction
+from avatar.store.users.memories import Memories, Scope
+
+PARTS = ("emotion", "memory", "expiry", "reflection", "identity")
+WORKING_TURNS = 20
+FOR_EVER = 365_000  # days
+
+
+@dataclass(frozen=True)
+class ReflectionResult:
+    reflection: Reflection
+    learned: list[Memory]
+    failures: list[str]  # for the caller to show, since reflecting may go on in the background
+
+
+class UserMemory:
+    """`profile` is the view at the position. Names in `off` that are not among PARTS are the caller's."""
+
+    def __init__(
+        self,
+        store: UserStore,
+        who: Who,
+        places: Places,
+        position: int,
+        profile: Profile | None = None,
+        *,
+        embed: Embed | None = None,
+        off: Collection[str] = (),
+    ) -> None:
+        self.store, self.who, self.places, self.position = store, who, places, position
+        self.name = profile.name if profile else who.character_id
+        self.on = set(PARTS) - set(off)
+        self.settings = MemorySettings.from_environment()
+        if "expiry" in off:
+            self.settings = self.settings.model_copy(update={"passing_days": FOR_EVER})
+        self.mood = Mood(store, who, profile, self.settings)
+        self.memories = Memories(store)
+        self.episodes = Episodes(store, embed)
+        self.notes = UserFile(store)
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.who, self.store.places_reached(self.who.book, self.places, self.position))
+
+    def open(self, generated_soul: str, *, new: bool = False) -> Conversation:
+        """The open conversation, unless it has lapsed; else a new one, with the identity files reread."""
+        current = None if new else self.store.open_conversation(self.who, self.places, self.position)
+        if current and not self.settings.resets(current.last_active, self.store.clock()):
+            return current
+        soul, notes = generated_soul, ""
+        if "identity" in self.on:
+            soul = read_soul(self.store, self.who, generated_soul, self.places, self.position)
+            notes = self.notes.read(self.scope)
+        return self.store.start_conversation(
+            self.who, self.places, self.position, soul=soul, user_notes=notes
+        )
+
+    def history(self, conversation: Conversation) -> list[Turn]:
+        """The last 20 turns, across a compaction, less those about facts that no longer hold."""
+        turns = self.store.turns(conversation.id, WORKING_TURNS)
+        if conversation.parent:
+            turns = self.store.turns(conversation.parent, WORKING_TURNS - len(turns)) + turns
+        return [left for turn in turns if (left := as_it_holds(turn, self.memories)).user_text and left.reply]
+
+    def recall(
+        self,
+        conversation: Conversation,
+        message: str,
+        in_prompt: Sequence[Turn] = (),
+        *,
+        lately: bool = False,
+    ) -> MemoryContext:
+        """Before the reply. It changes nothing. `lately` brings the latest turns of earlier conversations."""
+        found: dict[str, object] = {}
+        if "emotion" in self.on:
+            levels = self.mood.levels()
+            found |= {"emotions": levels, "feeling": emotion.phrase(levels)}
+        if "reflection" in self.on and in_prompt:
+            found["intention"] = self.episodes.reaction(in_prompt[-1].id).intention
+        if "memory" in self.on:
+            scope = self.scope
+            skip = [turn.id for turn in in_prompt]
+            facts, found["episodes"] = recall(
+                self.memories, self.episodes, scope, message, skip, lately=lately
+            )
+            found["facts"] = [each.text for each in facts]
+            found["worry"], found["worries_voiced"] = worries(self.memories, scope, message)
+            found["bond"] = describe_bond(self.episodes.acquaintance(scope))
+            found["summary"] = summary_as_it_holds(conversation, self.memories)
+        return MemoryContext.model_validate(found)
+
+    def reflect(self, turn: Turn, model: LanguageModel | None) -> ReflectionResult:
+        """After the turn is stored. What code can find is filed before a model call is risked."""
+        writer = FactWriter(self.memories, self.scope, turn, self.settings)
+        doubtful = writer.file_the_certain() if "memory" in self.on else []
+        self._update_notes(writer)
+        reflection, failures = Reflection(), []
+        try:
+            if model and "reflection" in self.on:
+                reflection = reflect(model, turn, doubtful)
+                for text, kind in reflection.facts.items():
+                    writer.file(text, kind)
+                writer.replace_outdated(lambda old, new: is_outdated(model, old, new))
+        except ModelError as error:
+            failures.append(f"The character's feelings were not updated after that reply. {error}")
+        self._apply(reflection, writer)
+        try:
+            if "memory" in self.on:
+                self.episodes.save_vector(turn)
+        except ModelError as error:
+            failures.append(f"That turn can be recalled by its words only. {error}")
+        return ReflectionResult(reflection, writer.learned, failures)
+
+    def compact(self, conversation: Conversation, model: LanguageModel | None) -> Conversation:
+        """Once it has 20 turns, a linked conversation with a summary; until then the same one."""
+        turns = self.store.turns(conversation.id)
+        if len(turns) < WORKING_TURNS or "memory" not in self.on:
+            return conversation
+        # Passing facts never reach the model, which might reword them past recognition.
+        turns = [as_it_holds(turn, self.memories, passing_too=True) for turn in turns[-2 * WORKING_TURNS :]]
+        earlier = summary_as_it_holds(conversation, self.memories)
+        try:
+            summary = summarise(model, earlier, turns) if model else quote_instead(earlier, turns)
+        except ModelError as error:
+            warn(f"The summary of this conversation quotes your words instead. {error}")
+            summary = quote_instead(earlier, turns)
+        return self.store.start_conversation(
+            self.who,
+            self.places,
+            self.position,
+            soul=conversation.soul,
+            user_notes=self.store.conversation(
+                conversation.id
+            ).user_notes,  # an erasure may have changed them
+            parent=conversation.id,
+            summary=summary,
+        )
+
+    def _apply(self, reflection: Reflection, writer: FactWriter) -> None:
+        with self.store.db.transaction():
+            felt = emotion.label(self.mood.react(reflection.deltas)) if "emotion" in self.on else ""
+            reaction = Reaction(felt, warmth(reflection.deltas), reflection.intention)
+            self.episodes.save_reaction(writer.turn.id, reaction)
+        self._update_notes(writer)
+
+    def _update_notes(self, writer: FactWriter) -> None:
+        if "identity" in self.on:
+            self.notes.merge(writer.learned, writer.replaced)

@@ -1,0 +1,55 @@
+"""Few-shot classifiers: kernel ridge regression on the sentence embeddings of labelled examples."""
+
+import io
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avatar.files import replace_file
+from avatar.hub import cache_folder
+from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
+from avatar.store.book import digest
+from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder
+
+SHARPNESS = 1.5  # of the kernel
+RIDGE = 0.1
+OTHER = "other"
+
+
+class Classifier:
+    def __init__(self, examples: dict[str, list[str]], embedder: Embedder) -> None:
+        self.labels, self.embedder = list(examples), embedder
+        self.vectors = _embedded([text for texts in examples.values() for text in texts], embedder)
+        targets = np.repeat(np.eye(len(examples)), [len(texts) for texts in examples.values()], axis=0)
+        kernel = self._kernel(self.vectors)
+        self.weights = np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), targets)
+
+    def scores(self, texts: list[str]) -> dict[str, float]:
+        """For each label, about 0 to 1: the most that any of the texts scores."""
+        scores = (self._kernel(self.embedder(texts)) @ self.weights).max(axis=0)
+        return dict(zip(self.labels, map(float, scores), strict=True))
+
+    def _kernel(self, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
+        return np.asarray(np.exp(SHARPNESS * (vectors @ self.vectors.T - 1)), np.float64)
+
+
+@cache
+def classifier(name: str, *, foreign: bool) -> Classifier:
+    """Of `examples/<name>.toml`. A multilingual model carries the English examples over."""
+    examples = tomllib.loads((Path(__file__).parent / "examples" / f"{name}.toml").read_text("utf-8"))
+    lines = {
+        label: [line for line in text.strip().splitlines() if foreign or line.isascii()]
+        for label, text in examples.items()
+    }
+    return Classifier(lines, Embedder(MULTILINGUAL_MODEL if foreign else DEFAULT_EMBEDDING_MODEL))
+
+
+def _embedded(texts: list[str], embedder: Embedder) -> NDArray[np.float32]:
+    path = cache_folder() / "examples" / f"{digest(repr((embedder.name, texts)))}.npy"
+    if not path.is_file():
+        np.save(buffer := io.BytesIO(), embedder(texts))
+        replace_file(path, buffer.getvalue())
+    return np.asarray(np.load(path))

@@ -1,0 +1,48 @@
+"""The record that passes through the steps of a turn."""
+
+from typing import Literal
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from avatar.memory.context import MemoryContext
+from avatar.schemas.dialogue import Character
+from avatar.schemas.model import Message
+from avatar.schemas.story import Evidence
+from avatar.schemas.user import Turn
+from avatar.story.retrieval import Retrieved
+from avatar.text.language import ENGLISH
+
+
+class TurnRecord(BaseModel):
+    """Excluded fields last only for the turn. The rest are stored with it, and shown by `/why`."""
+
+    message: str = Field(default="", exclude=True)
+    history: list[Turn] = Field(default=[], exclude=True)
+
+    # understand
+    language: str = ENGLISH
+    intent: str = "other"  # a label from examples/messages.toml
+    query: str = ""
+    people: list[Character] = Field(default=[], exclude=True)  # others whom the query names
+
+    # gather
+    passages: list[Retrieved] = Field(default=[], exclude=True)
+    not_yet_met: list[str] = Field(default=[], exclude=True)
+    beliefs: list[str] = []
+    desires: list[str] = []
+    rules: list[str] = []
+    memory: MemoryContext = Field(
+        default=MemoryContext(), validation_alias=AliasChoices("memory", "thoughts")
+    )
+
+    # render
+    prompt: list[Message] = Field(default=[], exclude=True)
+    sources: list[Evidence] = []
+
+    # generate and check
+    reply: str = Field(default="", exclude=True)  # the model's words alone
+    rejections: list[str] = []
+    notice: str = ""  # Avatar's own words, shown after the reply and never given to a model
+
+
+Fault = Literal["spoiler", "out_of_character", "slur"]

@@ -1,0 +1,170 @@
+"""One user's conversation with one character at one position. `Session.turn` is the whole of a turn."""
+
+import tomllib
+from collections.abc import Collection, Generator, Iterator
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+
+from avatar.llm.base import Backend
+from avatar.memory.user_memory import UserMemory
+from avatar.runtime.gather import gather
+from avatar.runtime.guard import Guard, whole_sentences
+from avatar.runtime.prompt import Prompter
+from avatar.runtime.record import TurnRecord
+from avatar.runtime.understand import understand
+from avatar.schemas.errors import AvatarError, UnusableAnswerError
+from avatar.schemas.model import Message
+from avatar.schemas.profile import Profile
+from avatar.schemas.user import Turn, Who
+from avatar.store.search import Search
+from avatar.story.few_shot import few_shot
+from avatar.story.position import Bookmark
+from avatar.story.retrieval import Retriever
+from avatar.story.soul import write_soul
+from avatar.story.view import View
+from avatar.templates import render
+from avatar.text.language import ENGLISH
+from avatar.text.prose import fold
+
+ATTEMPTS = 2
+NOTICES = tomllib.loads(Path(__file__).with_name("notices.toml").read_text("utf-8"))
+
+
+class Session:
+    def __init__(
+        self,
+        view: View,
+        profile: Profile,
+        bookmark: Bookmark,
+        search: Search,
+        model: Backend,
+        off: Collection[str],
+        *,
+        new: bool,
+    ) -> None:
+        """`profile` is the view's."""
+        self.view, self.profile, self.bookmark, self.model, self.off = view, profile, bookmark, model, off
+        self.search, self.me = search, view.story.character(profile.character_id)
+        self.guard = Guard(view, search, profile.name, off)
+        who = Who.of(view.story.files.id, self.me)
+        self.memory = UserMemory(
+            bookmark.store, who, bookmark.places, view.position, profile, embed=search.embedder, off=off
+        )
+        self.soul = write_soul(view, profile, model.budget)
+        self.conversation = self.memory.open(self.soul, new=new)
+        self._is_warm = False
+        self.unreflected: Turn | None = None
+
+    @cached_property
+    def retriever(self) -> Retriever:
+        return Retriever(self.view, self.search, self.me)
+
+    @cached_property
+    def prompter(self) -> Prompter:
+        is_off = {"few_shot", "rehearsal"} & set(self.off)
+        examples = [] if is_off else few_shot(self.view, self.me.character_id, self.search.keywords)
+        return Prompter(self.model, self.profile.name, examples, self.off)
+
+    def turn(self, message: str) -> Generator[str, None, None]:
+        """The reply, a sentence at a time, and then any notice."""
+        self.prompter.check(message)
+        self.conversation = self.memory.open(self.soul)  # it may have lapsed, or been compacted
+        record = TurnRecord(message=message, history=self.memory.history(self.conversation))
+        saved = self.bookmark.saved
+
+        understand(record, self.view, self.me)
+        gather(record, self.retriever, self.profile, self.prompter.passage_words, self.off)
+        in_prompt = self.prompter.window(self.conversation, record.history)
+        lately = record.intent == "asks_of_last_time"
+        record.memory = self.memory.recall(self.conversation, message, in_prompt, lately=lately)
+        self.prompter.render(record, self.conversation, self.view.position if saved is None else saved)
+        try:
+            self.model.cache_prefix(self.prompter.stable(self.conversation))
+            yield from self._generate_and_check(record)
+        except AvatarError:
+            if record.intent == "distress":  # help does not wait on a model that is down
+                yield _notice(record)
+            raise
+        except (GeneratorExit, KeyboardInterrupt):  # the user stopped it; what they saw still counts
+            self._store(record)
+            raise
+        record.notice = _notice(record)
+        self._store(record)
+        if record.notice:
+            yield "\n\n" * bool(record.reply) + record.notice
+
+    def _generate_and_check(self, record: TurnRecord) -> Iterator[str]:
+        """A rejected sentence ends a try. The next goes on from what was shown, without repeating it."""
+        said: set[str] = set()
+        for attempt in range(1, ATTEMPTS + 1):
+            stream = self.model.stream(_request(record), max_tokens=4 * self.prompter.reply_words)
+            with closing(stream):  # type: ignore[type-var]
+                for sentence in whole_sentences(stream):
+                    if attempt > 1 and fold(sentence) in said:
+                        continue
+                    if fault := self.guard.fault(sentence, record):
+                        record.rejections.append(fault)
+                        break
+                    said.add(fold(sentence))
+                    if not record.reply:
+                        sentence = sentence.lstrip()
+                    elif attempt > 1 and not sentence[0].isspace():
+                        sentence = f" {sentence}"
+                    record.reply += sentence
+                    yield sentence
+                    if len(record.reply.split()) >= self.prompter.reply_words and "\n" not in record.reply:
+                        break  # a list is left to finish
+            if len(record.rejections) < attempt:
+                break
+        if not record.reply and not record.rejections:
+            raise UnusableAnswerError(
+                f"{self.model.name} gave an empty reply. Try again, or pick another model with --llm."
+            )
+
+    def _store(self, record: TurnRecord) -> None:
+        if record.reply or record.notice:
+            self.unreflected = self.bookmark.store.append_turn(
+                self.conversation.id, record.message, record.reply, record.model_dump(mode="json")
+            )
+
+    def reflect(self) -> list[str]:
+        """Learn about the user, while they read the reply. Returns what went wrong."""
+        turn, self.unreflected = self.unreflected, None
+        if turn is None:
+            return []
+        failures = self.memory.reflect(turn, self.model).failures
+        self.conversation = self.memory.compact(self.conversation, self.model)
+        return failures
+
+    def prepare(self) -> None:
+        """Load the models and read the prompt's opening, so that the next reply starts sooner."""
+        self.model.cache_prefix(self.prompter.stable(self.conversation))
+        if not self._is_warm:
+            warm_up = TurnRecord(message=self.profile.name)
+            understand(warm_up, self.view, self.me)
+            gather(warm_up, self.retriever, self.profile, self.prompter.passage_words, self.off)
+            self._is_warm = True
+        window = self.prompter.window(self.conversation, self.memory.history(self.conversation))
+        self.model.prepare(self.prompter.opening(self.conversation, window))
+
+    def why(self) -> TurnRecord | None:
+        """The record of the last turn."""
+        store, parent = self.bookmark.store, self.conversation.parent
+        last = store.turns(self.conversation.id, 1) or (store.turns(parent, 1) if parent else [])
+        return TurnRecord.model_validate(last[0].details) if last else None
+
+
+def _request(record: TurnRecord) -> list[Message]:
+    if not record.rejections:
+        return record.prompt
+    *opening, last = record.prompt
+    retry = render(__file__, "retry", request=last.content, fault=record.rejections[-1], shown=record.reply)
+    return [*opening, Message("user", retry)]
+
+
+def _notice(record: TurnRecord) -> str:
+    notices = NOTICES.get(record.language, NOTICES[ENGLISH])
+    withheld = record.rejections[-1] if record.rejections and not record.reply else None
+    text = notices.get(record.intent) or notices.get(withheld)
+    return f"[{text}]" if text else ""

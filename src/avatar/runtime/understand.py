@@ -1,0 +1,46 @@
+"""The first step of a turn: the message's language, what it is after, and what it refers to."""
+
+import re
+
+from avatar.runtime.classifier import OTHER, classifier
+from avatar.runtime.record import TurnRecord
+from avatar.schemas.dialogue import Character
+from avatar.story.view import View
+from avatar.text.language import ENGLISH, detect_language
+from avatar.text.prose import sentences
+
+# In order of precedence. Distress is the worst to miss, so it needs the least.
+THRESHOLDS = {
+    "distress": 0.4,
+    "asks_if_real": 0.55,
+    "asks_who_knows": 0.45,
+    "asks_of_last_time": 0.5,
+    "follow_up": 0.48,
+}
+LONGEST_QUERY = 400  # characters
+
+_YOU = re.compile(r"\byou(r|rself)?\b(?!['’])", re.IGNORECASE)
+
+
+def understand(record: TurnRecord, view: View, me: Character) -> None:
+    record.language = detect_language(record.message)
+    record.intent = intent_of(record.message, foreign=record.language != ENGLISH)
+    name = view.story.names.of(me, view.position)
+    # The book says "Ada", where the user says "you".
+    record.query = _YOU.sub(lambda you: name + "'s" * (you[1] == "r"), record.message)[:LONGEST_QUERY]
+    record.people = [each for each in view.mentioned(record.message) if each != me]
+    if record.history and record.intent in ("follow_up", "asks_who_knows"):
+        last = record.history[-1]
+        earlier = last.details.get("query") or last.user_text
+        if record.intent == "follow_up" or len(record.message.split()) <= 5:
+            record.query = f"{earlier[-LONGEST_QUERY // 2 :]} {record.query}"
+            record.people = record.people or [each for each in view.mentioned(earlier) if each != me]
+
+
+def intent_of(message: str, *, foreign: bool) -> str:
+    """One sentence of a long message is enough to show distress."""
+    model = classifier("messages", foreign=foreign)
+    scores = model.scores([message])
+    if len(parts := [message[start:end] for start, end in sentences(message)]) > 1:
+        scores["distress"] = max(scores["distress"], model.scores(parts)["distress"])
+    return next((label for label, least in THRESHOLDS.items() if scores[label] >= least), OTHER)

@@ -1,0 +1,1 @@
+"""Servers that offer the characters to other programs."""

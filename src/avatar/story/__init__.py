@@ -1,0 +1,1 @@
+"""A book at a position: the view, who knows what, and retrieval."""

@@ -1,0 +1,44 @@
+"""Pieces of a book's text that are safe to show at a position."""
+
+import re
+from dataclasses import dataclass
+
+from avatar.schemas.record import Span
+from avatar.story.view import View
+from avatar.text.prose import sentence_ends
+
+REACH = 240  # characters of context on each side, at most
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    heading: str
+    before: str
+    quoted: str
+    after: str
+
+
+def headings(view: View) -> dict[int, str]:
+    """Of the chapters read so far."""
+    return {each.chapter: each.title for each in view.story.chapters[: view.position]}
+
+
+def excerpt(view: View, span: Span) -> Excerpt:
+    """A span of a chapter that has been read, among whole sentences of that same chapter."""
+    text, chapter = view.story.text, view.story.chapters[: view.position][span.chapter - 1]
+    starts = [chapter.start, *sentence_ends(text, max(chapter.start, span.start - REACH), span.start)]
+    ends = [*sentence_ends(text, span.end, min(chapter.end, span.end + REACH)), chapter.end]
+    start = min((each for each in starts if each >= span.start - REACH), default=span.start)
+    end = max((each for each in ends if each <= span.end + REACH), default=span.end)
+    before, after = text[start : span.start].lstrip(), text[span.end : end].rstrip()
+    return Excerpt(chapter.title, before, text[span.start : span.end], after)
+
+
+def without_later_names(view: View, message: str) -> str:
+    """For error messages, which are written with the whole cast in hand."""
+    for name in sorted(
+        view.story.names.unmet(message, view.position, strangers=False), key=len, reverse=True
+    ):
+        pattern = r"\W+".join(map(re.escape, name.split()))
+        message = re.sub(rf"\b{pattern}\b", "…", message, flags=re.IGNORECASE)
+    return message

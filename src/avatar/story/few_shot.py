@@ -1,0 +1,72 @@
+"""A few real exchanges, set before the conversation so that the model falls into the voice.
+
+Given as a list of samples, they are recited. Given as its own earlier turns, they are imitated.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+from avatar.schemas.dialogue import CONFIDENT, Line
+from avatar.schemas.model import Message
+from avatar.store.keywords import Keywords
+from avatar.story.view import View
+from avatar.text.prose import any_of, plain, sentences, stems
+from avatar.text.slurs import SLUR
+
+EXCHANGES = 5
+HEARD_WORDS = range(3, 26)
+ANSWER_WORDS = range(14, 46)
+NEAR = 200  # characters between a speech and its answer
+
+_OF_OTHERS = any_of("he, him, his, she, her, they, them, their")
+# The model would go on to address the user so.
+_OF_RANK = any_of("majesty, highness, excellency, lordship, ladyship, my lord, your grace")
+_ENDED_BY_A_TAG = re.compile(r"[,;](?=$|\0(?!I\b)[A-Z])")  # "To smoke," he said. "It is..."
+
+
+def few_shot(view: View, character_id: str, keywords: Keywords) -> list[Message]:
+    """The most general are taken, since the model would take anything particular for today's news."""
+    read = (line for line in view.story.lines if line.chapter <= view.position)
+    turns = [list(lines) for _, lines in groupby(read, key=lambda line: (line.chapter, line.turn))]
+    pairs = [
+        (_sentences(heard)[-1], _opening(_sentences(answer)))
+        for heard, answer in pairwise(turns)
+        if heard[0].speaker_id != character_id == answer[0].speaker_id
+        and answer[0].confidence >= CONFIDENT
+        and answer[0].start - heard[-1].end < NEAR
+    ]
+    fitting = [
+        (heard, answer)
+        for heard, answer in pairs
+        if len(heard.split()) in HEARD_WORDS
+        and len(answer.split()) in ANSWER_WORDS
+        and view.story.names.masked(heard + answer, "") == heard + answer
+        and not (SLUR.search(answer) or _OF_RANK.search(answer))
+    ]
+
+    def particularity(pair: tuple[str, str]) -> float:
+        rarest = sorted(map(keywords.rarity, stems(" ".join(pair))))[-3:]
+        return sum(rarest) + 2 * len(_OF_OTHERS.findall(" ".join(pair)))
+
+    return [
+        message
+        for heard, answer in sorted(fitting, key=particularity)[:EXCHANGES]
+        for message in (Message("user", heard), Message("assistant", answer))
+    ]
+
+
+def _sentences(turn: Sequence[Line]) -> list[str]:
+    said = "\0".join(plain(line.text) for line in turn).replace("_", "")
+    said = _ENDED_BY_A_TAG.sub(".", said).replace("\0", " ")
+    return [said[start:end] for start, end in sentences(said)] or [""]
+
+
+def _opening(spoken: list[str]) -> str:
+    """As many whole sentences as fit."""
+    kept = ""
+    for sentence in spoken:
+        if len(f"{kept} {sentence}".split()) >= ANSWER_WORDS.stop:
+            break
+        kept = f"{kept} {sentence}".strip()
+    return kept

@@ -1,0 +1,147 @@
+"""The passages that a character can know and that bear on a message."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from avatar.schemas.dialogue import CONFIDENT, Character
+from avatar.schemas.story import Evidence, Scene
+from avatar.store.embedding import rerank
+from avatar.store.search import Search
+from avatar.story.beliefs import knows
+from avatar.story.introductions import introduction
+from avatar.story.view import View
+from avatar.text.prose import plain, sentences
+from avatar.text.slurs import without_slurs
+
+SNIPPET_WORDS = 25  # at least, in whole sentences
+LONGEST_SNIPPET = 600  # characters; a longer sentence is cut
+CANDIDATES = 26  # snippets that the cross-encoder reads
+OWN_CANDIDATES = 8  # and those of the character's own speech, which says what they have concluded
+MOST_SEEDS = 8
+COSINE_WEIGHT = 20.0
+FIRST_STAGE_WEIGHT = 0.12
+OWN_SPEECH = 1.0  # log-odds
+HEARSAY = 1.0  # log-odds against a scene that the character was only told of
+LEAST_RELEVANCE = -8.0  # the cross-encoder gives about -11 to what has no bearing
+
+_PIECE = re.compile(rf"\S.{{0,{LONGEST_SNIPPET}}}(?!\S)|\S{{1,{LONGEST_SNIPPET}}}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Snippet:
+    start: int
+    end: int
+    scene: Scene
+    words: int
+    is_own: bool  # mostly the character's speech
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    source: Evidence
+    scene: Scene
+    shown: str  # as the model reads it
+    first_hand: bool
+
+
+class Retriever:
+    """Searches snippets, since a few sentences from many places hold an answer more often than one long run."""
+
+    def __init__(self, view: View, search: Search, me: Character) -> None:
+        self.view, self.search, self.me = view, search, me
+        self.text = view.story.text
+        self.scenes = [scene for scene in view.scenes if knows(scene, me.name) != "unaware"]
+        self.snippets = [snippet for scene in self.scenes for snippet in self._snippets(scene)]
+        self.starts = [snippet.start for snippet in self.snippets]
+        middles = [(snippet.start + snippet.end) // 2 for snippet in self.snippets]
+        self.windows = np.searchsorted([window.start for window in search.windows], middles, "right") - 1
+        self.prior = np.array([-HEARSAY * (me.name not in each.scene.present) for each in self.snippets])
+
+    def find(
+        self, query: str, words: int, people: Sequence[Character] = (), *, foreign: bool = False
+    ) -> list[Retrieved]:
+        """The best first, in about `words` words. Where the book introduces `people` is always considered."""
+        if not self.snippets:
+            return []
+        evidence = self.search.evidence(query, self.view.position, COSINE_WEIGHT, foreign=foreign)
+        scores = evidence[self.windows] + self.prior
+        ranked: list[int] = np.argsort(-scores, kind="stable").tolist()
+        if foreign:  # the cross-encoder reads only English
+            return self._passages(ranked[:MOST_SEEDS], words)
+        own = islice((each for each in ranked if self.snippets[each].is_own), OWN_CANDIDATES)
+        offsets = (introduction(self.view, person, self.scenes) for person in people)
+        introductions = [bisect_right(self.starts, offset) - 1 for offset in offsets if offset is not None]
+        scores[introductions] = scores.max()
+        candidates = list(dict.fromkeys([*ranked[:CANDIDATES], *own, *introductions]))
+        snippets = [self.snippets[each] for each in candidates]
+        relevance = rerank(query, [plain(self.text[each.start : each.end]) for each in snippets])
+        final = relevance + FIRST_STAGE_WEIGHT * scores[candidates] + [OWN_SPEECH * each.is_own for each in snippets]
+        seeds = [candidates[each] for each in np.argsort(-final) if relevance[each] >= LEAST_RELEVANCE]
+        return self._passages(seeds[:MOST_SEEDS], words)
+
+    def _passages(self, seeds: list[int], words: int) -> list[Retrieved]:
+        """The seeds as far as they fit. Room that is left goes to the text around them, within its scene."""
+        # What follows the best match is often its answer.
+        steps = [(seed, step) for seed in seeds[:1] for step in (0, 1)]
+        steps += [(seed, sign * reach) for reach in range(words // 100) for sign in (1, -1) for seed in seeds]
+        taken: dict[int, None] = {}
+        for seed, step in steps:
+            number = seed + step
+            is_beside = not step or number - (1 if step > 0 else -1) in taken
+            if number not in taken and is_beside and self._share_a_scene(seed, number) and self.snippets[number].words <= words:
+                taken[number] = None
+                words -= self.snippets[number].words
+        runs: list[list[int]] = []
+        for number in sorted(taken):
+            if runs and runs[-1][-1] == number - 1 and self._share_a_scene(number - 1, number):
+                runs[-1].append(number)
+            else:
+                runs.append([number])
+        return [self._retrieved(run) for run in sorted(runs, key=lambda run: min(map([*taken].index, run)))]
+
+    def _share_a_scene(self, one: int, other: int) -> bool:
+        return 0 <= other < len(self.snippets) and self.snippets[one].scene is self.snippets[other].scene
+
+    def _retrieved(self, run: list[int]) -> Retrieved:
+        start, end, scene = self.snippets[run[0]].start, self.snippets[run[-1]].end, self.snippets[run[0]].scene
+        source = Evidence(chapter=scene.chapter, start=start, end=end, text=self.text[start:end])
+        return Retrieved(source, scene, self._show(source, scene.narrator), self.me.name in scene.present)
+
+    def _snippets(self, scene: Scene) -> Iterator[Snippet]:
+        spans = [
+            (start + piece.start(), start + piece.end())
+            for start, end in sentences(self.text, scene.start, scene.end)
+            for piece in _PIECE.finditer(self.text[start:end])
+        ]
+        first = 0
+        for last, (_, end) in enumerate(spans, 1):
+            start = spans[first][0]
+            if (words := len(self.text[start:end].split())) >= SNIPPET_WORDS or last == len(spans):
+                lines = (each for each in self.view.story.lines_in(start, end) if each.speaker == self.me.name)
+                spoken = sum(min(each.end, end) - max(each.start, start) for each in lines)
+                yield Snippet(start, end, scene, words, 2 * spoken > end - start)
+                first = last
+
+    def _show(self, source: Evidence, narrator: str | None) -> str:
+        """The passage, with who speaks and who tells it where the text alone would mislead."""
+        pieces, place, speaker, narrated = [], source.start, None, 0
+        for line in self.view.story.lines_in(source.start, source.end):
+            start = max(line.start - 1, place)
+            narrated += start - place
+            pieces.append(self.text[place:start])
+            if line.speaker != speaker and line.speaker and line.confidence >= CONFIDENT:
+                pieces.append(f"{self._called(line.speaker)}: ")
+            place, speaker = min(line.end + 1, source.end), line.speaker
+            pieces.append(self.text[start:place])
+        shown = without_slurs(plain("".join(pieces) + self.text[place : source.end]))
+        if narrator and narrator != self.me.name and narrated + source.end - place > 30:
+            return f"(as {self._called(narrator)} tells it) {shown}"
+        return shown
+
+    def _called(self, name: str) -> str:
+        return self.view.shown_names.get(name, "someone")

@@ -1,0 +1,205 @@
+"""A book and a character as they stand at a position. Prompts, exports and pages read only this.
+
+Position N means "after chapter N"; 0 is before the story starts.
+"""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from avatar.schemas.book import Chapter
+from avatar.schemas.dialogue import Character, Line
+from avatar.schemas.profile import Claim, Profile, Relationship, Rule, Snapshot, SpeechPattern
+from avatar.schemas.story import Evidence, Fact, Scene
+from avatar.store.book import BookFiles
+from avatar.text.names import Names, is_somebody
+from avatar.text.prose import fold, slug
+
+Item = TypeVar("Item", bound=Claim)
+
+SHORT_PHRASE = 4  # words; a longer one waits until the book has used it
+
+
+class Story:
+    """A book's files, read together, so that a later ingestion cannot mix two versions."""
+
+    def __init__(self, files: BookFiles) -> None:
+        files.require("chapters", "dialogues")
+        self.files = files
+        self.title = files.manifest.title
+        self.text = files.text()
+        self.chapters = files.read(Chapter)
+        self.cast = files.read(Character)
+        self.scenes = files.read(Scene)
+        self.lines = files.read(Line)
+        self.facts = files.read(Fact) if files.holds("facts") else []
+        files.require("chapters", "dialogues")
+        self.end = len(self.chapters)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.text, self.chapters, self.cast)
+
+    def character(self, character_id: str) -> Character:
+        return next(each for each in self.cast if each.character_id == character_id)
+
+    def lines_in(self, start: int, end: int) -> list[Line]:
+        first = bisect_right(self.lines, start, key=lambda line: line.end)
+        return self.lines[first : bisect_left(self.lines, end, key=lambda line: line.start)]
+
+
+def describe_position(position: int, chapters: Sequence[Chapter]) -> str:
+    heading = chapters[position - 1].title if position else "before the story"
+    return f"position {position} of {len(chapters)} ({heading})"
+
+
+@dataclass(frozen=True)
+class View:
+    story: Story
+    position: int
+
+    @property
+    def described(self) -> str:
+        return describe_position(self.position, self.story.chapters)
+
+    @cached_property
+    def shown_names(self) -> dict[str, str]:
+        """What each character met so far is called here, by their name in the tables."""
+        met = (each for each in self.story.cast if each.first_chapter <= self.position)
+        return {each.name: self.story.names.of(each, self.position) for each in met}
+
+    @cached_property
+    def cast(self) -> list[Character]:
+        lines = Counter(line.speaker for line in self.story.lines if line.chapter <= self.position)
+        met = [
+            each.model_copy(
+                update={
+                    "name": self.shown_names[each.name],
+                    "aliases": [alias for alias in each.aliases if alias.first_chapter <= self.position],
+                    "lines": lines[each.name],
+                    "narrates": (told := [chapter for chapter in each.narrates if chapter <= self.position]),
+                    "is_narrator": bool(told),
+                    "former_ids": [],
+                }
+            )
+            for each in self.story.cast
+            if each.name in self.shown_names
+        ]
+        return sorted(met, key=lambda each: -each.lines)
+
+    @cached_property
+    def scenes(self) -> list[Scene]:
+        """With names as in the tables."""
+        return [
+            scene.model_copy(update={"told": [each for each in scene.told if each.chapter <= self.position]})
+            for scene in self.story.scenes
+            if scene.chapter <= self.position
+        ]
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """Those that hold here, with names as in the tables."""
+        return [
+            fact.model_copy(
+                update={
+                    "until_chapter": None,
+                    "learned": (learned := [each for each in fact.learned if each.chapter <= self.position]),
+                    "known_by": [each.name for each in learned],
+                }
+            )
+            for fact in self.story.facts
+            if fact.from_chapter <= self.position < (fact.until_chapter or self.story.end + 1)
+        ]
+
+    def mentioned(self, text: str) -> list[Character]:
+        """Those met so far whom a text names, in its order."""
+        rest, found = f" {fold(text)} ".replace("'s ", " "), {}
+        aliases = [
+            (fold(alias.text), character)
+            for character in self.story.cast
+            if character.first_chapter <= self.position and is_somebody(character)
+            for alias in character.aliases
+            if alias.first_chapter <= self.position and alias.text.islower() == character.name.islower()
+        ]
+        for alias, character in sorted(aliases, key=lambda pair: (-len(pair[0]), -pair[1].lines)):
+            if alias and (place := rest.find(f" {alias} ")) >= 0:
+                found[place] = character
+                rest = rest.replace(f" {alias} ", f" {'-' * len(alias)} ")
+        return list({found[place].character_id: found[place] for place in sorted(found)}.values())
+
+    def profile(self, whole: Profile) -> Profile:
+        me = self.story.character(whole.character_id)
+        snapshots = [each for each in whole.snapshots if each.chapter <= self.position]
+        return whole.model_copy(
+            update={
+                "name": self.story.names.of(me, self.position),
+                "aliases": [alias for alias in me.aliases if alias.first_chapter <= self.position],
+                "voice": whole.voice.model_copy(update={"samples": self._read(whole.voice.samples)}),
+                "big_five": {
+                    name: trait.model_copy(update={"evidence": self._read(trait.evidence)})
+                    for name, trait in whole.big_five.items()
+                },
+                "speech_patterns": [
+                    self._labelled(each) for each in whole.speech_patterns if self._is_safe(each)
+                ],
+                "values": [self._labelled(each) for each in whole.values],
+                "reasoning_style": [self._labelled(each) for each in whole.reasoning_style],
+                "habits": [self._labelled(each) for each in whole.habits if each.name or self._holds(each)],
+                "relationships": self._relationships(whole.relationships, snapshots),
+                "rules": [self._rule(rule) for rule in whole.rules if rule.from_chapter <= self.position],
+                "snapshots": snapshots,
+            }
+        )
+
+    def published(self, profile: Profile) -> dict[str, Any]:
+        """A view's profile as plain data. An id spells a full name, so one that tells too much is cut."""
+        names = {each.character_id: each for each in self.story.cast}
+
+        def cut(node: dict[str, Any]) -> dict[str, Any]:
+            key = node.get("character_id", "")
+            if key in names and self.story.names.of(names[key], self.position) != names[key].name:
+                node["character_id"] = slug(node["name"])
+            return node
+
+        return dict(json.loads(profile.model_dump_json(), object_hook=cut))
+
+    def _read(self, evidence: Sequence[Evidence]) -> list[Evidence]:
+        return [each for each in evidence if each.chapter <= self.position]
+
+    def _holds(self, claim: Claim) -> bool:
+        return claim.from_chapter <= self.position
+
+    def _is_safe(self, pattern: SpeechPattern) -> bool:
+        return len(pattern.phrase.split()) <= SHORT_PHRASE or bool(self._read(pattern.evidence))
+
+    def _labelled(self, claim: Item) -> Item:
+        """A label or measured phrase holds everywhere; the model's words wait for their chapter."""
+        words = {} if self._holds(claim) else {"description": None, "from_chapter": 0}
+        return claim.model_copy(update={"evidence": self._read(claim.evidence), **words})
+
+    def _rule(self, rule: Rule) -> Rule:
+        chapters = [chapter for chapter in rule.support_chapters if chapter <= self.position]
+        seen = {"support": len(chapters), "support_chapters": chapters, "evidence": self._read(rule.evidence)}
+        return rule.model_copy(update=seen)
+
+    def _relationships(
+        self, chief: Sequence[Relationship], snapshots: Sequence[Snapshot]
+    ) -> list[Relationship]:
+        """The latest word on each of the chief relationships."""
+        traced = {each.character_id: each for each in snapshots[-1].relationships} if snapshots else {}
+        names = {each.character_id: self.shown_names.get(each.name) for each in self.story.cast}
+        standing = []
+        for whole in chief:
+            key = whole.character_id
+            stances = [each for each in (*whole.earlier, whole) if self._holds(each)]
+            if key in traced and not (stances and stances[-1].from_chapter >= traced[key].from_chapter):
+                stances.append(traced[key])
+            if stances and (name := names.get(key)):
+                earlier = [each for each in whole.earlier if each in stances[:-1]]
+                fields = {**dict(stances[-1]), "character_id": key, "name": name, "earlier": earlier}
+                standing.append(Relationship.model_validate(fields))
+        return standing
