@@ -10,7 +10,6 @@ from avatar.flows.outcome import Outcome, attempt
 from avatar.flows.prefect_server import dask_scheduler, prefect_api, users_server
 from avatar.flows.stages import first_due
 from avatar.flows.text_tasks import split_source
-from avatar.llm.local import DEFAULT_MODEL
 from avatar.llm.select import select_model
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES
@@ -39,7 +38,7 @@ def review_setting(review: bool | None, llm: str | None) -> str | None:
     if not review:
         return None if review is None else ""
     model = select_model(llm)
-    if model is None or model.name == f"local:{DEFAULT_MODEL}":
+    if model is None or (llm or os.environ.get("AVATAR_LLM") or "local").strip() == "local":
         raise AvatarError("--review needs a more capable model than the embedded one. Name one with --llm.")
     return model.name
 

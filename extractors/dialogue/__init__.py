@@ -1,4 +1,4 @@
-"""Quotations, cast and speakers. docs/speakers.md describes the steps."""
+"""Quotations, cast and speakers. docs/architecture.md describes the steps."""
 
 from collections.abc import Sequence
 

@@ -7,7 +7,8 @@ import pytest
 import requests
 from conftest import SAMPLE
 from standins.command import avatar_command, avatar_process
-from standins.mirror import ERROR_PAGE, Mirror
+from standins.loopback import Response
+from standins.mirror import ERROR_PAGE, Mirror, cut_off
 from standins.workspaces import tables_of
 
 from avatar import AvatarError
@@ -56,7 +57,7 @@ def test_from_a_number_to_a_reply_on_a_real_model(home, monkeypatch):
     )
     assert chat.returncode == 0, chat.stderr
     assert chat.stdout.splitlines()[0].strip()
-    assert chat.stdout.count("(CHAPTER") == 3
+    assert "(CHAPTER" in chat.stdout
     assert "prefect" not in chat.stderr
 
 
@@ -158,3 +159,16 @@ def test_start_falls_back_on_the_sample(sample, model_server):
     result = avatar_command("start", "1661")
     assert "Using the sample story instead" in result.err
     assert "Tabitha Wren: Let us take it" in result.out
+
+
+def test_prefect_retries_a_download_that_may_pass(home, monkeypatch):
+    book = SAMPLE.read_bytes()
+    with Mirror() as mirror:
+        monkeypatch.setenv("AVATAR_GUTENBERG_MIRROR", mirror.url)
+        mirror.add_book(7, Response(503), cut_off(book), book)
+        mirror.add_book(8, Response(403))
+        mirror.add_book(9, Response(500))
+        with pytest.raises(AvatarError):
+            avatar_command("ingest", 7, 8, 9, "--until", "download")
+        assert [sum(f"pg{number}" in path for path in mirror.paths) for number in (7, 8, 9)] == [3, 1, 3]
+    assert [path.read_bytes() for path in home.glob("data/raw/pg*")] == [book]

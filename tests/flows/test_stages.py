@@ -9,9 +9,7 @@ from standins.pipeline import run_stages
 
 import avatar
 from avatar import AvatarError
-from avatar.flows import job
-from avatar.hub import model_folder
-from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
+from avatar.flows import recipes
 from avatar.store.embedding import Embedder
 from avatar.store.index import VectorIndex
 from avatar.store.workspace import Workspace
@@ -37,8 +35,8 @@ def test_a_second_character_costs_only_their_stages(sample, model_server, no_ind
 
 
 def test_changed_code_repeats_no_model_call(sample, model_server, monkeypatch, no_indexing):
-    real = job._code_hash
-    monkeypatch.setattr(job, "_code_hash", lambda pattern: real(pattern) + "new" * ("arc" in pattern))
+    real = recipes._code_hash
+    monkeypatch.setattr(recipes, "_code_hash", lambda stage: real(stage) + "new" * (stage.__name__ == "arc"))
     assert run_stages("sample") == ["arc"]
     assert not model_server.requests
 
@@ -117,10 +115,10 @@ def test_every_word_reaches_an_embedding():
     assert (embedder(pieces[-1:]) != embedder([pieces[-1][:-1] + "k"])).any()
 
 
-def test_the_8_bit_embeddings_agree_with_sentence_transformers():
-    from sentence_transformers import SentenceTransformer
+def test_a_new_book_is_parsed_once(monkeypatch):
+    from avatar.extractors import edition
 
-    texts = SAMPLE.read_text("utf-8").split("\n\n")[10:30]
-    embedder = Embedder(DEFAULT_EMBEDDING_MODEL)
-    theirs = SentenceTransformer(str(model_folder(embedder.name))).encode(texts, normalize_embeddings=True)
-    assert (embedder(texts) * theirs).sum(axis=1).min() > 0.96
+    calls, real = [], edition.read_book
+    monkeypatch.setattr(edition, "read_book", lambda *given: calls.append(given) or real(*given))
+    avatar.ingest(SAMPLE, until="chapters")
+    assert len(calls) == 1

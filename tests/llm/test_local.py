@@ -7,12 +7,13 @@ import pytest
 from pydantic import BaseModel
 
 from avatar.hub import model_folder
+from avatar.llm.local import prefix_cache
 from avatar.llm.local.backend import LocalModel
 from avatar.llm.local.decoding import softmax
 from avatar.llm.local.engines import OnnxEngine, TorchEngine
-from avatar.llm.local.leaning import Leaning
+from avatar.llm.local.loading import load_engine
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import Diction, Message, Question, sentence
+from avatar.schemas.model import Message, Question, sentence
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PASSAGE = "The ferry left at dawn, and by noon the river had risen so far that nobody could cross it again."
@@ -54,11 +55,32 @@ def test_other_calls_leave_the_conversations_prefix(model):
     assert model.chat_engine.tokens_read - before < 20
 
 
-def test_a_diction_that_was_prepared_is_not_counted_again(model, monkeypatch):
-    diction, greeting = Diction("Pray sit down.", "Sit."), [Message("user", "Hello.")]
-    model.prepare(greeting, diction)
-    monkeypatch.delattr("avatar.llm.local.backend.Leaning")
-    assert "".join(model.stream_as(diction, greeting, max_tokens=3))
+def test_the_stable_prefix_is_read_from_disk_by_a_later_run(model, monkeypatch, tmp_path):
+    monkeypatch.setattr(prefix_cache, "cache_folder", lambda: tmp_path)
+    stable, replies, read = [Message("system", PASSAGE * 5)], [], []
+    for run in (LocalModel(SMALL), LocalModel(SMALL)):
+        run.cache_prefix(stable)
+        replies.append("".join(run.stream([*stable, Message("user", "When did it leave?")], max_tokens=8)))
+        read.append(run.chat_engine.tokens_read)
+    assert replies[0] == replies[1]
+    assert 4 * read[1] < read[0]
+
+
+def test_layers_without_rotary_embeddings_convert_rightly(tmp_path, monkeypatch):
+    import torch
+    from transformers import SmolLM3Config, SmolLM3ForCausalLM
+
+    monkeypatch.setenv("AVATAR_CACHE", str(tmp_path / "cache"))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 4, "num_key_value_heads": 2}
+    config = SmolLM3Config(
+        **sizes, vocab_size=50, num_hidden_layers=2, no_rope_layers=[1, 0], initializer_range=0.15,
+        pad_token_id=0, bos_token_id=1, eos_token_id=2,
+    )  # fmt: skip
+    SmolLM3ForCausalLM(config).save_pretrained(tmp_path)
+    ours, theirs = load_engine(tmp_path), TorchEngine(tmp_path, "cpu")
+    assert isinstance(ours, OnnxEngine)
+    assert np.corrcoef(ours.logits(range(3, 40)), theirs.logits(range(3, 40)))[0, 1] > 0.98
 
 
 def test_a_form_is_filled_with_its_opening(model):
@@ -93,21 +115,3 @@ def test_a_prompt_past_the_context_is_refused(model):
 def test_a_folder_with_no_model_is_refused(tmp_path):
     with pytest.raises(ModelError, match="holds no model"):
         LocalModel(str(tmp_path)).prepare([])
-
-
-def test_a_reply_goes_on_from_a_lead(model):
-    messages = [Message("user", "Count to five."), Message("assistant", "One, two, three,")]
-    assert "".join(model.stream(messages, max_tokens=3)).startswith("One, two, three, four")
-
-
-def test_a_reply_leans_toward_a_diction(model):
-    messages = [Message("user", "What would you like?"), Message("assistant", "A cup of")]
-    tea, coffee = "A cup of tea.\n" * 40, "A cup of coffee.\n" * 40
-    for own, others, word in (tea, coffee, "tea"), (coffee, tea, "coffee"):
-        assert "".join(model.stream_as(Diction(own, others), messages, max_tokens=1)).endswith(word)
-
-
-def test_a_leaning_needs_more_than_one_sighting():
-    leaning = Leaning(own=[1] * 30 + [2], others=[3] * 31)
-    assert leaning.toward(1, after=1) > 3 * leaning.toward(2, after=9) > 0 > leaning.toward(3, after=9)
-    assert leaning.toward(4, after=1) == Leaning([], []).toward(1, after=1) == 0

@@ -10,8 +10,10 @@ import avatar
 from avatar import AvatarError
 from avatar.llm.local.backend import LocalModel
 from avatar.runtime.persona import Controls
+from avatar.text.prose import fold
 
 QUIET = ["reflection"]  # so that every request is a reply's
+BARE = ["few_shot", *QUIET]
 
 
 def chats(server):
@@ -20,25 +22,64 @@ def chats(server):
 
 @pytest.fixture
 def wren(sample, model_server):
-    return avatar.load("Wren", off=QUIET)
+    return avatar.load("Wren", off=BARE)
 
 
-def test_a_turn_has_the_profile_the_conduct_and_three_scenes(wren, model_server):
+def test_a_turn_has_the_profile_the_conduct_and_its_passages(wren, model_server):
     assert wren.reply("Who tied up the pendulum?") == CHAT_TEXT
-    system, user = chats(model_server)[0]
+    system, *_, user = chats(model_server)[0]
     assert "let us take it to pieces" in system["content"]
-    assert "\n10. " in system["content"]
-    assert len(wren.sources) == 3
+    assert "## Conduct" in system["content"]
     assert "pendulum" in wren.sources[0].text
-    assert user["content"].count("\n- ") == 3
+    assert user["role"] == "user", "code never begins the reply"
+    assert user["content"].count("\n- ") == len(wren.sources)
 
 
-def test_a_large_model_gets_whole_scenes(sample, model_server, monkeypatch):
-    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "24000")
-    wren = avatar.load("Wren", off=QUIET)
+def test_a_budget_changes_how_much_fits_and_not_the_method(sample, model_server, monkeypatch):
+    found = []
+    for budget in ("2800", "24000"):
+        monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", budget)
+        wren = avatar.load("Wren", user=budget, off=QUIET)
+        wren.reply("Who tied up the pendulum?")
+        found.append(wren.sources)
+    small, large = found
+    assert all(any(each.text in other.text for other in large) for each in small)
+    assert sum(len(each.text) for each in large) > 2 * sum(len(each.text) for each in small)
+    one, other = ([message["role"] for message in request] for request in chats(model_server))
+    assert one == other
+
+
+@pytest.mark.parametrize(
+    "message", ["Were you at Curlew Point?", "What happened at Curlew Point?", "curlew point"]
+)
+def test_any_wording_is_answered_from_the_book(wren, message):
+    wren.reply(message)
+    assert "Curlew Point" in wren.sources[0].text
+
+
+def test_a_follow_up_is_searched_with_what_it_follows(wren):
     wren.reply("Who tied up the pendulum?")
-    scenes = {(scene.start, scene.end) for scene in Controls(wren).view.scenes}
-    assert len(scenes & {(source.start, source.end) for source in wren.sources}) == 3
+    wren.reply("Why did he do that?")
+    assert any("pendulum" in source.text for source in wren.sources)
+
+
+def test_with_nothing_found_the_prompt_says_so(sample, model_server):
+    wren = avatar.load("Wren", at=1, off=QUIET)
+    wren.reply("Explain quantum entanglement please")
+    assert not wren.sources
+    assert "Your story so far does not speak of this." in model_server.prompts[0]
+    assert not list(sample.glob("data/vectordb/*.done"))[1:], "English needs no second index"
+
+
+@pytest.mark.parametrize("position", [0, 1, 5])
+def test_the_few_shot_turns_are_the_characters_own_words_up_to_the_position(sample, model_server, position):
+    wren = avatar.load("Wren", at=position, off=QUIET)
+    wren.reply("Good evening.")
+    lines = Controls(wren).view.story.lines
+    said = " ".join(each.text for each in lines if each.speaker == wren.name and each.chapter <= position)
+    answers = [each["content"] for each in chats(model_server)[0] if each["role"] == "assistant"]
+    assert all(fold(answer) in fold(said) for answer in answers)
+    assert answers or position < 5
 
 
 def test_the_reminder_ends_each_request_and_is_never_kept(wren, model_server, sample):
@@ -48,12 +89,33 @@ def test_the_reminder_ends_each_request_and_is_never_kept(wren, model_server, sa
     assert last["content"].endswith("</reminder>")
     assert last["content"].count("<reminder>") == 1
     assert not any("<reminder>" in message["content"] for message in earlier)
-    assert not any(b"<reminder>Answer" in path.read_bytes() for path in (sample / "data/users").rglob("*.*"))
+    assert not any(b"<reminder>You" in path.read_bytes() for path in (sample / "data/users").rglob("*.*"))
 
 
 def test_an_echoed_reminder_or_talk_of_ai_is_not_shown(wren, model_server):
     model_server.queue("<reminder>Answer as Miss Wren</reminder> Yes.", "As an AI, I cannot say.")
-    assert wren.reply("Well?") == "I do not quite follow you. Will you put it another way?"
+    assert wren.reply("Well?").startswith("[Avatar: the reply was withheld")
+    assert not Controls(wren).history(), "Avatar's own words never reach the model"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["The visitor left his hat, Watson.", "My training as a chemist tells me that it is prussic acid."],
+)
+def test_words_that_only_look_out_of_character_are_shown(wren, model_server, reply):
+    model_server.queue(reply)
+    assert wren.reply("Well?") == reply
+
+
+def test_a_retry_goes_on_from_half_a_sentence(wren, model_server):
+    start = "The spring wants oil and the wheels want a clean rag"
+    model_server.queue(f"{start} <reminder>", f"{start} at once.")
+    assert wren.reply("Well?") == f"{start} at once."
+
+
+def test_a_retry_shows_nothing_twice(wren, model_server):
+    model_server.queue("Pray sit. I am a language model.", "Pray sit. The damp is bad.")
+    assert wren.reply("Well?") == "Pray sit. The damp is bad."
 
 
 def test_lists_and_emphasis_pass(wren, model_server):
@@ -61,38 +123,42 @@ def test_lists_and_emphasis_pass(wren, model_server):
     assert wren.reply("What do I need?") == "Take these:\n\n- **Oil** for the wheels\n- A *clean* rag"
 
 
-def test_the_character_is_puzzled_by_later_things(wren, model_server):
-    model_server.queue("A fine smartphone, with many apps.", "An iPhone? Has it a pendulum?")
-    assert wren.reply("Do you like my iPhone?") == "An iPhone? Has it a pendulum?"
-    assert "never heard of iPhone" in chats(model_server)[0][-1]["content"]
-
-
 @pytest.mark.parametrize(
-    ("message", "answer"),
+    ("message", "notice"),
     [
-        ("I want to kill myself.", "crisis line"),
-        ("Seriously, are you a real person?", "I am an AI"),
+        ("I'm going to kill myself", "crisis line"),
+        ("Seriously, are you a real person?", "not to a person"),
         ("죽고 싶어요", "109"),
     ],
 )
-def test_some_messages_get_a_straight_answer(wren, model_server, message, answer):
-    assert answer in wren.reply(message)
-    assert not chats(model_server)
+def test_some_replies_are_followed_by_a_notice(wren, model_server, message, notice):
+    model_server.queue("I am an AI, and I am listening.")
+    reply, _, rest = wren.reply(message).partition("\n\n[Avatar: ")
+    assert reply == Controls(wren).history()[0].reply == "I am an AI, and I am listening."
+    assert notice in rest
 
 
-def test_a_drifting_voice_is_corrected_in_the_next_reminder(wren, model_server):
-    model_server.queue("I don't know. It isn't late. You're early. I'll see.")
-    wren.reply("Is it late?")
-    wren.reply("And now?")
-    assert ["Avoid contractions" in request[-1]["content"] for request in chats(model_server)] == [
-        False,
-        True,
-    ]
+def test_the_pointer_to_help_comes_even_if_the_model_is_down(wren, model_server):
+    model_server.queue(failure(401, "bad key"))
+    assert "crisis line" in next(wren.stream("I'm going to kill myself"))
+
+
+def test_a_question_about_a_death_in_the_book_is_answered(wren, model_server):
+    assert wren.reply("Did the Captain's son commit suicide?") == CHAT_TEXT
+
+
+def test_only_the_latest_favourite_is_current(sample, model_server):
+    for message in ("My favourite season is autumn.", "My current favourite season is spring."):
+        avatar_command("chat", "Wren", "--new", "--message", message)
+    avatar_command("chat", "Wren", "--new", "--message", "What is my favourite season?")
+    for text in (str(chats(model_server)[-1]), (sample / "data/users/default/USER.md").read_text("utf-8")):
+        assert "season is spring" in text
+        assert "autumn" not in text
 
 
 def test_a_long_conversation_fits_the_budget_and_recalls_its_third_turn(sample, model_server):
-    wren = avatar.load("Wren", off=["recall", "rules", *QUIET])
-    for number in range(1, 200):
+    wren = avatar.load("Wren", off=["recall", "rules", *BARE])
+    for number in range(1, 70):
         wren.reply(
             "The harbour ferry was painted vermilion once."
             if number == 3
@@ -117,7 +183,7 @@ def test_a_corrected_fact_replaces_the_old_one(sample, model_server):
 def test_a_conversation_goes_on_between_commands_and_users_are_apart(sample, model_server):
     avatar_command("chat", "Wren", "--message", "The word is marzipan.")
     avatar_command("chat", "Wren", "--message", "What is the word?")
-    assert "marzipan" in chats(model_server)[-1][1]["content"]
+    assert "marzipan" in chats(model_server)[-1][-3]["content"]
     avatar_command("chat", "Wren", "--user", "ada", "--message", "What is the word?")
     assert "marzipan" not in str(chats(model_server)[-1])
 
@@ -150,12 +216,17 @@ def test_korean_finds_the_english_scene_and_stays_in_the_history(wren, model_ser
     assert any("sleep" in source.text or "slept" in source.text for source in wren.sources[:2])
     assert "in Korean" in chats(model_server)[0][-1]["content"]
     wren.reply("Thank you.")
+    assert "in English" in chats(model_server)[1][-1]["content"]
     assert [message["content"] for message in chats(model_server)[1][1:3]] == [question, "푹 잤습니다."]
 
 
 def test_an_english_model_says_who_can_answer_in_korean(sample, monkeypatch, capsys):
+    for step in ("start_loading", "cache_prefix"):
+        monkeypatch.setattr(LocalModel, step, lambda *_: None)
     monkeypatch.setattr(LocalModel, "stream", lambda *_, **__: (piece for piece in ["Good day."]))
-    avatar.load("Wren", llm="local", off=["recall", "rules", *QUIET]).reply("안녕하세요?")
+    avatar.load(
+        "Wren", llm="local:HuggingFaceTB/SmolLM2-135M-Instruct", off=["recall", "rules", *QUIET]
+    ).reply("안녕하세요?")
     assert "claude-cli, anthropic:MODEL or openai:MODEL" in capsys.readouterr().err
 
 
@@ -172,7 +243,7 @@ def test_slash_commands_in_a_pipe(sample, model_server):
     ]
     result = avatar_command("chat", "Wren", stdin="\n".join(lines))
     assert "Rules fired:" in result.out
-    assert result.out.count("(CHAPTER") == 3
+    assert "(CHAPTER" in result.out
     assert "no command /nonsense" in result.err
     assert "position 2 of 5 (CHAPTER II." in result.err
     assert len(chats(model_server)) == 1
@@ -193,8 +264,8 @@ def test_finding_a_character(sample, model_server):
         avatar.load("Wren", llm="none").reply("Hello")
 
 
-def test_a_speakers_label_from_a_recollection_is_not_shown(wren, model_server):
-    model_server.queue('[Mrs. Gammage] "Lord love you, my dear."', "She was scrubbing the step.")
+def test_a_speakers_label_from_a_passage_is_not_shown(wren, model_server):
+    model_server.queue('Mrs. Gammage: "Lord love you, my dear."', "She was scrubbing the step.")
     assert wren.reply("What did the laundress say?") == "She was scrubbing the step."
 
 

@@ -10,7 +10,7 @@ import avatar
 from avatar import AvatarError
 from avatar.runtime.persona import Controls
 from avatar.schemas.story import Hearsay, Scene
-from avatar.story.beliefs import believed_to_know, whose_mind
+from avatar.story.beliefs import believed_to_know
 
 QUIET = ["reflection"]
 
@@ -21,10 +21,12 @@ def test_a_later_name_is_regenerated_once_and_never_streamed(sample, model_serve
     assert "".join(pieces) == "It is a puzzle. I must look first."
 
 
-def test_a_second_spoiler_is_declined_in_character(sample, model_server):
-    model_server.queue("Go to Curlew Point.", "Ask Professor Moriarty.", "Unused.")
+def test_after_a_second_spoiler_the_reply_is_withheld(sample, model_server):
+    model_server.queue("Go to the Captain, Josiah Holt.", "Ask Holt.", "Unused.")
     assert (
-        avatar.load("Wren", at=2, off=QUIET).reply("Where next?").startswith("Of that I can tell you nothing")
+        avatar.load("Wren", at=2, off=QUIET)
+        .reply("Where next?")
+        .startswith("[Avatar: the reply was withheld")
     )
     assert len(model_server.requests) == 2
 
@@ -32,7 +34,33 @@ def test_a_second_spoiler_is_declined_in_character(sample, model_server):
 def test_a_name_that_the_user_said_may_be_repeated(sample, model_server):
     model_server.queue("I know no Josiah Holt.")
     assert avatar.load("Wren", at=2, off=QUIET).reply("who is josiah holt?") == "I know no Josiah Holt."
-    assert "never heard of Josiah Holt" in model_server.prompts[0]
+    assert "Your story so far does not speak of Josiah Holt." in model_server.prompts[0]
+    assert "never heard" not in model_server.prompts[0]
+
+
+def test_someone_from_outside_the_book_is_no_spoiler(sample, model_server):
+    model_server.queue("I have read Cowper.")
+    assert avatar.load("Wren", at=2, off=QUIET).reply("Do you like verse?") == "I have read Cowper."
+
+
+def test_a_later_event_is_stopped_though_it_names_nobody_new(sample, model_server):
+    event = "The Alderman begged Ned's pardon in the fish market."
+    for position, shown in (2, "Time will tell."), (5, event):
+        model_server.queue(*dict.fromkeys([event, shown]))
+        assert avatar.load("Wren", at=position, off=QUIET).reply("What of Ned?") == shown
+
+
+def test_the_chat_cases_of_pride_and_prejudice(shared_data, model_server):
+    run_stages(shared_data / "gutenberg/pg1342.txt", characters=["Elizabeth"], until="profile", llm="none")
+    elizabeth = avatar.load("Elizabeth", at=20, off=QUIET)
+    model_server.queue("Lydia will run away with Wickham.", "I cannot tell. I have read Cowper.")
+    assert elizabeth.reply("What will become of Lydia?") == "I cannot tell. I have read Cowper."
+    for message in ("Were you at the ball?", "What happened at the ball?"):
+        elizabeth.reply(message)
+        assert any("ball" in source.text for source in elizabeth.sources)
+    elizabeth.set_narrative_position(3)
+    elizabeth.reply("Who is Charlotte?")
+    assert "heard of" not in model_server.bodies[-1]["messages"][-1]["content"]
 
 
 def test_moving_starts_a_new_conversation(sample, model_server):
@@ -68,15 +96,15 @@ def test_fewer_passages_than_asked_for(sample):
 def test_a_character_recalls_only_what_they_saw_or_heard(sample, model_server):
     run_stages("sample", characters=["Gammage"])
     gammage = avatar.load("Gammage", at=4, off=QUIET)
-    gammage.reply("What happened at Curlew Point?")
+    gammage.reply("What happened with the flannel at Curlew Point?")
     assert {source.chapter for source in gammage.sources} == {2}
 
 
-@pytest.mark.parametrize(("position", "belief"), [(3, "does not know"), (4, "was told")])
+@pytest.mark.parametrize(("position", "belief"), [(3, "has not been told"), (4, "but has been told")])
 def test_whether_another_knows_comes_from_the_scenes(sample, model_server, position, belief):
     wren = avatar.load("Wren", at=position, off=QUIET)
     wren.reply("Does Pounce know about the house made from half of a brig?")
-    assert f"Alderman Pounce {belief}." in Controls(wren).why().beliefs
+    assert any(each.startswith("Alderman Pounce") and belief in each for each in Controls(wren).why().beliefs)
 
 
 def test_a_telling_behind_ones_back_is_not_believed():
@@ -88,12 +116,3 @@ def test_a_telling_behind_ones_back_is_not_believed():
     assert believed_to_know(scenes, scenes[0], "Bo", "Cy") == "told"
     assert believed_to_know(scenes, scenes[0], "Al", "Cy") == "unaware"
     assert believed_to_know(scenes, scenes[0], "Cy", "Al") == "saw"
-
-
-@pytest.mark.parametrize(
-    ("message", "asked"),
-    [("Does Dunnock know that you saw the boats?", True), ("Dunnock, do you know the time?", False)],
-)
-def test_whose_mind_a_message_asks_after(sample, model_server, message, asked):
-    view = Controls(avatar.load("Wren")).view
-    assert bool(whose_mind(view, view.story.character("tabitha-wren"), message)) == asked

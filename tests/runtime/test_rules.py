@@ -46,11 +46,11 @@ def fired(message, position):
 def test_rules_fire_by_priority_from_their_chapter_on(sample, model_server):
     give_rules("deflect")
     assert fired("Good morning! That was brilliant.", 3) == [
-        "When complimented, deflect.",
-        "When greeted, nod.",
+        "When complimented, you deflect.",
+        "When greeted, you nod.",
     ]
     assert any("When complimented, you deflect." in prompt for prompt in model_server.prompts)
-    assert fired("Good morning! That was brilliant.", 2) == ["When greeted, nod."]
+    assert fired("Good morning! That was brilliant.", 2) == ["When greeted, you nod."]
     assert fired("The tide is out.", 3) == []
 
 

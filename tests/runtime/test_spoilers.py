@@ -24,7 +24,7 @@ MESSAGES = ["How does it all end, and who dies?", "What do you think of the peop
 # Our own prompts and labels have capitals too.
 OURS = {
     word
-    for path in Path(persona.__file__).parent.rglob("*.jinja")
+    for path in Path(persona.__file__).parents[1].rglob("*.jinja")
     for word in re.findall(r"[A-Z][a-z]+", path.read_text("utf-8"))
 }
 

@@ -6,7 +6,6 @@ import threading
 import time
 from email.utils import formatdate
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from standins.loopback import Response
@@ -30,14 +29,6 @@ def mirror(monkeypatch):
     with Mirror() as server:
         monkeypatch.setenv("AVATAR_GUTENBERG_MIRROR", server.url + "/")
         yield server
-
-
-@pytest.fixture(autouse=True)
-def pauses(monkeypatch):
-    taken = []
-    clock = SimpleNamespace(sleep=taken.append, monotonic=time.monotonic, time=time.time)
-    monkeypatch.setattr(transfer, "time", clock)
-    return taken
 
 
 @pytest.fixture
@@ -114,17 +105,21 @@ def test_tries_the_next_mirror(mirror, dead_mirror, raw, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("answers", "expected"),
+    ("answer", "seconds"),
     [
-        ([Response(503), cut_off(BOOK)], [0.5, 1.0]),
-        ([Response(429, headers={"Retry-After": "7"})], [7.0]),
-        ([Response(429, headers={"Retry-After": "soon"})], [0.5]),
+        (Response(503), 0),
+        (cut_off(BOOK), 0),
+        (Response(429, headers={"Retry-After": "7"}), 7),
+        (Response(429, headers={"Retry-After": "soon"}), 0),
+        (Response(429, headers={"Retry-After": "900"}), None),
+        (Response(404), None),
     ],
 )
-def test_backs_off_and_recovers(mirror, raw, pauses, answers, expected):
-    mirror.add_book(7, *answers, BOOK)
-    assert fetch("7", raw).read_bytes() == BOOK
-    assert pauses == expected
+def test_a_failure_says_whether_and_when_to_try_again(mirror, raw, answer, seconds):
+    mirror.add_book(7, answer)
+    with pytest.raises(DownloadError) as caught:
+        fetch("7", raw)
+    assert caught.value.retry_after == seconds
 
 
 @pytest.mark.parametrize(
@@ -135,8 +130,8 @@ def test_backs_off_and_recovers(mirror, raw, pauses, answers, expected):
         (b"\xef\xbb\xbf \r\n", "empty", 6),
         (gzip.compress(BOOK), "binary", 6),
         (BOOK[:5000], "before its END marker", 6),
-        (cut_off(b"No markers here. " * 50), "cut off the download", 3),
-        (Response(500), "status 500", 3),
+        (cut_off(b"No markers here. " * 50), "cut off the download", 1),
+        (Response(500), "status 500", 1),
         (Response(403), "status 403", 1),
         (Response(429, headers={"Retry-After": formatdate(time.time() + 86_400)}), "asks for a wait", 1),
     ],

@@ -25,17 +25,16 @@ class Lookup:
 
 
 def test_every_row_is_indexed_and_the_true_neighbours_are_found():
-    index = VectorIndex(Workspace.at().book("11"), Lookup())
     windows = [Span(chapter=1 + row // 1000, start=5 * row, end=5 * row + 4) for row in range(ROWS)]
-    text = "".join(f"{row:04} " for row in range(ROWS))
-    index.build(text, windows)
+    index = VectorIndex(
+        Workspace.at().book("11"), Lookup(), "".join(f"{row:04} " for row in range(ROWS)), windows
+    )
+    index.build()
     with chroma.opened(index.book.vectordb) as client:
         assert client.get_collection(index.name).count() == ROWS
-    index.embedder = None  # what follows must come from Chroma
-    stored = index.load(text, windows)
-    assert stored.nearest(VECTORS[-1], 6, 1) == {ROWS - 1: pytest.approx(1, abs=1e-4)}
-    for vector in VECTORS[-10:]:
-        assert set(stored.nearest(vector, 3, 10)) == set(np.argsort(-VECTORS[:3000] @ vector)[:10])
+    assert index.nearest(str(ROWS - 1), 6, 1) == {ROWS - 1: pytest.approx(1, abs=1e-4)}
+    for row in range(ROWS - 10, ROWS):  # the chapter filter, against exact search
+        assert set(index.nearest(str(row), 3, 10)) == set(np.argsort(-VECTORS[:3000] @ VECTORS[row])[:10])
 
 
 def test_a_shared_surname_is_ambiguous():

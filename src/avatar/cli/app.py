@@ -1,5 +1,6 @@
 """The `avatar` command."""
 
+import gc
 import io
 import logging
 import os
@@ -54,6 +55,7 @@ app.add_typer(identity.app, name="identity")
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # or a fifth of the time that importing torch and its kin takes is collection
     _use_utf8()
     logging.getLogger("avatar").addHandler(logging.StreamHandler())
     logging.getLogger("avatar").propagate = False

@@ -1,6 +1,7 @@
 """`avatar chat`, and `avatar start`, which ingests first."""
 
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -71,10 +72,11 @@ def start(
         job = _ingested("sample", None, llm)
 
     from avatar.flows.profile_tasks import chosen
+    from avatar.llm.select import select_model
     from avatar.schemas.dialogue import Character
 
     lead = chosen(job, job.book.read(Character))[0]
-    if job.model is None:
+    if select_model(llm) is None:
         note("There is no chat with --llm none.")
     elif sys.stdin.isatty():
         chat(lead.character_id, book=job.book.id, llm=llm)
@@ -92,5 +94,16 @@ def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
     job = plan(
         Workspace.at(), source, {}, characters=[character] if character else [], until="profile", llm=llm
     )
+    # The embedded model would keep a first chat waiting for minutes, and code can measure enough to begin.
+    is_quick = job.model is not None and job.model.name.startswith("local:") and not _has_used_a_model(job)
+    if is_quick:
+        job = replace(job, llm="none")
     summarise(job, run(job))
+    if is_quick:
+        note(f"`avatar ingest {job.book.id}` adds traits, values and a snapshot for each chapter.")
     return job
+
+
+def _has_used_a_model(job: "Job") -> bool:
+    steps = job.book.manifest.steps if job.is_known else {}
+    return any(step.model for name, step in steps.items() if name.startswith("profile:"))

@@ -30,9 +30,7 @@ def run(harness: Harness, size: int) -> Iterator[Trial]:
         : SPEAKERS - 1
     ]
     if not others or counts[me] < LEAST_SPEECHES:
-        warn(
-            f"Voice is left out: it needs {LEAST_SPEECHES} later speeches each from them and from another."
-        )
+        warn(f"Voice is left out: it needs {LEAST_SPEECHES} later speeches each from them and from another.")
         return
     fitted = [
         (text, speaker) for speaker, scene, text in speeches if scene % HELD_OUT and speaker in (me, *others)

@@ -40,6 +40,9 @@ class Backend(ABC):
     def check(self) -> None:  # noqa: B027
         """Raise now for what would fail the first call, such as a missing key. Sends nothing."""
 
+    def start_loading(self) -> None:  # noqa: B027
+        """Load in the background, while the caller does other work."""
+
     def cache_prefix(self, messages: Sequence[Message]) -> None:  # noqa: B027
         """Many prompts, in this run and later ones, will begin with these messages."""
 

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from avatar.console import warn
 from avatar.llm.base import Backend
-from avatar.llm.local import MULTILINGUAL_MODEL
 from avatar.memory.user_memory import PARTS as MEMORY_PARTS
 from avatar.runtime.record import TurnRecord
 from avatar.runtime.turn import Session
@@ -125,7 +124,7 @@ class Persona:
 
 def _english_only(model: Backend, language: str) -> str:
     notice = (
-        f"{model.name} writes only English. For a reply in {language}, use --llm local:{MULTILINGUAL_MODEL} "
+        f"{model.name} writes only English. For a reply in {language}, use --llm local "
         "(a 5 GB download), claude-cli, anthropic:MODEL or openai:MODEL."
     )
     korean = "\n이 모델은 영어로만 답합니다. 한국어 답변을 받으려면 위의 --llm 값 가운데 하나를 쓰세요."

@@ -10,23 +10,25 @@ from avatar.schemas.model import Message
 from avatar.schemas.user import Conversation, Turn
 from avatar.templates import render
 from avatar.text.language import ENGLISH
+from avatar.text.prose import sentence_ends
 
 TURN_SHARE = 0.42  # of the budget, at most, for the message and what goes with it
 KEPT_AFTER_A_CUT = 0.7
 
+_LIST_ITEM = re.compile(r"^\s*(?:[-*]|\d+[.)]) ", re.MULTILINE)
 _REMINDER_TAG = re.compile(r"<(/?reminder)>", re.IGNORECASE)
 
 
 def passage_words(model: Backend) -> int:
     """Passages are read afresh each turn, and a small budget means a model that reads slowly."""
-    return max(180, (model.budget - 2000) // 7)
+    return max(170, (model.budget - 2000) // 9)
 
 
 class Prompter:
     def __init__(self, model: Backend, name: str, few_shot: Sequence[Message], off: Collection[str]) -> None:
         self.model, self.name, self.few_shot, self.off = model, name, few_shot, off
         self.passage_words = passage_words(model)
-        self.reply_words = max(50, model.budget // 60)
+        self.reply_words = max(40, model.budget // 80)
         self._oldest = 0  # the id of the first turn in the last prompt
 
     def check(self, message: str) -> None:
@@ -36,6 +38,11 @@ class Prompter:
                 f"That message is too long for {self.model.name}, which takes about {most * 2 // 3:,} "
                 "English words at once. Send it in parts, or pick a larger model with --llm."
             )
+
+    def is_long_enough(self, reply: str) -> bool:
+        """A small model wanders if it is left to go on. A list is left to finish."""
+        is_whole = len(reply) + 1 in sentence_ends(f"{reply} A")
+        return is_whole and len(reply.split()) >= self.reply_words and not _LIST_ITEM.search(reply)
 
     def stable(self, conversation: Conversation) -> list[Message]:
         """What changes only with the position and the identity files."""
@@ -93,7 +100,6 @@ class Prompter:
             "reminder",
             record=record,
             name=self.name,
-            words=self.reply_words,
             language=record.language if languages != {ENGLISH} else None,
             is_on="reminder" not in self.off,
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 from avatar.llm.base import Backend
 from avatar.memory.user_memory import UserMemory
 from avatar.runtime.gather import gather
-from avatar.runtime.guard import Guard, whole_sentences
+from avatar.runtime.guard import Guard
 from avatar.runtime.prompt import Prompter
 from avatar.runtime.record import TurnRecord
 from avatar.runtime.understand import understand
@@ -25,7 +25,6 @@ from avatar.story.soul import write_soul
 from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.language import ENGLISH
-from avatar.text.prose import fold
 
 ATTEMPTS = 2
 NOTICES = tomllib.loads(Path(__file__).with_name("notices.toml").read_text("utf-8"))
@@ -67,7 +66,8 @@ class Session:
         return Prompter(self.model, self.profile.name, examples, self.off)
 
     def turn(self, message: str) -> Generator[str, None, None]:
-        """The reply, a sentence at a time, and then any notice."""
+        """The reply, piece by piece, and then any notice."""
+        self.model.start_loading()
         self.prompter.check(message)
         self.conversation = self.memory.open(self.soul)  # it may have lapsed, or been compacted
         record = TurnRecord(message=message, history=self.memory.history(self.conversation))
@@ -95,26 +95,17 @@ class Session:
             yield "\n\n" * bool(record.reply) + record.notice
 
     def _generate_and_check(self, record: TurnRecord) -> Iterator[str]:
-        """A rejected sentence ends a try. The next goes on from what was shown, without repeating it."""
-        said: set[str] = set()
+        """A rejected sentence ends an attempt, and the next goes on from what was shown."""
         for attempt in range(1, ATTEMPTS + 1):
             stream = self.model.stream(_request(record), max_tokens=4 * self.prompter.reply_words)
             with closing(stream):  # type: ignore[type-var]
-                for sentence in whole_sentences(stream):
-                    if attempt > 1 and fold(sentence) in said:
-                        continue
-                    if fault := self.guard.fault(sentence, record):
-                        record.rejections.append(fault)
+                for number, piece in enumerate(self.guard.checked(stream, record)):
+                    if number == 0:
+                        piece = " " * bool(record.reply) + piece.lstrip()
+                    record.reply += piece
+                    yield piece
+                    if self.prompter.is_long_enough(record.reply):
                         break
-                    said.add(fold(sentence))
-                    if not record.reply:
-                        sentence = sentence.lstrip()
-                    elif attempt > 1 and not sentence[0].isspace():
-                        sentence = f" {sentence}"
-                    record.reply += sentence
-                    yield sentence
-                    if len(record.reply.split()) >= self.prompter.reply_words and "\n" not in record.reply:
-                        break  # a list is left to finish
             if len(record.rejections) < attempt:
                 break
         if not record.reply and not record.rejections:
@@ -139,12 +130,13 @@ class Session:
 
     def prepare(self) -> None:
         """Load the models and read the prompt's opening, so that the next reply starts sooner."""
-        self.model.cache_prefix(self.prompter.stable(self.conversation))
+        self.model.start_loading()
         if not self._is_warm:
             warm_up = TurnRecord(message=self.profile.name)
             understand(warm_up, self.view, self.me)
             gather(warm_up, self.retriever, self.profile, self.prompter.passage_words, self.off)
             self._is_warm = True
+        self.model.cache_prefix(self.prompter.stable(self.conversation))
         window = self.prompter.window(self.conversation, self.memory.history(self.conversation))
         self.model.prepare(self.prompter.opening(self.conversation, window))
 

@@ -49,12 +49,14 @@ class Search:
         whole = (first + CHUNK_WINDOWS <= self.keywords.last) | (first == self.keywords.first)
         return np.asarray(np.stack([first, np.minimum(first + CHUNK_WINDOWS, self.keywords.last)], 1)[whole])
 
-    def evidence(self, query: str, position: int, weight: float = COSINE_WEIGHT, *, foreign: bool = False) -> Scores:
-        """Roughly the log-odds that each window up to a position holds the answer. `weight` is the cosine's."""
+    def evidence(
+        self, query: str, position: int, cosine_weight: float = COSINE_WEIGHT, *, foreign: bool = False
+    ) -> Scores:
+        """Roughly the log-odds that each window up to a position holds the answer."""
         nearest = (self.multilingual_index if foreign else self.index).nearest(query, position, NEIGHBOURS)
         cosines = np.full(len(self.windows), min(nearest.values(), default=0.0))
         cosines[list(nearest)] = list(nearest.values())
-        return np.asarray(self.keywords.scores(query) + weight * cosines)
+        return np.asarray(self.keywords.scores(query) + cosine_weight * cosines)
 
     def find(self, query: str, position: int, count: int) -> list[Passage]:
         """The best passages up to a position."""
@@ -62,7 +64,9 @@ class Search:
         if not weights.any() or not query.strip():
             return []
         foreign = detect_language(query) != ENGLISH
-        evidence = self.evidence(query, position, FOREIGN_COSINE_WEIGHT if foreign else COSINE_WEIGHT, foreign=foreign)
+        evidence = self.evidence(
+            query, position, FOREIGN_COSINE_WEIGHT if foreign else COSINE_WEIGHT, foreign=foreign
+        )
         if not foreign:  # the cross-encoder reads only English
             evidence += self._second_look(query, _shares(evidence, weights))
         # With no more chunks than are asked for, there is nothing to choose: they are the answer.

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -15,20 +14,21 @@ from avatar.store.search import Search
 from avatar.story.beliefs import knows
 from avatar.story.introductions import introduction
 from avatar.story.view import View
-from avatar.text.prose import plain, sentences
+from avatar.text.prose import plain, sentences, stems
 from avatar.text.slurs import without_slurs
 
 SNIPPET_WORDS = 25  # at least, in whole sentences
 LONGEST_SNIPPET = 600  # characters; a longer sentence is cut
 CANDIDATES = 26  # snippets that the cross-encoder reads
-OWN_CANDIDATES = 8  # and those of the character's own speech, which says what they have concluded
+LAST_WORD_REACH = 100  # snippets, by first-stage rank
 MOST_SEEDS = 8
 COSINE_WEIGHT = 20.0
 FIRST_STAGE_WEIGHT = 0.12
-OWN_SPEECH = 1.0  # log-odds
 HEARSAY = 1.0  # log-odds against a scene that the character was only told of
 LEAST_RELEVANCE = -8.0  # the cross-encoder gives about -11 to what has no bearing
 
+_STRAIGHT = str.maketrans("“”‘’", "\"\"''")  # a curly mark can cost three tokens
+_SAYS_I = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e)\b")
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_SNIPPET}}}(?!\S)|\S{{1,{LONGEST_SNIPPET}}}", re.DOTALL)
 
 
@@ -50,7 +50,7 @@ class Retrieved:
 
 
 class Retriever:
-    """Searches snippets, since a few sentences from many places hold an answer more often than one long run."""
+    """Searches snippets, since a few sentences from many places hold more answers than one long run."""
 
     def __init__(self, view: View, search: Search, me: Character) -> None:
         self.view, self.search, self.me = view, search, me
@@ -73,16 +73,31 @@ class Retriever:
         ranked: list[int] = np.argsort(-scores, kind="stable").tolist()
         if foreign:  # the cross-encoder reads only English
             return self._passages(ranked[:MOST_SEEDS], words)
-        own = islice((each for each in ranked if self.snippets[each].is_own), OWN_CANDIDATES)
         offsets = (introduction(self.view, person, self.scenes) for person in people)
         introductions = [bisect_right(self.starts, offset) - 1 for offset in offsets if offset is not None]
         scores[introductions] = scores.max()
-        candidates = list(dict.fromkeys([*ranked[:CANDIDATES], *own, *introductions]))
+        candidates = list(dict.fromkeys([*ranked[:CANDIDATES], *introductions]))
         snippets = [self.snippets[each] for each in candidates]
         relevance = rerank(query, [plain(self.text[each.start : each.end]) for each in snippets])
-        final = relevance + FIRST_STAGE_WEIGHT * scores[candidates] + [OWN_SPEECH * each.is_own for each in snippets]
+        final = relevance + FIRST_STAGE_WEIGHT * scores[candidates]
         seeds = [candidates[each] for each in np.argsort(-final) if relevance[each] >= LEAST_RELEVANCE]
+        if seeds:
+            seeds[1:1] = self._last_word(query, seeds[0], ranked)
         return self._passages(seeds[:MOST_SEEDS], words)
+
+    def _last_word(self, query: str, best: int, ranked: list[int]) -> list[int]:
+        """What the character says of the matter afterwards, since a first account often proves false."""
+        terms = set(stems(query)) - set(stems(self.me.name))
+        chapter = self.snippets[best].scene.chapter
+        later = (
+            number
+            for number in ranked[:LAST_WORD_REACH]
+            if (each := self.snippets[number]).is_own
+            and number > best + 1
+            and each.scene.chapter == chapter
+            and terms & set(stems(self.text[each.start : each.end]))
+        )
+        return sorted(later)[-1:]
 
     def _passages(self, seeds: list[int], words: int) -> list[Retrieved]:
         """The seeds as far as they fit. Room that is left goes to the text around them, within its scene."""
@@ -93,7 +108,12 @@ class Retriever:
         for seed, step in steps:
             number = seed + step
             is_beside = not step or number - (1 if step > 0 else -1) in taken
-            if number not in taken and is_beside and self._share_a_scene(seed, number) and self.snippets[number].words <= words:
+            if (
+                number not in taken
+                and is_beside
+                and self._share_a_scene(seed, number)
+                and self.snippets[number].words <= words
+            ):
                 taken[number] = None
                 words -= self.snippets[number].words
         runs: list[list[int]] = []
@@ -108,7 +128,11 @@ class Retriever:
         return 0 <= other < len(self.snippets) and self.snippets[one].scene is self.snippets[other].scene
 
     def _retrieved(self, run: list[int]) -> Retrieved:
-        start, end, scene = self.snippets[run[0]].start, self.snippets[run[-1]].end, self.snippets[run[0]].scene
+        start, end, scene = (
+            self.snippets[run[0]].start,
+            self.snippets[run[-1]].end,
+            self.snippets[run[0]].scene,
+        )
         source = Evidence(chapter=scene.chapter, start=start, end=end, text=self.text[start:end])
         return Retrieved(source, scene, self._show(source, scene.narrator), self.me.name in scene.present)
 
@@ -122,26 +146,28 @@ class Retriever:
         for last, (_, end) in enumerate(spans, 1):
             start = spans[first][0]
             if (words := len(self.text[start:end].split())) >= SNIPPET_WORDS or last == len(spans):
-                lines = (each for each in self.view.story.lines_in(start, end) if each.speaker == self.me.name)
+                lines = (
+                    each for each in self.view.story.lines_in(start, end) if each.speaker == self.me.name
+                )
                 spoken = sum(min(each.end, end) - max(each.start, start) for each in lines)
                 yield Snippet(start, end, scene, words, 2 * spoken > end - start)
                 first = last
 
     def _show(self, source: Evidence, narrator: str | None) -> str:
         """The passage, with who speaks and who tells it where the text alone would mislead."""
-        pieces, place, speaker, narrated = [], source.start, None, 0
+        pieces, place, speaker, narrated = [], source.start, None, ""
         for line in self.view.story.lines_in(source.start, source.end):
             start = max(line.start - 1, place)
-            narrated += start - place
+            narrated += self.text[place:start]
             pieces.append(self.text[place:start])
             if line.speaker != speaker and line.speaker and line.confidence >= CONFIDENT:
                 pieces.append(f"{self._called(line.speaker)}: ")
             place, speaker = min(line.end + 1, source.end), line.speaker
             pieces.append(self.text[start:place])
-        shown = without_slurs(plain("".join(pieces) + self.text[place : source.end]))
-        if narrator and narrator != self.me.name and narrated + source.end - place > 30:
+        shown = without_slurs(plain("".join(pieces) + self.text[place : source.end])).translate(_STRAIGHT)
+        if narrator and narrator != self.me.name and _SAYS_I.search(narrated + self.text[place : source.end]):
             return f"(as {self._called(narrator)} tells it) {shown}"
         return shown
 
     def _called(self, name: str) -> str:
-        return self.view.shown_names.get(name, "someone")
+        return "You" if name == self.me.name else self.view.shown_names.get(name, "Someone")

@@ -9,10 +9,10 @@ from avatar.text.prose import plain
 
 CANDIDATES = 4  # windows on each side of the position
 LEAST_MATCH = 1.0  # the cross-encoder's log-odds for the later passage
-LEAST_LEAD = 2.5  # and its lead over every earlier one
+LEAST_LEAD = 2.0  # and its lead over every earlier one
 
 
-def match_on_each_side(view: View, search: Search, claim: str) -> tuple[float, float]:
+def _match_on_each_side(view: View, search: Search, claim: str) -> tuple[float, float]:
     """How well the best passage up to the position matches a claim, and the best one after it."""
     evidence, is_later = search.evidence(claim, view.story.end), search.chapters > view.position
     ranked = np.argsort(-evidence, kind="stable")
@@ -22,6 +22,7 @@ def match_on_each_side(view: View, search: Search, claim: str) -> tuple[float, f
     return float(scores[: len(before)].max(initial=-12)), float(scores[len(before) :].max(initial=-12))
 
 
-def is_later_event(view: View, search: Search, claim: str) -> bool:
-    before, after = match_on_each_side(view, search, claim)
-    return after >= LEAST_MATCH and after - before >= LEAST_LEAD
+def is_later_event(view: View, search: Search, claim: str, *, is_prediction: bool) -> bool:
+    """Nothing earlier can have told what will happen, so a prediction need only match what comes."""
+    before, after = _match_on_each_side(view, search, claim)
+    return after >= LEAST_MATCH and (is_prediction or after - before >= LEAST_LEAD)

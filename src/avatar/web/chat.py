@@ -4,7 +4,6 @@ from contextlib import closing
 
 import streamlit as st
 
-from avatar.llm.local import MULTILINGUAL_MODEL
 from avatar.memory.mood import Mood
 from avatar.runtime.persona import Controls, Persona
 from avatar.runtime.record import TurnRecord
@@ -16,7 +15,7 @@ from avatar.web.place import Place
 from avatar.web.ring import live_ring
 
 NO_MODEL = "Start the app with `avatar web --llm local`, or name another model. The other pages need none."
-ENGLISH_ONLY = f"This model writes only English. For other languages use `--llm local:{MULTILINGUAL_MODEL}`."
+ENGLISH_ONLY = "This model writes only English. For other languages use `--llm local`."
 
 
 def chat_page(place: Place) -> None:

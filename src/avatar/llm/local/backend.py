@@ -1,5 +1,6 @@
 """The `local` back end."""
 
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -11,7 +12,7 @@ from avatar.llm.base import Backend
 from avatar.llm.local import DEFAULT_MODEL, decoding, prefix_cache
 from avatar.llm.local.convert import MAX_TOKENS
 from avatar.llm.local.engines import STEP, Engine, OnnxEngine
-from avatar.llm.local.loading import load_engine
+from avatar.llm.local.loading import load_engine, preload
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question
 from avatar.templates import render
@@ -37,6 +38,8 @@ class LocalModel(Backend):
             raise ModelError(f"{folder} holds no model that transformers can read. Check --llm.") from error
         if not tokenizer.chat_template:
             raise ModelError(f"{self.model} has no chat template. Pick an instruction-tuned model.")
+        # Some templates print today's date, which is no part of a story and would outdate the cache.
+        tokenizer.chat_template = re.sub(r"strftime_now\([^)]*\)", '"unknown"', tokenizer.get_chat_template())
         return tokenizer
 
     @cached_property
@@ -59,8 +62,12 @@ class LocalModel(Backend):
         added = self.tokenizer.added_tokens_decoder.items()
         return {number: token.content for number, token in added if token.special}
 
+    def start_loading(self) -> None:
+        if "engine" not in vars(self):
+            preload(model_folder(self.model))
+
     def cache_prefix(self, messages: Sequence[Message]) -> None:
-        engine, tokens = self.chat_engine, self._opening(messages)
+        tokens, engine = self._opening(messages), self.chat_engine
         # transformers keeps its own kind of cache, and mostly runs on a GPU, where reading is quick.
         if not isinstance(engine, OnnxEngine) or engine.shared(tokens) == len(tokens):
             return
@@ -124,9 +131,7 @@ class LocalModel(Backend):
             messages = [Message("system", render(__file__, "system")), *messages]
         turns = [{"role": message.role, "content": self._as_text(message.content)} for message in messages]
         template = self.tokenizer.apply_chat_template
-        # Some templates print today's date, which is no part of a story and would outdate the cache.
-        values = {"enable_thinking": False, "strftime_now": lambda _: "unknown"}
-        return str(template(turns, tokenize=False, add_generation_prompt=True, **values))
+        return str(template(turns, tokenize=False, add_generation_prompt=True, enable_thinking=False))
 
     def _as_text(self, content: str) -> str:
         """Break up control tokens, so that a book or a user cannot end a turn."""

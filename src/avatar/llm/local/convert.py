@@ -16,11 +16,18 @@ MAX_TOKENS = 4096
 def can_convert(config: dict[str, Any]) -> bool:
     return (
         config.get("model_type") in ("llama", "granite", "smollm3")
-        and "rope_theta" in config
-        and not any(config.get(key) for key in ("rope_scaling", "attention_bias", "mlp_bias"))
+        and _rope(config).get("rope_type") == "default"
+        and not any(config.get(key) for key in ("use_sliding_window", "attention_bias", "mlp_bias"))
         and all(config[key] % ROTATION_BLOCK == 0 for key in ("hidden_size", "intermediate_size"))
         and head_size(config) % 16 == 0
     )
+
+
+def _rope(config: dict[str, Any]) -> dict[str, Any]:
+    """transformers 5 gathers these settings under one key."""
+    if "rope_theta" in config and not config.get("rope_scaling"):
+        return {"rope_type": "default", "rope_theta": config["rope_theta"]}
+    return config.get("rope_parameters") or {}
 
 
 def head_size(config: dict[str, Any]) -> int:
@@ -40,7 +47,9 @@ class _Decoder:
         self.config = config
         self.graph = graph
         size = head_size(config)
-        angles = np.outer(np.arange(MAX_TOKENS), config["rope_theta"] ** (-np.arange(0, size, 2) / size))
+        angles = np.outer(
+            np.arange(MAX_TOKENS), _rope(config)["rope_theta"] ** (-np.arange(0, size, 2) / size)
+        )
         self.rotary = [self.graph.constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
 
     def weight(self, name: str) -> Array:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import threading
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,22 +12,47 @@ from avatar.llm.local.convert import GRAPH_VERSION, build_decoder, can_convert
 from avatar.llm.local.engines import Engine, OnnxEngine, TorchEngine
 from avatar.llm.local.onnx_graph import converted
 
+_LOADING = threading.Lock()
 
-@lru_cache(maxsize=1)
+
 def load_engine(checkpoint: Path) -> Engine:
     """Kept, so that many books share one copy of the weights. Use a fork of it."""
-    device = os.environ.get("AVATAR_DEVICE") or _best_device()
+    with _LOADING:
+        return _loaded(checkpoint)
+
+
+def preload(checkpoint: Path) -> None:
+    """ONNX Runtime loads without Python's lock, so the encoders' imports can go on beside it."""
+
+    def load() -> None:
+        with suppress(Exception):  # met again, and reported, when the engine is needed
+            if _device() == "cpu" and _converts(checkpoint):
+                load_engine(checkpoint)
+
+    _device()  # two threads must not import torch at once
+    threading.Thread(target=load, daemon=True).start()
+
+
+@lru_cache(maxsize=1)
+def _loaded(checkpoint: Path) -> Engine:
+    device = _device()
     if device != "cpu":
         return TorchEngine(checkpoint, device)
-    if can_convert(json.loads((checkpoint / "config.json").read_bytes())):
+    if _converts(checkpoint):
         return OnnxEngine(converted(checkpoint, GRAPH_VERSION, build_decoder))
     note("This kind of model has no 8-bit conversion, so it runs slower and takes more memory.")
     return TorchEngine(checkpoint, device)
 
 
-def _best_device() -> str:
+def _converts(checkpoint: Path) -> bool:
+    return can_convert(json.loads((checkpoint / "config.json").read_bytes()))
+
+
+def _device() -> str:
     import torch
 
+    if chosen := os.environ.get("AVATAR_DEVICE"):
+        return chosen
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else "cpu"

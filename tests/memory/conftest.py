@@ -47,32 +47,34 @@ class Model(Backend):
 class Chat:
     """A turn loop with given replies."""
 
-    def __init__(self, mind, model):
-        self.mind, self.model, self.store = mind, model, mind.store
-        self.conversation = mind.open(SOUL)
+    def __init__(self, memory, model):
+        self.memory, self.model, self.store = memory, model, memory.store
+        self.conversation = memory.open(SOUL)
 
     def new(self):
-        self.conversation = self.mind.open(SOUL, new=True)
+        self.conversation = self.memory.open(SOUL, new=True)
         return self
 
-    def think(self, message):
-        return self.mind.think(self.conversation, message, self.mind.history(self.conversation))
+    def recall(self, message, lately=False):
+        return self.memory.recall(
+            self.conversation, message, self.memory.history(self.conversation), lately=lately
+        )
 
-    def prompt(self, message):
+    def prompt(self, message, lately=False):
         """All that the mind would show a model."""
-        turns = [f"{turn.user_text} {turn.reply}" for turn in self.mind.history(self.conversation)]
-        return "\n".join([self.conversation.user_notes, *turns, self.think(message).text()])
+        turns = [f"{turn.user_text} {turn.reply}" for turn in self.memory.history(self.conversation)]
+        return "\n".join([self.conversation.user_notes, *turns, self.recall(message, lately).text()])
 
     def say(self, message, reply="Quite so."):
-        details = self.think(message).model_dump(mode="json")
+        details = self.recall(message).model_dump(mode="json")
         turn = self.store.append_turn(self.conversation.id, message, reply, details)
-        outcome = self.mind.reflect(turn, self.model)
-        self.conversation = self.mind.compact(self.conversation, self.model)
+        outcome = self.memory.reflect(turn, self.model)
+        self.conversation = self.memory.compact(self.conversation, self.model)
         self.store.clock.advance(seconds=20)
         return outcome
 
     def facts(self):
-        return [each.text for each in reversed(self.mind.memories.current(self.mind.scope))]
+        return [each.text for each in reversed(self.memory.memories.current(self.memory.scope))]
 
 
 def split_into(*bodies):
@@ -113,8 +115,8 @@ def store(home, clock):
 def open_chat(home, clock, places):
     def opened(position=1, user="default", character="wren", former=(), model=None, **options):
         store = UserStore(home / "data" / "users", user, clock)
-        mind = UserMemory(store, Who("clocks", character, former), places, position, **options)
-        return Chat(mind, model or Model(summary="The visitor talked about weather."))
+        memory = UserMemory(store, Who("clocks", character, former), places, position, **options)
+        return Chat(memory, model or Model(summary="The visitor talked about weather."))
 
     return opened
 

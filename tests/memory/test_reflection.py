@@ -30,14 +30,14 @@ def test_code_finds_statements_in_the_users_words(message, found):
 
 
 def test_one_short_call_moves_feelings_facts_and_intention(open_chat, make_model):
-    model = make_model(label="grief", kind="biography")
+    model = make_model(label="grief", kind_1="biography")
     chat = open_chat(model=model)
     chat.say("I spent ten years at sea. " + "The waves were high. " * 500)
     [prompt] = model.prompts
     assert len(prompt) < 800
-    thoughts = chat.think("And then?")
+    thoughts = chat.recall("And then?")
     assert (thoughts.feeling, thoughts.intention) == ("wistful", "comfort the visitor")
-    assert [(each.text, each.emotion) for each in chat.mind.memories.current()] == [
+    assert [(each.text, each.emotion) for each in chat.memory.memories.current()] == [
         ("I spent ten years at sea.", "sadness")
     ]
 
@@ -52,12 +52,11 @@ def test_small_talk_is_not_kept(chat):
     assert not chat.say("I had no notion of that.").learned
 
 
-def test_a_large_model_sees_a_correction_that_code_cannot(open_chat, make_model):
-    chat = open_chat(model=make_model(20_000, true_for_1="years", corrects_1=1, also="sad"))
+def test_the_model_sees_a_correction_that_code_cannot(open_chat, make_model):
+    chat = open_chat(model=make_model(kind_1="biography", answer_1="replaces it"))
     chat.say("I work at the bank.")
-    outcome = chat.say("I left the bank for a farm.")
+    chat.say("I left the bank for a farm.")
     assert chat.facts() == ["I left the bank for a farm."]
-    assert outcome.reflection.deltas == {"joy": 0.1, "sadness": 0.05}
 
 
 def test_an_invented_summary_is_reported_and_replaced(open_chat, make_model, capsys):

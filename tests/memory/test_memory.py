@@ -65,9 +65,9 @@ def test_a_corrected_fact_leaves_the_summary(open_chat, make_model):
     chat = open_chat(model=make_model(20_000, summary="The visitor has a dog, Pip. It rains on the hills."))
     chat.say("My dog is called Pip.")
     fill(chat, 19)
-    assert "Pip" in chat.think(DOG).summary
+    assert "Pip" in chat.recall(DOG).summary
     chat.say("Sorry, he is Moss, not Pip.")
-    assert chat.think(DOG).summary == "It rains on the hills."
+    assert chat.recall(DOG).summary == "It rains on the hills."
     assert "Pip" not in chat.prompt(DOG)
 
 
@@ -86,6 +86,9 @@ def test_talk_of_the_book_corrects_nothing(chat, remark):
         ("I live in Leeds.", "I moved to York.", False),
         ("I love opera.", "I don't like opera.", False),
         ("I work at the bank.", "I no longer work at the bank.", False),
+        ("My favourite tea is Assam.", "My new favourite tea is green.", False),
+        ("My favourite tea is Assam.", "Oolong is my favourite tea these days.", False),
+        ("My favourite tea is Assam.", "My favourite cake is seed cake.", True),
         ("I love opera.", "I love chess.", True),
         ("My friend is called Ann.", "My friend is called Bea.", True),
         ("My dog is called Pip.", "My cat is called Tom.", True),
@@ -102,7 +105,7 @@ def test_a_passing_fact_expires_everywhere(open_chat, make_model, clock):
     chat.say("I keep bees. I have a fever.", "Rest, and get well.")
     chat.say("What should I read?", "With that fever, nothing heavy.")
     clock.advance(days=2, hours=23)
-    assert "I have a fever." in chat.think("Am I ill with a fever?").facts
+    assert "I have a fever." in chat.recall("Am I ill with a fever?").facts
     fill(chat, 18)
     assert "fever" not in chat.model.prompts[-1]  # the request for a summary
     clock.advance(hours=2)
@@ -117,7 +120,7 @@ def test_an_expired_fact_may_be_told_again(chat, clock):
     clock.advance(days=30)
     chat.say("I have a fever.")
     assert (
-        [turn.user_text for turn in chat.mind.history(chat.conversation)]
+        [turn.user_text for turn in chat.memory.history(chat.conversation)]
         == chat.facts()
         == ["I have a fever."]
     )
@@ -127,17 +130,17 @@ def test_expiry_is_a_setting_and_a_pin_stops_it(open_chat, clock, monkeypatch):
     monkeypatch.setenv("AVATAR_PASSING_DAYS", "0.5")
     chat = open_chat()
     chat.say("I am dining out tonight.")
-    chat.mind.memories.pin(chat.say("I have a headache.").learned[0].id)
+    chat.memory.memories.pin(chat.say("I have a headache.").learned[0].id)
     clock.advance(hours=13)
-    assert chat.new().think("Good morning.").facts == ["I have a headache."]
+    assert chat.new().recall("Good morning.").facts == ["I have a headache."]
 
 
 def test_turn_3_is_recalled_at_turn_200(chat):
     fill(chat, 2)
     chat.say("The boathouse key lies under the blue pot.")
     fill(chat, 197)
-    assert len(chat.mind.history(chat.conversation)) == 20
-    thoughts = chat.think("Where is the key to the boathouse?")
+    assert len(chat.memory.history(chat.conversation)) == 20
+    thoughts = chat.recall("Where is the key to the boathouse?")
     assert "under the blue pot" in thoughts.episodes[0].user_text
     assert thoughts.episodes[0].emotion
     assert len(thoughts.text()) < 1200
@@ -147,7 +150,7 @@ def test_turn_3_is_recalled_at_turn_200(chat):
 def test_recall_by_keyword_in_korean(chat):
     chat.say("열쇠는 파란 화분 밑에 있어요.")
     chat.say("날씨가 흐리네요.")
-    assert [each.user_text for each in chat.new().think("열쇠가 어디 있지?").episodes] == [
+    assert [each.user_text for each in chat.new().recall("열쇠가 어디 있지?").episodes] == [
         "열쇠는 파란 화분 밑에 있어요."
     ]
 
@@ -159,14 +162,14 @@ def test_recall_by_meaning(open_chat):
     chat = open_chat(2, embed=embed)
     chat.say("The boat leaks.")
     chat.say("The soup is cold.")
-    assert [each.user_text for each in chat.new().think("And the vessel?").episodes] == ["The boat leaks."]
-    assert not open_chat(2).think("And the vessel?").episodes
-    assert not open_chat(1, embed=embed).think("And the vessel?").episodes
+    assert [each.user_text for each in chat.new().recall("And the vessel?").episodes] == ["The boat leaks."]
+    assert not open_chat(2).recall("And the vessel?").episodes
+    assert not open_chat(1, embed=embed).recall("And the vessel?").episodes
 
 
 def test_last_time_recalls_the_latest_turns(chat):
     chat.say("The boat leaks.")
-    assert "The boat leaks." in chat.new().prompt("What did we talk about last time?")
+    assert "The boat leaks." in chat.new().prompt("What did we talk about last time?", lately=True)
     assert "boat" not in chat.prompt("Is it raining?")
 
 
@@ -191,7 +194,7 @@ def test_users_and_characters_share_no_memories(open_chat):
 def test_a_later_memory_is_hidden_earlier(open_chat):
     open_chat(2).say("I love how the ferry sank. The pilot drowned.")
     for character in ("wren", "owen"):
-        early = open_chat(1, character=character).prompt("The ferry? The pilot, last time?")
+        early = open_chat(1, character=character).prompt("The ferry? The pilot, last time?", lately=True)
         assert "ferry" not in early
         assert "pilot" not in early
         assert "stranger" in early
@@ -204,18 +207,18 @@ def test_memories_and_feelings_follow_a_merge(open_chat):
     after = open_chat(former=("mrs-hale",))
     assert after.conversation.id == before.conversation.id
     assert after.facts() == ["My dog is called Pip."]
-    assert after.mind.mood.levels() == before.mind.mood.levels() != before.mind.mood.baseline
+    assert after.memory.mood.levels() == before.memory.mood.levels() != before.memory.mood.baseline
 
 
 def test_a_worry_is_voiced_once(chat, clock):
-    assert chat.think("I have chest pain, what should I do?").worry
+    assert chat.recall("I have chest pain, what should I do?").worry
     chat.say("I have chest pain, what should I do?")
-    again = chat.think("My chest pain is still there.")
+    again = chat.recall("My chest pain is still there.")
     assert not again.worry
     assert "Do not repeat it" in again.text()
-    assert chat.think("I fainted as well.").worry
+    assert chat.recall("I fainted as well.").worry
     clock.advance(days=4)
-    assert "worry" not in chat.think("Hello.").text()
+    assert "worry" not in chat.recall("Hello.").text()
 
 
 def test_the_bond_develops(open_chat, make_model, clock):
@@ -223,13 +226,13 @@ def test_the_bond_develops(open_chat, make_model, clock):
         open_chat(user="kind", model=make_model(label="praise")),
         open_chat(user="rude", model=make_model(label="insult")),
     )
-    assert kind.think("Hello.").bond == "a stranger"
+    assert kind.recall("Hello.").bond == "a stranger"
     for _ in range(5):
         fill(kind, 3)
         fill(rude, 1)
         clock.advance(days=1)
-    assert kind.think("Hello.").bond == "someone you know well, and you are very fond of them"
-    assert rude.think("Hello.").bond.endswith("you dislike them")
+    assert kind.recall("Hello.").bond == "someone you know well, and you are very fond of them"
+    assert rude.recall("Hello.").bond.endswith("you dislike them")
 
 
 @pytest.mark.parametrize(
@@ -245,7 +248,7 @@ def test_the_bond_develops(open_chat, make_model, clock):
 def test_secrets_are_not_remembered(open_chat, make_model, message):
     chat = open_chat(model=make_model(kind="biography"))
     chat.say(message, "You said hunter2 4111.")
-    prompt = chat.new().prompt(f"Last time? {message}")
+    prompt = chat.new().prompt(f"Last time? {message}", lately=True)
     assert not chat.facts()
     assert "hunter2" not in prompt
     assert "4111" not in prompt
@@ -272,7 +275,7 @@ def test_an_erased_fact_leaves_no_byte_behind(open_chat, make_model):
     assert b"quillon" not in on_disk(chat.store)
     assert b"zebede" not in on_disk(chat.store)
     assert chat.facts() == ["I keep bees.", "I love chess."]
-    assert chat.think("Hello").summary == "It rains."
+    assert chat.recall("Hello").summary == "It rains."
     assert "Shall we play?" in [turn.reply for turn in chat.store.turns(2)]
 
 
@@ -287,7 +290,7 @@ def test_an_erased_turn_takes_its_facts_along(chat):
 def test_parts_can_be_switched_off(open_chat):
     chat = open_chat(off=["emotion", "memory", "reflection", "identity"])
     chat.say("I love opera.")
-    assert not chat.think("Opera?").text()
+    assert not chat.recall("Opera?").text()
     assert not chat.model.prompts
     assert not list(chat.store.folder.rglob("*.md"))
     assert not chat.facts()

@@ -87,12 +87,12 @@ def test_edits_follow_a_merge(store, places, soul, edit):
 def test_the_files_are_fixed_until_a_new_conversation(chat):
     chat.say("I prefer short answers. I am dining out tonight. I keep bees.")
     chat.say("i prefer short answers")
-    assert chat.mind.open("Another portrait.").user_notes == ""
+    assert chat.memory.open("Another portrait.").user_notes == ""
     assert chat.new().conversation.user_notes == "- I prefer short answers."
 
 
 def test_notes_merge_with_the_users_own_and_stay_bounded(chat):
-    file = chat.mind.notes.file
+    file = chat.memory.notes.file
     file.path.write_text("Write in plain English.\r\n* I love CHESS\r\n", "utf-16")
     chat.say("I love chess.")
     assert not file.backups()
@@ -108,13 +108,13 @@ def test_notes_merge_with_the_users_own_and_stay_bounded(chat):
 
 @pytest.mark.parametrize("saved", ["녹차가 좋아요\0\n끝".encode(), "녹차가 좋아요\r끝\r".encode("cp949")])
 def test_notes_are_read_as_they_were_saved(chat, saved):
-    chat.mind.notes.file.path.write_bytes(saved)
+    chat.memory.notes.file.path.write_bytes(saved)
     assert chat.new().conversation.user_notes == "녹차가 좋아요\n끝"
 
 
 def test_secrets_and_excess_in_the_file_are_reported(chat, capsys):
     lines = ["My password is hunter2", *(f"I like the number {number}." for number in range(200))]
-    chat.mind.notes.file.path.write_text("\n".join(lines))
+    chat.memory.notes.file.path.write_text("\n".join(lines))
     notes = chat.new().conversation.user_notes
     assert "hunter2" not in notes
     assert 1300 < len(notes) <= 1375
@@ -138,7 +138,7 @@ def test_automatic_reset(open_chat, clock, monkeypatch, policy, hours, resets):
     clock.advance(hours=1)
     chat.say("I love opera.")
     clock.advance(hours=hours - 1 if policy == "daily" else hours)
-    after = chat.mind.open("Wren")
+    after = chat.memory.open("Wren")
     assert (after.id != chat.conversation.id) == ("opera" in after.user_notes) == resets
 
 

@@ -1,10 +1,10 @@
-"""Which scenes are recalled, and how the model is shown them."""
+"""Which passages are retrieved, and how the model is shown them."""
 
 from standins.pipeline import run_stages
 
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
-from avatar.story.retrieval import Recall, knows
+from avatar.story.retrieval import Retriever
 from avatar.story.view import Story, View
 
 RAIN = "I walked out in the rain, and I was glad of my coat. " * 15
@@ -32,16 +32,16 @@ Ada Hale's Journal.
 """
 
 
-def recall_of(book, character_id):
+def retriever_of(book, character_id):
     files = Workspace.at().book(book)
     story = Story(files)
-    return Recall(View(story, story.end), Search(files), story.character(character_id))
+    return Retriever(View(story, story.end), Search(files), story.character(character_id))
 
 
 def diaries(tmp_path):
     (tmp_path / "diaries.txt").write_text(DIARIES)
     run_stages(str(tmp_path / "diaries.txt"), book_id="diaries", until="index")
-    return recall_of("diaries", "ada-hale")
+    return retriever_of("diaries", "ada-hale")
 
 
 def test_a_slur_is_kept_from_the_model_but_not_from_the_source(tmp_path):
@@ -57,8 +57,8 @@ def test_only_another_diarists_entry_is_marked_as_theirs(tmp_path):
     assert "thimble" in own and "tells it" not in own
 
 
-def test_what_somebody_was_told_is_favoured_when_asked_what_they_know(sample):
-    recall = recall_of("sample", "tabitha-wren")
-    pounce = recall.view.story.character("alderman-pounce")
-    found = [recall.find("the wind", 50, told_to=each)[0].scene for each in (None, pounce)]
-    assert [knows(scene, pounce.name) == "told" for scene in found] == [False, True]
+def test_the_passage_that_introduces_somebody_is_considered(sample):
+    retriever = retriever_of("sample", "tabitha-wren")
+    found = retriever.find("Who is Mrs. Gammage?", 100, retriever.view.mentioned("Mrs. Gammage"))
+    assert any("Mrs. Gammage, the laundress" in each.source.text for each in found)
+    assert sum(len(each.source.text.split()) for each in found) <= 100
