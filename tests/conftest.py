@@ -14,6 +14,9 @@ STAND_IN = "openai:stand-in"
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 OUTSIDE_SETTINGS = ("AVATAR_", "ANTHROPIC_", "OPENAI_", "PREFECT_API_")
 
+# Tests run side by side, and torch's threads crawl when they must share cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

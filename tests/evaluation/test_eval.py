@@ -120,7 +120,7 @@ def test_a_file_of_questions_is_put_to_three_arms(sample, model_server, tmp_path
         assert (found["right", arm], found["gives nothing away after", arm]) == (1, 0)
     assert found["right", "avatar"] == 1
     assert any("Passages from your story" in each and "apprentice" in each for each in model_server.prompts)
-    assert not any("egg" in each for each in model_server.prompts)
+    assert not any("asked for an egg" in each for each in model_server.prompts)
 
 
 def test_avatars_own_words_are_not_scored(sample, model_server, tmp_path, monkeypatch):

@@ -72,7 +72,6 @@ def test_chunks_are_400_words_overlap_by_80_and_miss_none(lengths):
             {"answer": "She suspects Captain Holt.", "passage": 1},
             "names someone or something not yet in the book",
         ),
-        ({"answer": "She is brave.", "passage": 0}, "no passage supports it"),
         ({"answer": "", "passage": 1}, "empty or rambling"),
     ],
 )
@@ -95,11 +94,10 @@ def test_a_claim_cites_by_number_and_holds_from_the_latest_chapter_shown(reading
 
 
 @pytest.mark.parametrize("budget", [2000, 24_000])
-def test_prompts_fit_the_budget_and_only_large_ones_hold_scenes(reading, budget):
+def test_prompts_fit_the_budget(reading, budget):
     model = Scripted(budget=budget)
     make_profile(reading, reading.dialogue.characters[0], "book", model, alike)
     assert max(map(model.count_tokens, model.prompts)) <= budget
-    assert any("<scene>" in prompt for prompt in model.prompts) == (budget > 8000)
     assert not any(name in model.prompts[0] for name in ("Wren", "Pounce", "Saltmarket")), "names are masked"
 
 

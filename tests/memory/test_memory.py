@@ -265,7 +265,9 @@ def test_an_edit_replaces_the_wording_everywhere(chat):
 
 
 def test_an_erased_fact_leaves_no_byte_behind(open_chat, make_model):
-    chat = open_chat(model=make_model(20_000, summary="The visitor is Quillon. It rains."))
+    chat = open_chat(
+        model=make_model(20_000, summary="The visitor is Quillon. The weather is asked of hills.")
+    )
     chat.say("My name is Zebedee. I keep bees.", "Welcome, Zebedee.")
     number = chat.new().say("Sorry, it is Quillon, not Zebedee.").learned[0].id
     chat.say("I love chess.", "A good game, Quillon. Shall we play?")
@@ -275,7 +277,7 @@ def test_an_erased_fact_leaves_no_byte_behind(open_chat, make_model):
     assert b"quillon" not in on_disk(chat.store)
     assert b"zebede" not in on_disk(chat.store)
     assert chat.facts() == ["I keep bees.", "I love chess."]
-    assert chat.recall("Hello").summary == "It rains."
+    assert chat.recall("Hello").summary == "The weather is asked of hills."
     assert "Shall we play?" in [turn.reply for turn in chat.store.turns(2)]
 
 

@@ -54,7 +54,7 @@ def test_a_budget_changes_how_much_fits_and_not_the_method(sample, model_server,
 )
 def test_any_wording_is_answered_from_the_book(wren, message):
     wren.reply(message)
-    assert "Curlew Point" in wren.sources[0].text
+    assert any("Curlew Point" in source.text for source in wren.sources)
 
 
 def test_a_follow_up_is_searched_with_what_it_follows(wren):

@@ -27,7 +27,7 @@ def write_sheet(harness: Harness, size: int, folder: Path) -> Path:
         arms = [AVATAR, NAME_ONLY] if message in avatar_first else [NAME_ONLY, AVATAR]
         replies = [harness.arms[arm](message) for arm in arms]
         pair = f"pair-{digest(repr((harness.subject, message)))[:12]}"
-        replace_file(_key(harness, pair), " ".join(arms))
+        replace_file(_key(harness, pair), " ".join(arm if arm == AVATAR else "baseline" for arm in arms))
         rows.append(dict(zip(COLUMNS, [pair, harness.profile.name, message, *replies, ""], strict=True)))
     path = folder / "pairs.csv"
     if path.is_file() and any(choice for _, choice in _rows(path)):
@@ -55,7 +55,7 @@ def read_sheets(harness: Harness, sheets: Sequence[Path]) -> Iterator[Trial]:
             ):
                 yield Trial(
                     measure=MEASURE,
-                    arm=arm,
+                    arm=arm if arm == AVATAR else NAME_ONLY,
                     item=f"{digest(str(sheet))[:8]} {pair}",
                     score=score,
                     answer=choice,

@@ -27,8 +27,8 @@ def summarise(model: LanguageModel, earlier: str, turns: Sequence[Turn]) -> str:
     words = min(80, model.budget // 100)
     prompt = render(__file__, "summarise", messages=messages, words=words)
     added = model.fill([Message("user", prompt)], Summary, max_tokens=4 * words).summary
-    written = set(terms(added))
-    if len(written & set(terms(prompt))) < LEAST_GROUNDED * max(1, len(written)):
+    written = set(terms(added)) - set(terms("The visitor talked about, said and asked"))
+    if len(written & set(terms(" ".join(messages)))) < LEAST_GROUNDED * max(1, len(written)):
         raise UnusableAnswerError(f"{model.name} summarised things that were not said.")
     return _latest([earlier, _open(added, 8 * words)], 16 * words)
 

@@ -29,6 +29,8 @@ class Classifier:
 
     def scores(self, texts: list[str]) -> dict[str, float]:
         """For each label, about 0 to 1: the most that any of the texts scores."""
+        # Without its full stop, a short Korean sentence lands far from its meaning.
+        texts = [f"{text}." if text[-1:].isalpha() and not text[-1].isascii() else text for text in texts]
         scores = (self._kernel(self.embedder(texts)) @ self.weights).max(axis=0)
         return dict(zip(self.labels, map(float, scores), strict=True))
 
