@@ -65,7 +65,9 @@ def test_nothing_later_gets_out(server, spoilers, position):
     assert position == 0 or spoilers(text, position - 1)
 
 
-def test_a_conversation_goes_on_until_a_new_one_is_asked_for(server, model_server):
+def test_a_conversation_goes_on_until_a_new_one_is_asked_for(server, model_server, monkeypatch):
+    monkeypatch.setenv("AVATAR_OFF", "few_shot")
+
     def opening_of_chat(**more):
         sent = len(model_server.bodies)
         assert call(server, "chat", character="Wren", message="And the key?", **more)["reply"] == CHAT_TEXT

@@ -101,7 +101,7 @@ def test_a_shelf_entrys_corrections_are_kept_for_later_runs(sample):
     assert "Tabby" in avatar_command("cast", "sample").out
 
 
-def test_a_run_stops_at_its_allowance_and_the_next_repeats_nothing(sample, sample_home, model_server):
+def test_a_run_stops_at_its_spending_cap_and_the_next_repeats_nothing(sample, sample_home, model_server):
     for answer in (sample / "data/answers/sample").iterdir():
         answer.unlink()
     (sample / "profiles/sample/tabitha-wren.json").unlink()

@@ -80,7 +80,7 @@ def ingest(
         "embedding_model": embedding_model,
         "review_llm": review_setting(review, llm),
     }
-    shared = {"llm": llm, "allowance": SpendingCap(max_tokens_total), "is_one_of_many": len(wishes) > 1}
+    shared = {"llm": llm, "spending_cap": SpendingCap(max_tokens_total), "is_one_of_many": len(wishes) > 1}
 
     def job_for(source: str) -> "Job":
         return plan(workspace, source, settings, book_id=book_id, until=until, **shared, **wishes[source])
