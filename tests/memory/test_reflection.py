@@ -53,7 +53,7 @@ def test_small_talk_is_not_kept(chat):
 
 
 def test_the_model_sees_a_correction_that_code_cannot(open_chat, make_model):
-    chat = open_chat(model=make_model(kind_1="biography", answer_1="replaces it"))
+    chat = open_chat(model=make_model(kind_1="biography", answer_1="Yes"))
     chat.say("I work at the bank.")
     chat.say("I left the bank for a farm.")
     assert chat.facts() == ["I left the bank for a farm."]

@@ -30,7 +30,7 @@ class Item:
 def read_items(path: Path) -> list[Item]:
     items = []
     for row in read_sheet(path, ["question", "answer"]):
-        question, chapter = row.get("question", ""), row.get("chapter") or "0"
+        question, chapter = row.get("question", ""), row.get("chapter", "").removesuffix(".0") or "0"
         answers = [each.strip() for each in row.get("answer", "").split("|") if each.strip()]
         if not question or not answers:
             raise AvatarError(

@@ -64,8 +64,8 @@ class FactWriter:
                     self.replaced.append(old)
 
     def replace_outdated(self, is_outdated: Callable[[Memory, Memory], bool]) -> None:
-        """Puts each new fact to a judge, beside the older ones that share its words."""
-        for new in (each for each in self.learned if each.kind not in PASSING):
+        """Puts each new fact that has no topic to a judge, beside the older ones that share its words."""
+        for new in (each for each in self.learned if each.kind not in PASSING and not each.topic):
             related = self.memories.search(self.scope, new.text, MOST_COMPARED)
             for old in [each for each in related if each.turn != self.turn.id][:MOST_JUDGED]:
                 if is_outdated(old, new):

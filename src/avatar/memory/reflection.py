@@ -58,8 +58,6 @@ def reflect(model: LanguageModel, turn: Turn, doubtful: Sequence[str]) -> Reflec
 
 
 def is_outdated(model: LanguageModel, old: Memory, new: Memory) -> bool:
-    question = Question(
-        f'Earlier: "{old.text}" Later: "{new.text}"', ("adds to it", "replaces it"), "The later one"
-    )
-    [[_, replaces]] = model.choose(render(__file__, "outdated"), [question])
-    return replaces >= SURE
+    question = Question(render(__file__, "outdated", old=old.text, new=new.text), ("No", "Yes"))
+    [[_, yes]] = model.choose("", [question])
+    return yes >= SURE
