@@ -26,11 +26,11 @@ def preload(checkpoint: Path) -> None:
 
     def load() -> None:
         with suppress(Exception):  # met again, and reported, when the engine is needed
-            if _device() == "cpu" and _converts(checkpoint):
+            if _converts(checkpoint):
                 load_engine(checkpoint)
 
-    _device()  # two threads must not import torch at once
-    threading.Thread(target=load, daemon=True).start()
+    if _device() == "cpu":  # asked here, since two threads must not import torch at once
+        threading.Thread(target=load, daemon=True).start()
 
 
 @lru_cache(maxsize=1)

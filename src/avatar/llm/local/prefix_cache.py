@@ -10,7 +10,7 @@ from avatar.files import replace_file
 from avatar.hub import cache_folder
 from avatar.llm.local.engines import OnnxEngine
 
-MOST_FILES = 8  # each is about 100 MB
+MOST_FILES = 8  # each is about 60 MB with the default model
 
 
 def restore(engine: OnnxEngine, tokens: list[int]) -> bool:
