@@ -76,5 +76,5 @@ class FactWriter:
         """Whichever character was told them, since they are no longer true."""
         if new.kind in PASSING or (cues.SEVERAL.search(new.text) and not self.amending):
             return []
-        rivals = [each for each in self.memories.on_topic(new.topic) if fold(each.text) != fold(new.text)]
-        return [each for each in rivals if new.topic.startswith("taste") or each.signs != new.signs]
+        others = [each for each in self.memories.on_topic(new.topic) if fold(each.text) != fold(new.text)]
+        return [each for each in others if new.topic.startswith("taste") or each.signs != new.signs]

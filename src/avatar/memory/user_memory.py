@@ -51,7 +51,6 @@ class UserMemory:
         off: Collection[str] = (),
     ) -> None:
         self.store, self.who, self.places, self.position = store, who, places, position
-        self.name = profile.name if profile else who.character_id
         self.on = set(PARTS) - set(off)
         self.settings = MemorySettings.from_environment()
         if "expiry" in off:
