@@ -8,7 +8,7 @@ import numpy as np
 
 import avatar
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.claims import ClaimWriter
+from avatar.extractors.judge import Judge
 from avatar.extractors.profile import IMPRESSION_QUESTIONS
 from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.subject import Subject
@@ -48,7 +48,7 @@ def main() -> None:
     for name in args.files:
         files = Workspace.at().book(avatar.ingest(DATA / "gutenberg" / name, until="dialogues"))
         reading = AnnotatedBook(files.book(), files.dialogue(), files.read(Scene))
-        writer = ClaimWriter(CachedModel(model, files.answers), reading)
+        judge = Judge(CachedModel(model, files.answers), reading)
         embed = Embedder(files.manifest.settings.embedding_model)
         rows = [row for row in ratings if row["file"] == name]
         ours = []
@@ -58,7 +58,7 @@ def main() -> None:
             )
             subject = Subject(reading, who, embed)
             ours.append(
-                list(score_traits(subject, Impression(subject, writer, IMPRESSION_QUESTIONS)).values())
+                list(score_traits(subject, Impression(subject, judge, IMPRESSION_QUESTIONS)).values())
             )
             print(f"  {who.name}: {ours[-1]}", flush=True)
         report(f"{files.manifest.title}, {model.name}", np.array(ours), rows)

@@ -6,11 +6,12 @@ import numpy as np
 
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.arc import make_arc
-from avatar.extractors.arc.graph import make_graph
 from avatar.extractors.chunks import make_chunks
 from avatar.extractors.dialogue import read_dialogue
 from avatar.extractors.edition import read_book
 from avatar.extractors.hearsay import with_hearsay
+from avatar.extractors.notes.digest import Digester
+from avatar.extractors.notes.passages import unread_passages
 from avatar.extractors.profile import make_profile
 from avatar.extractors.scenes import find_scenes
 
@@ -37,9 +38,9 @@ def seconds(text: str) -> float:
     dialogue = read_dialogue(book)
     reading = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
     make_chunks(book, reading.scenes)
+    knowledge, _, _ = Digester(reading).digest([], list(unread_passages(reading, [])), None)
     for lead in dialogue.characters[:1]:
-        profile, events, _ = make_arc(reading, make_profile(reading, lead, "odd", None, embed), None, embed)
-        make_graph(reading, events, [profile])
+        make_arc(reading, knowledge, make_profile(reading, knowledge, lead, "odd", None, embed), None, embed)
     return time.process_time() - began
 
 

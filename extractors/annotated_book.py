@@ -61,6 +61,15 @@ class AnnotatedBook:
         for each in dialogue.mentions:
             self._uses[each.character_id, plain(self.text[each.start : each.end])].append(each.chapter)
 
+    def through(self, position: int) -> "AnnotatedBook":
+        """The book as far as a position."""
+        if position >= len(self.book.chapters):
+            return self
+        book = self.book.model_copy(update={"chapters": self.book.chapters[:position]})
+        part = AnnotatedBook(book, self.dialogue, self.scenes)
+        part.names = self.names
+        return part
+
     @cached_property
     def sentences(self) -> list[Sentence]:
         return [each for chapter in self.book.chapters for each in self._with_meant(self._read(chapter))]
@@ -81,6 +90,9 @@ class AnnotatedBook:
     def sentences_of(self, scene: Scene) -> Sequence[Sentence]:
         return within(self.sentences, scene.start, scene.end)
 
+    def evidence(self, chapter: int, start: int, end: int) -> Evidence:
+        return Evidence(chapter=chapter, start=start, end=end, text=self.text[start:end])
+
     def narrator_at(self, offset: int) -> str | None:
         """The id of the one who says "I" there."""
         scene = around(self.scenes, offset)
@@ -95,11 +107,6 @@ class AnnotatedBook:
         # Narration with no other subject is the thought of its teller, or else of the scene's chief figure.
         thinker = self.narrator_at(sentence.start) or self._focus[sentence.scene]
         return character_id in sentence.named or (not sentence.owner and thinker == character_id)
-
-    def witnessed(self, sentence: Sentence, character_id: str) -> bool:
-        """Whether it concerns the character, or is narration in a scene seen through their eyes."""
-        seen = not sentence.spoken and self._focus[sentence.scene] == character_id
-        return seen or self.concerns(sentence, character_id)
 
     @cached_property
     def _focus(self) -> dict[int, str | None]:

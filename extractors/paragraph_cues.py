@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from avatar.extractors.spans import acts, around, within
 from avatar.schemas.book import Chapter
-from avatar.schemas.dialogue import Dialogue
+from avatar.schemas.dialogue import Dialogue, Mention
 from avatar.text.prose import any_of
 
 LIKELY = 0.5  # confidence at which a line shows that its speaker is there
@@ -29,6 +29,7 @@ IN_PERSON = any_of("""
     listened, took, put, ran, followed, joined, approached, watched, read, felt, saw, heard, shook,
     stared, started, opened, answered, replied, made, coloured, sighed, returned, arrived, appeared
 """)
+BEFORE_A_CALL = re.compile(r"""(?:[,!?.] |["“‘'])(?:[Mm]y )?(?:[Dd]ear(?:est)? )?$""")
 NOT_NOW = re.compile(r",? (?:who )?(?:had \w+(?:ed|en|ne)|having|would)\b")
 
 
@@ -43,6 +44,7 @@ class ParagraphCues:
     speakers: frozenset[str]
     listeners: frozenset[str]
     named: frozenset[str]  # in speech or out of it
+    addressed: frozenset[str]  # called by name
     narrated: frozenset[str]  # named by the narration
     actors: tuple[str, ...]  # subjects of the narration, in its own time
     seen: frozenset[str]  # actors who do something that shows they are there
@@ -90,7 +92,13 @@ def _paragraph(text: str, start: int, end: int, dialogue: Dialogue, names: dict[
         # Only a sole addressee is sure enough; a longer list takes in people who are just spoken of.
         listeners=frozenset(line.addressees[0] for line in likely if len(line.addressees) == 1),
         named=frozenset(names[each.character_id] for each in mentions),
+        addressed=frozenset(names[each.character_id] for each in mentions if _is_called(text, each)),
         narrated=frozenset(names[each.character_id] for each in mentions if not each.in_speech),
         actors=tuple(names[each.character_id] for each in actors),
         seen=frozenset(names[each.character_id] for each in actors if IN_PERSON.match(text, each.end + 1)),
     )
+
+
+def _is_called(text: str, mention: Mention) -> bool:
+    is_set_off = BEFORE_A_CALL.search(text[max(0, mention.start - 14) : mention.start])
+    return mention.in_speech and bool(is_set_off) and text[mention.end : mention.end + 1] in ",.!?;"

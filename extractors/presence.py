@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from avatar.extractors.paragraph_cues import ParagraphCues
+from avatar.schemas.story import Aside
 
 LINGERING = 5  # paragraphs within which someone must last have shown, to stay on in silence
 BUSY = 4  # times as a subject, for someone to be there who is never seen or heard in the chapter
 DOMINANT = 1.5  # times as often as anyone else, for the book to be one person's story
+LEAST_AWAY = 60  # words of others' talk, for someone who is named in it to be out of earshot
 
 Paragraphs = Sequence[ParagraphCues]
 
@@ -78,3 +81,27 @@ def _shown(scene: Paragraphs, lead: str | None, players: set[str]) -> set[str]:
 def _is_one_speech(chapter: Paragraphs) -> bool:
     """A tale that runs on from the chapter before is told to the same listeners."""
     return all(each.opens_with_speech and not each.narrator for each in chapter)
+
+
+def behind_the_back(scene: Paragraphs, name: str) -> Iterator[Aside]:
+    """Runs of others' talk in which someone is spoken of, and neither speaks nor acts."""
+    if name == scene[0].narrator:
+        return
+    for takes_part, group in groupby(scene, lambda each: name in (*each.speakers, *each.actors)):
+        run = list(group)
+        talk = [each for each in run if each.has_speech]
+        is_discussed = any(name in each.named - each.narrated - each.addressed for each in talk)
+        if (
+            not takes_part
+            and is_discussed
+            and len({speaker for each in talk for speaker in each.speakers}) > 1
+            and sum(each.words for each in talk) >= LEAST_AWAY
+            and not any(name in each.addressed for each in talk)
+            and not _answers_at_once(scene, run[-1], name)
+        ):
+            yield Aside(start=talk[0].start, end=run[-1].end, behind=name)
+
+
+def _answers_at_once(scene: Paragraphs, last: ParagraphCues, name: str) -> bool:
+    following = next((each for each in scene if each.start > last.start), None)
+    return bool(following and last.has_speech and following.opens_with_speech and name in following.speakers)

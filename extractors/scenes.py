@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
 
 from avatar.extractors.paragraph_cues import COMING_OR_GOING, EDGE, NEW_TIME, ParagraphCues, read_paragraphs
-from avatar.extractors.presence import PresenceTracker
+from avatar.extractors.presence import PresenceTracker, behind_the_back
 from avatar.schemas.book import Book
 from avatar.schemas.dialogue import Dialogue
 from avatar.schemas.story import Scene
@@ -29,6 +29,7 @@ def find_scenes(book: Book, dialogue: Dialogue) -> list[Scene]:
                 scene=len(scenes),
                 present=sorted(present),
                 narrator=part[0].narrator,
+                private=[each for name in sorted(present) for each in behind_the_back(part, name)],
             )
             scenes.append(scene)
     return scenes

@@ -1,62 +1,70 @@
 """A dry run: the real extractors, against a model that only counts."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.arc import make_arc
 from avatar.extractors.dialogue.review import review_doubtful
 from avatar.extractors.hearsay import with_hearsay
+from avatar.extractors.notes.digest import Digester
+from avatar.extractors.notes.knowledge import Knowledge
+from avatar.extractors.notes.passages import unread_passages
+from avatar.extractors.notes.reader import read_passages
 from avatar.extractors.profile import make_profile
 from avatar.extractors.scenes import find_scenes
-from avatar.flows import profile_tasks, text_tasks
+from avatar.flows import profile_tasks, read_tasks, text_tasks
 from avatar.flows.ingest import run
 from avatar.flows.job import Job
 from avatar.flows.stages import first_due
 from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
-from avatar.schemas.model import OPENING, Form, Message, Question, Usage
+from avatar.llm.json_forms import inline_references
+from avatar.schemas.model import LanguageModel, Message, Question, Usage
 from avatar.store.embedding import Embedder
+from avatar.store.readings import Readings
+from avatar.text.prose import sentences
 
-SENTENCE_TOKENS = 35
+SENTENCE_WORDS = 18  # in a model's note
 
 
-class CountingModel:
-    """A `LanguageModel` that answers with filler and counts what `model` would have read and written."""
+class CountingModel(Backend):
+    """Counts what `model` would read and write. It answers with bits of the prompt, which pass the checks."""
 
     def __init__(self, model: Backend) -> None:
-        self.model = model
-        self.name, self.budget, self.usage = model.name, model.budget, Usage()
-        self.concurrency = 1
-
-    def count_tokens(self, text: str) -> int:
-        return self.model.count_tokens(text)
+        super().__init__()
+        self.model, self.name, self.budget = model, model.name, model.budget
 
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
         raise TypeError("no stage streams")
 
-    def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
-        fields = form.model_json_schema()["properties"]
-        written = sum(SENTENCE_TOKENS if "description" in field else 8 for field in fields.values())
-        self._count("".join(message.content for message in messages), written)
-        return form.model_construct(**{name: _filler(field) for name, field in fields.items()})
+    def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
+        text = messages[-1].content
+        pieces = sorted((text[start:end].split() for start, end in sentences(text)), key=len, reverse=True)
+        filler = cycle(" ".join(piece[:SENTENCE_WORDS]) for piece in pieces or [["None"]])
+        answer = json.dumps(_instance(inline_references(schema), filler))
+        self.record(
+            self.model.likely_tokens(self.model.as_sent(messages, schema)), self.model.likely_tokens(answer)
+        )
+        return answer
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
-        asked = "".join(f"{each.text} {each.lead} {' '.join(each.options)}" for each in questions)
-        self._count(context + asked, len(questions))
-        return [[1.0] + [0.0] * (len(question.options) - 1) for question in questions]
-
-    def _count(self, prompt: str, written: int) -> None:
-        self.usage.calls += 1
-        self.usage.prompt_tokens += self.count_tokens(prompt)
-        self.usage.output_tokens += written
+        if not self.model.weighs_in_one_pass:
+            return super().choose(context, questions)
+        asked = "".join({f"{each.text} {each.lead}" for each in questions})
+        self.record(self.model.likely_tokens(context + asked), len(questions))
+        return [[1 / len(each.options)] * len(each.options) for each in questions]
 
 
-def _filler(field: dict[str, Any]) -> Any:
-    if "enum" in field or "const" in field:
-        return field.get("enum", [field.get("const")])[0]
-    return field.get("description", "").removeprefix(OPENING) + " it."
+def _instance(schema: dict[str, Any], filler: Iterator[str]) -> Any:
+    if "enum" in schema or "const" in schema:
+        return schema.get("enum", [schema.get("const")])[0]
+    if "properties" in schema:
+        return {name: _instance(field, filler) for name, field in schema["properties"].items()}
+    return [_instance(schema["items"], filler)] if "items" in schema else next(filler)
 
 
 def estimate(job: Job) -> dict[str, Usage]:
@@ -77,12 +85,22 @@ def estimate(job: Job) -> dict[str, Usage]:
     dialogue = text_tasks.attribute(job, book)
     if reviewer := job.reviewer:
         dialogue = review_doubtful(book, dialogue, counted("review of doubtful lines", reviewer))
-    if job.model and job.wants("profile"):
-        annotated = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
-        embedder = Embedder(job.settings.embedding_model)
-        for character in profile_tasks.chosen(job, dialogue.characters):
-            model = counted(f"profile of {character.name}", job.model)
-            profile = make_profile(annotated, character, job.book_id or "", model, embedder)
-            if job.wants("arc"):
-                make_arc(annotated, profile, counted(f"arc of {character.name}", job.model), embedder)
+    if not (job.model and job.wants("read")):
+        return costs
+    annotated = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
+    knowledge = _read(job, annotated, counted("reading", job.model))
+    embedder = Embedder(job.settings.embedding_model)
+    for character in profile_tasks.chosen(job, dialogue.characters) if job.wants("profile") else ():
+        model = counted(f"profile of {character.name}", job.model)
+        profile = make_profile(annotated, knowledge, character, job.book_id or "", model, embedder)
+        if job.wants("arc"):
+            make_arc(annotated, knowledge, profile, counted(f"arc of {character.name}", job.model), embedder)
     return costs
+
+
+def _read(job: Job, annotated: AnnotatedBook, model: LanguageModel) -> Knowledge:
+    readings = read_tasks.readings_to_keep(job, Readings(job.book, annotated.book)) if job.is_known else []
+    unread = list(unread_passages(annotated, readings))
+    wanted = [each for each in unread if job.through is None or each.chapter <= job.through]
+    readings += (reading for _, reading in read_passages(annotated, wanted, model) if reading)
+    return Digester(annotated).digest(readings, unread[len(wanted) :], model)[0]

@@ -28,6 +28,8 @@ def plan(
     """`wishes` are further fields of the job."""
     if until not in STAGES:
         raise AvatarError(f"There is no stage {until!r}. The stages are {', '.join(STAGES)}.")
+    if (wishes.get("through") or 0) < 0:
+        raise AvatarError(f"There is no position {wishes['through']} to read through. Give 0 or more.")
     resolved, book_id = sources.resolve(workspace, str(source), book_id)
     options = {name: value for name, value in settings.items() if value is not None}
     return Job(workspace, resolved, book_id, until=until, options=options, **wishes)
@@ -69,7 +71,7 @@ def _check(job: Job) -> bool:
     if first_due(job) is None:
         return False
     if not dask_scheduler():  # workers have their own keys
-        for model in (job.wants("profile") and job.model, job.reviewer):
+        for model in (job.wants("read") and job.model, job.reviewer):
             if model:
                 model.check()
     return True

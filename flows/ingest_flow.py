@@ -78,7 +78,7 @@ def _on_this_machine(jobs: Sequence[Job]) -> list[Outcome]:
     if len(jobs) == 1:
         return [attempt(jobs[0], _run_stages)]
     return [
-        attempt(job, _run_stages) if job.wants("profile") and not outcome.error else outcome
+        attempt(job, _run_stages) if job.wants("read") and not outcome.error else outcome
         for job, outcome in zip(jobs, _submit(jobs, "index"), strict=True)
     ]
 

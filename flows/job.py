@@ -1,9 +1,11 @@
 """One book's ingestion, and the bookkeeping that tells what is already done."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from avatar.files import sweep_drafts
 from avatar.llm.base import Backend
@@ -14,9 +16,13 @@ from avatar.schemas.corrections import Corrections
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES, Settings, Stage
 from avatar.schemas.model import Usage
+from avatar.schemas.story import Scene
 from avatar.store.book import BookFiles
 from avatar.store.revision import Revision
 from avatar.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from avatar.extractors.annotated_book import AnnotatedBook
 
 
 @dataclass
@@ -27,6 +33,7 @@ class Job:
     characters: Sequence[str] = ()
     until: Stage = "arc"
     llm: str | None = None
+    through: int | None = None  # the last chapter for the model to read
     options: dict[str, str] = field(default_factory=dict)  # settings given in this run
     shelved: Corrections = field(default_factory=Corrections)  # those of a shelf entry
     spending_cap: SpendingCap = field(default_factory=SpendingCap)  # shared by the jobs of a run
@@ -37,6 +44,7 @@ class Job:
     usage: Usage = field(default_factory=Usage, init=False)
     parsed: tuple[Book, str] | None = field(default=None, init=False)  # the source, and its hash
     held: ExitStack = field(default_factory=ExitStack, init=False)  # locks
+    _annotated: "AnnotatedBook | None" = field(default=None, init=False)
 
     @property
     def book(self) -> BookFiles:
@@ -61,6 +69,15 @@ class Job:
         return self._counted(select_model(self.llm))
 
     @property
+    def names_a_model(self) -> bool:
+        return bool(self.llm or os.environ.get("AVATAR_LLM"))
+
+    @property
+    def last_to_read(self) -> int:
+        chapters = self.book.manifest.steps["chapters"].counts["chapters"]
+        return chapters if self.through is None else min(self.through, chapters)
+
+    @property
     def reviewer(self) -> Backend | None:
         return self._counted(select_model(self.settings.review_llm or "none"))
 
@@ -69,11 +86,23 @@ class Job:
             model.usage, model.spending_cap = self.usage, self.spending_cap
         return model
 
+    def usage_since(self, before: dict[str, int]) -> dict[str, int]:
+        counts = asdict(self.usage) if self.model else {}
+        return {name: count - before.get(name, 0) for name, count in counts.items()}
+
+    def annotated(self) -> "AnnotatedBook":
+        """Kept from stage to stage. Not to be asked for before the dialogues are done."""
+        from avatar.extractors.annotated_book import AnnotatedBook
+
+        if self._annotated is None:
+            self._annotated = AnnotatedBook(self.book.book(), self.book.dialogue(), self.book.read(Scene))
+        return self._annotated
+
     def claim(self, book_id: str) -> None:
         """Become the book's only writer."""
         self.book_id = book_id
         self.held.enter_context(self.workspace.alone(f"book {book_id}"))
-        for folder in (self.book.folder, self.book.profiles, self.book.answers):
+        for folder in (self.book.folder, self.book.profiles, self.book.answers, self.book.readings):
             sweep_drafts(folder)
 
     def wants(self, stage: Stage) -> bool:
@@ -85,6 +114,7 @@ class Job:
     def release_model(self) -> None:
         """An embedded model's cache is large, and a run may hold many jobs."""
         vars(self).pop("model", None)
+        self._annotated = None
 
     def revise(self) -> Revision:
         return Revision(self.book, self.book.manifest.model_copy(update={"settings": self.settings}))

@@ -1,7 +1,6 @@
 """The stages that are done for each character: profile and arc."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from avatar.console import note
@@ -10,15 +9,18 @@ from avatar.flows.recipes import recipe
 from avatar.llm.cache import CachedModel
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
+from avatar.schemas.notes import SceneNotes
 from avatar.schemas.profile import Profile
-from avatar.schemas.story import Fact, Scene
+from avatar.schemas.story import Fact
 from avatar.schemas.tables import RuleRow, SnapshotRow
-from avatar.store.book import ARC, DIALOGUE, TEXT, BookFiles, NewerFormatError
+from avatar.store.book import ARC, DIALOGUE, NOTES, TEXT, BookFiles, NewerFormatError
 from avatar.store.cast import find_character
 from avatar.store.embedding import Embedder
+from avatar.store.revision import Revision
 
 if TYPE_CHECKING:
     from avatar.extractors.annotated_book import AnnotatedBook
+    from avatar.extractors.notes.knowledge import Knowledge
 
 INPUTS = (*TEXT, *DIALOGUE)
 
@@ -53,7 +55,7 @@ def due(job: Job, stage: Callable[[Job], None]) -> list[Character]:
     return [
         character
         for key, character in wanted.items()
-        if not (job.is_done(f"{stage.__name__}:{key}", made) and _stored(files, key))
+        if not (job.is_done(f"{stage.__name__}:{key}", made) and stored(files, key))
     ]
 
 
@@ -65,7 +67,7 @@ def arc_due(job: Job) -> bool:
     return bool(due(job, arc)) or not job.book.holds("arc")
 
 
-def _stored(files: BookFiles, character_id: str) -> Profile | None:
+def stored(files: BookFiles, character_id: str) -> Profile | None:
     try:
         return files.profile(character_id)
     except NewerFormatError:
@@ -74,81 +76,79 @@ def _stored(files: BookFiles, character_id: str) -> Profile | None:
         return None
 
 
-def _tools(job: Job) -> tuple["AnnotatedBook", CachedModel | None, Embedder]:
-    from avatar.extractors.annotated_book import AnnotatedBook
+def _knowledge(job: Job) -> "Knowledge":
+    from avatar.extractors.notes.knowledge import Knowledge
+    from avatar.extractors.notes.scene_notes import amended_scenes
 
-    files = job.book
-    model = CachedModel(job.model, files.answers) if job.model else None
-    return (
-        AnnotatedBook(files.book(), files.dialogue(), files.read(Scene)),
-        model,
-        Embedder(job.settings.embedding_model),
-    )
+    files, rows = job.book, job.book.read(SceneNotes)
+    return Knowledge(amended_scenes(job.annotated(), rows), rows, files.read(Fact), files.read_through)
 
 
-def _usage_since(job: Job, before: dict[str, int]) -> dict[str, int]:
-    return (
-        {name: count - before.get(name, 0) for name, count in asdict(job.model.usage).items()}
-        if job.model
-        else {}
-    )
+def first_profile(
+    job: Job, revision: Revision, annotated: "AnnotatedBook", knowledge: "Knowledge", character: Character
+) -> None:
+    """What code can measure, to chat with until the `profile` stage replaces it."""
+    from avatar.extractors.profile import make_profile
+
+    embedder = Embedder(job.settings.embedding_model)
+    revision.forget(f"arc:{character.character_id}", "arc")
+    revision.put_profile(make_profile(annotated, knowledge, character, job.book.id, None, embedder))
+    revision.finish(f"profile:{character.character_id}", "", INPUTS, ())
 
 
 def profile(job: Job) -> None:
     from avatar.extractors.profile import make_profile
 
-    annotated, model, embedder = _tools(job)
+    annotated, knowledge = job.annotated(), _knowledge(job)
+    model, embedder = (
+        job.model and CachedModel(job.model, job.book.answers),
+        Embedder(job.settings.embedding_model),
+    )
     for character in due(job, profile):
         note(f"Profiling {character.name} with {model.name if model else 'no model'}")
-        key, before = character.character_id, _usage_since(job, {})
-        made = make_profile(annotated, character, job.book.id, model, embedder)
+        key, before = character.character_id, job.usage_since({})
+        made = make_profile(annotated, knowledge, character, job.book.id, model, embedder)
         revision = job.revise()
         revision.forget(f"arc:{key}", "arc")
         revision.put_profile(made)
-        facts = {"model": model and model.name, "counts": _usage_since(job, before), "dropped": made.dropped}
-        revision.finish(f"profile:{key}", _recipe(job, profile), INPUTS, (), **facts)
+        facts = {"model": model and model.name, "counts": job.usage_since(before), "dropped": made.dropped}
+        revision.finish(f"profile:{key}", _recipe(job, profile), (*INPUTS, *NOTES), (), **facts)
         revision.save()
 
 
 def arc(job: Job) -> None:
     from avatar.extractors.arc import make_arc
-    from avatar.extractors.arc.graph import make_graph
 
-    files, (annotated, model, embedder) = job.book, _tools(job)
-    # Events that a model wrote for other characters stay, as long as the book is the same.
-    written = files.read(Fact) if files.holds("facts") else []
+    files, annotated, knowledge = job.book, job.annotated(), _knowledge(job)
+    model, embedder = (
+        job.model and CachedModel(job.model, files.answers),
+        Embedder(job.settings.embedding_model),
+    )
     for character in due(job, arc):
-        key, before = character.character_id, _usage_since(job, {})
-        if not (files.holds(f"profile:{key}") and (stored := _stored(files, key))):
+        key, before = character.character_id, job.usage_since({})
+        if not (files.holds(f"profile:{key}") and (made := stored(files, key))):
             continue
         note(f"Following {character.name} through the story. You can stop this, chat, and resume it later.")
-        traced, events, dropped = make_arc(annotated, stored, model, embedder)
-        written += events
+        traced, dropped = make_arc(annotated, knowledge, made, model, embedder)
         revision = job.revise()
         revision.forget("arc")
         revision.put_profile(traced)
-        revision.put_table(Fact, make_graph(annotated, written, []))
-        revision.finish("facts", "", INPUTS, ["facts.parquet"])
-        facts = {"model": model and model.name, "counts": _usage_since(job, before), "dropped": dropped}
-        revision.finish(f"arc:{key}", _recipe(job, arc), INPUTS, (), **facts)
+        facts = {"model": model and model.name, "counts": job.usage_since(before), "dropped": dropped}
+        revision.finish(f"arc:{key}", _recipe(job, arc), (*INPUTS, *NOTES), (), **facts)
         revision.save()
-    _write_tables(job, annotated, written)
+    _write_tables(job)
 
 
-def _write_tables(job: Job, annotated: "AnnotatedBook", events: Sequence[Fact]) -> None:
-    from avatar.extractors.arc.graph import make_graph
-
+def _write_tables(job: Job) -> None:
     files = job.book
-    stored = (_stored(files, key) for key in files.profiled() if files.holds(f"arc:{key}"))
-    profiles = [each for each in stored if each]
+    profiles = [
+        made for key in files.profiled() if files.holds(f"arc:{key}") and (made := stored(files, key))
+    ]
     snapshots = [SnapshotRow(character_id=p.character_id, **dict(s)) for p in profiles for s in p.snapshots]
     rules = [RuleRow(character_id=p.character_id, **dict(rule)) for p in profiles for rule in p.rules]
-    facts = make_graph(annotated, events, profiles)
     revision = job.revise()
-    revision.put_table(Fact, facts)
     revision.put_table(SnapshotRow, snapshots)
     revision.put_table(RuleRow, rules)
-    revision.finish("facts", "", INPUTS, ["facts.parquet"])
-    counts = {"facts": len(facts), "snapshots": len(snapshots), "rules": len(rules)}
-    revision.finish("arc", "", INPUTS, ARC, counts=counts)
+    counts = {"snapshots": len(snapshots), "rules": len(rules)}
+    revision.finish("arc", "", (*INPUTS, *NOTES), ARC, counts=counts)
     revision.save()

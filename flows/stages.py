@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from avatar.flows import profile_tasks, sources, text_tasks
+from avatar.flows import profile_tasks, read_tasks, sources, text_tasks
 from avatar.flows.job import Job
 from avatar.schemas.manifest import Stage
 
@@ -20,6 +20,7 @@ PIPELINE = (
     StageTask("chapters", text_tasks.chapters_due, text_tasks.chapters),
     StageTask("dialogues", text_tasks.dialogues_due, text_tasks.dialogues),
     StageTask("index", text_tasks.index_due, text_tasks.index),
+    StageTask("read", read_tasks.read_due, read_tasks.read),
     StageTask("profile", profile_tasks.profile_due, profile_tasks.profile),
     StageTask("arc", profile_tasks.arc_due, profile_tasks.arc),
 )

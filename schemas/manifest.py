@@ -4,10 +4,10 @@ from typing import Literal, get_args
 
 from avatar.schemas.record import Record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
-Stage = Literal["download", "chapters", "dialogues", "index", "profile", "arc"]
+Stage = Literal["download", "chapters", "dialogues", "index", "read", "profile", "arc"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
 

@@ -2,24 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Annotated, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, Field
 
 Form = TypeVar("Form", bound=BaseModel)
 
-OPENING = "One sentence, which begins: "
-
-
-def sentence(opening: str) -> Any:
-    """A form's field for one sentence. Back ends that can force the opening words do so."""
-    return Field(description=OPENING + opening)
+SENTENCE = "One sentence"
+Sentence = Annotated[str, Field(description=SENTENCE)]
 
 
 @dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+@dataclass(frozen=True)
+class Request(Generic[Form]):
+    messages: Sequence[Message]
+    form: type[Form]
+    max_tokens: int
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,9 @@ class LanguageModel(Protocol):
 
     def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
         """A reply that validates as `form`."""
+
+    def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
+        """Each request's number and reply, as it is finished. None stands for an unusable reply."""
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         """For each question about `context`, a probability for each option."""

@@ -8,7 +8,7 @@ from avatar.schemas.dialogue import Alias
 from avatar.schemas.record import Record
 from avatar.schemas.story import Evidence
 
-PROFILE_VERSION = 1
+PROFILE_VERSION = 2
 
 TraitName = Literal["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"]
 Emotion = Literal["joy", "trust", "fear", "surprise", "sadness", "disgust", "anger", "anticipation"]
@@ -35,7 +35,10 @@ class SpeechPattern(Claim):
 
 
 class Quality(Claim):
-    """A value, habit or way of reasoning. `name` comes from a fixed list, if one fits."""
+    """A value, habit or way of reasoning. `name` comes from a fixed list, if one fits.
+
+    In a biography, it is the topic: age, work, home, family, looks or past.
+    """
 
     name: str | None
 
@@ -76,6 +79,13 @@ class Rule(Record):
     evidence: list[Evidence]
 
 
+class Belief(Claim):
+    """Something that the character knows, and takes `about` not to know."""
+
+    about: str
+    is_mistaken: bool  # they were told of it behind the character's back
+
+
 class Snapshot(Record):
     """The character after a chapter, made from that chapter and those before it."""
 
@@ -87,6 +97,9 @@ class Snapshot(Record):
     emotions: dict[Emotion, Share]
     relationships: list[Relationship]
     evidence: list[Evidence]
+    feeling: str = ""
+    changes: list[Claim] = []  # ties and attitudes that are not as they were a chapter before
+    beliefs: list[Belief] = []
 
 
 class Method(Record):
@@ -101,6 +114,7 @@ class Profile(Record):
     aliases: list[Alias]
     book: str
     voice: Voice
+    biography: list[Quality] = []
     big_five: dict[TraitName, Trait] = {}
     speech_patterns: list[SpeechPattern] = []
     values: list[Quality] = []

@@ -1,8 +1,11 @@
 """Chunks, scenes and the knowledge graph."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from avatar.schemas.record import Record, Span
+
+Knowing = Literal["saw", "told", "unaware"]
 
 
 class Evidence(Span):
@@ -32,11 +35,46 @@ class Hearsay(Record):
     end: int
 
 
+class Aside(Record):
+    """A stretch of a scene that some who know the scene do not: a thought, or talk behind their back."""
+
+    start: int
+    end: int
+    whose: str | None = None  # a thought, hidden from all but this one
+    behind: str | None = None  # talk, hidden from this one
+
+    def hides_from(self, name: str) -> bool:
+        return name != self.whose if self.whose else name == self.behind
+
+
 class Scene(Span):
     scene: int
     present: list[str]
     told: list[Hearsay] = []
     narrator: str | None = None  # who says "I" outside the quotation marks
+    private: list[Aside] = []
+
+    def known_to(self, name: str) -> Knowing:
+        if name in self.present:
+            return "saw"
+        return "told" if any(telling.listener == name for telling in self.told) else "unaware"
+
+    def hides(self, start: int, end: int, name: str) -> bool:
+        """Whether a good part of this stretch is kept from someone."""
+        asides = (each for each in self.private if each.hides_from(name))
+        return 4 * sum(max(0, min(end, each.end) - max(start, each.start)) for each in asides) > end - start
+
+    def thought_known(self, scenes: Sequence["Scene"], thinker: str, other: str) -> Knowing:
+        """What `thinker` takes `other` to know of it. What was told behind their back does not count."""
+        if self.known_to(thinker) == "unaware":
+            return "unaware"
+        if other in self.present:
+            return "saw"
+        for telling in self.told:
+            witnesses = {telling.teller, telling.listener, *scenes[telling.scene].present}
+            if other in (telling.listener, telling.teller) and thinker in witnesses:
+                return "told"
+        return "unaware"
 
 
 class Learning(Record):

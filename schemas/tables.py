@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character, Line, Mention
 from avatar.schemas.manifest import FORMAT_VERSION
+from avatar.schemas.notes import ChapterSummary, SceneNotes
 from avatar.schemas.profile import Rule, Snapshot
 from avatar.schemas.story import Chunk, Fact, Scene
 
@@ -28,6 +29,8 @@ TABLES: dict[type[BaseModel], str] = {
     Mention: "mentions",
     Scene: "scenes",
     Chunk: "chunks",
+    SceneNotes: "notes",
+    ChapterSummary: "summaries",
     Fact: "facts",
     SnapshotRow: "snapshots",
     RuleRow: "rules",

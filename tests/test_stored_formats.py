@@ -25,8 +25,10 @@ def stored(request, home):
 def test_an_earlier_workspace_opens_whole(stored, model_server):
     saved = json.loads((stored / "profiles/sample/tabitha-wren.json").read_bytes())
     shown = json.loads(avatar_command("profile", "Wren", "--json", "--at", 5).out)
-    for part in ("big_five", "speech_patterns", "values", "habits", "rules", "snapshots"):
+    for part in ("big_five", "speech_patterns", "values", "habits", "rules"):
         assert shown[part] == saved[part]
+    for old, new in zip(saved["snapshots"], shown["snapshots"], strict=True):
+        assert old.items() <= new.items()
     assert "Tabitha Wren" in set(avatar.load_book("sample").dialogues.speaker)
     assert "pendulum" in avatar_command("search", "sample", "pendulum").out
     assert "Pip" in avatar_command("memory", "list").out
@@ -41,6 +43,8 @@ def test_it_can_be_brought_up_to_date_and_keeps_its_users(stored, model_server):
     run_stages("sample")
     assert run_stages("sample") == []
     assert avatar.load("Wren").position == 3
+    assert "Pip" in avatar_command("memory", "list").out
+    assert set(avatar.load_book("sample").notes.chapter) == {1, 2, 3, 4, 5}
 
 
 def test_a_user_file_from_a_newer_version_is_refused(stored):

@@ -1,169 +1,158 @@
 """A character after each chapter, made from that chapter and the snapshot before it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from avatar.extractors.annotated_book import AnnotatedBook, Sentence
-from avatar.extractors.arc.events import TURNING
-from avatar.extractors.claims import ClaimWriter
+from avatar.extractors.annotated_book import AnnotatedBook
+from avatar.extractors.arc.accounts import WARMTH, Account
 from avatar.extractors.feelings import emotions_in
-from avatar.extractors.profile.stances import dealings, is_direct, judge, telling
-from avatar.extractors.questions import question_template
-from avatar.schemas.model import Question
-from avatar.schemas.profile import EMOTIONS, Claim, Emotion, Relationship, Snapshot
-from avatar.schemas.story import Fact
-from avatar.text.prose import any_of
-from avatar.threads import map_concurrently
+from avatar.extractors.notes.knowledge import Knowledge
+from avatar.extractors.notes.summaries import as_claim
+from avatar.extractors.profile.relationships import dealings
+from avatar.schemas.notes import Note
+from avatar.schemas.profile import EMOTIONS, Belief, Claim, Emotion, Profile, Relationship, Snapshot
+from avatar.schemas.story import Scene
 
-FEELS: dict[Emotion, str] = {
-    "joy": "happy",
-    "trust": "grateful",
-    "fear": "afraid",
-    "surprise": "astonished",
-    "sadness": "sad",
-    "disgust": "disgusted",
-    "anger": "angry",
-    "anticipation": "eager",
-}
 FADING = 0.6  # what is left of a feeling after a chapter offstage
-LEAST_TELLING = 3.0  # a chapter that says less than this of someone leaves the relationship as it was
-LEAST_DIRECT = 3  # sentences
-LONG_COMPANY = 10  # sentences
-WANTING = any_of("""
-    I must, we must, I want, I wish, I hope, I mean to, I intend, I shall have to, I should like,
-    wished, wanted, longed, hoped, resolved, determined, anxious to, impatien*, eager to
-""")
+CLOSENESS_FADING = 0.85
+INERTIA = 0.5  # the share of the old warmth in the new
+MOST_PEOPLE = 12  # in a snapshot, beside those whose attitude has just been judged
+CONFIDANTS = 3
+RECENT = 12  # scenes
 
 
-def before_the_story() -> Snapshot:
-    emotions = dict.fromkeys(EMOTIONS, 0.0)
-    return Snapshot(
-        chapter=0,
-        present=False,
-        summary="",
-        knowledge=[],
-        goals=[],
-        emotions=emotions,
-        relationships=[],
-        evidence=[],
-    )
-
-
-def offstage(previous: Snapshot) -> Snapshot:
-    emotions = {name: round(level * FADING, 2) for name, level in previous.emotions.items()}
-    changes = {"chapter": previous.chapter + 1, "present": False, "knowledge": [], "emotions": emotions}
-    return previous.model_copy(update=changes)
-
-
-def take_snapshot(
-    annotated: AnnotatedBook,
-    writer: ClaimWriter | None,
-    me: str,
-    seen: Sequence[Sentence],
-    events: Sequence[Fact],
-    previous: Snapshot,
-) -> Snapshot:
-    """`seen` is the chapter as the character witnessed it; `events` is what they learn."""
-    chapter = previous.chapter + 1
-    name = annotated.name(me, chapter)
-    own = [each for each in seen if annotated.concerns(each, me)]
-    ranked = _most_felt(own)
-    passages = sorted(writer.pack(ranked[: 5 * writer.scale], 220), key=ranked.index) if writer else []
-    knowledge = [
-        Claim(description=each.object, from_chapter=chapter, evidence=each.evidence) for each in events
-    ]
-    summary = None
-    if writer:
-        asked = question_template(__file__, "summary", name=name)
-        summary = writer.digest(ranked, asked.question)
-    if not summary and ranked:
-        summary = annotated.quote(ranked[0])
-    summary = summary or next(iter(knowledge), None)
-    felt = [each.evidence for each in ranked[:2]]
-    return Snapshot(
-        chapter=chapter,
-        present=True,
-        summary=(summary and summary.description) or previous.summary,
-        emotions=_emotions(writer, name, own, passages) if own else offstage(previous).emotions,
-        knowledge=knowledge,
-        goals=_goals(writer, name, [each for each in own if each.owner == me]),
-        relationships=_relationships(annotated, writer, me, seen, previous.relationships),
-        evidence=list(dict.fromkeys([*(summary.evidence if summary else previous.evidence), *felt])),
-    )
-
-
-def _lateness(sentence: Sentence, own: Sequence[Sentence]) -> float:
-    """From 1 at the chapter's start to 2 at its end, since a snapshot is of the end."""
-    return 1 + ((sentence.start - own[0].start) / (own[-1].end - own[0].start)) ** 2
-
-
-def _most_felt(own: Sequence[Sentence]) -> list[Sentence]:
-    def weight(sentence: Sentence) -> float:
-        cues = min(sum(emotions_in(sentence.text).values()), 2) + min(len(TURNING.findall(sentence.text)), 2)
-        return (
-            (cues + 0.5 * bool(sentence.named) + 0.7 * (not sentence.spoken) + 0.2)
-            * _lateness(sentence, own)
-            * (1 if sentence.stands_alone else 0.2)
+class Tracer:
+    def __init__(self, annotated: AnnotatedBook, knowledge: Knowledge, profile: Profile) -> None:
+        self.annotated, self.knowledge, self.profile = annotated, knowledge, profile
+        self.me = annotated.cast[profile.character_id]
+        self.learned = knowledge.learned(self.me.name)
+        self.dealt = {
+            key: Counter(s.chapter for s in found) for key, found in dealings(annotated, self.me).items()
+        }
+        self.notes = {row.scene: row.notes for row in knowledge.rows}
+        self.closeness: dict[str, float] = {}
+        self.people: dict[str, Relationship] = {}
+        self.latest = Snapshot(
+            chapter=0,
+            present=False,
+            summary="",
+            knowledge=[],
+            goals=[],
+            emotions=dict.fromkeys(EMOTIONS, 0.0),
+            relationships=[],
+            evidence=[],
         )
 
-    return sorted(own, key=lambda sentence: -weight(sentence))
-
-
-def _emotions(
-    writer: ClaimWriter | None, name: str, own: Sequence[Sentence], passages: Sequence[Sentence]
-) -> dict[Emotion, float]:
-    """Half from the words of feeling in the chapter, half from the model."""
-    counts = dict.fromkeys(EMOTIONS, 0.0)
-    for sentence in own:
-        for emotion, count in emotions_in(sentence.text).items():
-            counts[emotion] += count * _lateness(sentence, own) * (0.5 if sentence.spoken else 1)
-    levels = {emotion: count / (max(counts.values()) + 4) for emotion, count in counts.items()}
-    if writer and passages:
-        asked = question_template(__file__, "emotion", name=name)
-        question = Question(asked.question, tuple(FEELS.values()), asked.opening)
-        odds = writer.model.choose(writer.context(passages), [question])[0]
-        levels = {
-            emotion: (levels[emotion] + share**0.5) / 2 for emotion, share in zip(FEELS, odds, strict=True)
+    def advance(self, account: Account | None) -> Snapshot:
+        """The snapshot for the next chapter. With no account, it has what code can count."""
+        previous, chapter = self.latest, self.latest.chapter + 1
+        so_far = [scene for scene in self.knowledge.scenes if scene.chapter <= chapter]
+        staged = [scene for scene in so_far if scene.chapter == chapter and self.me.name in scene.present]
+        changes = [*self._new_ties(chapter), *self._new_attitudes(chapter, account)]
+        people = self._closest(chapter)
+        fields = {
+            "chapter": chapter,
+            "present": bool(staged or account),
+            "knowledge": [as_claim(note) for note in self.learned[chapter] if note.kind == "outcome"],
+            "emotions": self._emotions(staged, account),
+            "relationships": people,
+            "changes": changes,
+            "beliefs": [each for other in people[:CONFIDANTS] for each in self._beliefs(so_far, other)],
         }
-    return {emotion: round(level, 2) for emotion, level in levels.items()}
+        if account:
+            fields |= {
+                "summary": " ".join(claim.description or "" for claim in account.events),
+                "evidence": list(dict.fromkeys(each for claim in account.events for each in claim.evidence)),
+                "goals": [account.wants] if account.wants else [],
+                "feeling": (account.feels and account.feels.description) or "",
+            }
+        elif staged:  # what was so before may not be so now
+            fields |= {"summary": "", "evidence": [], "goals": [], "feeling": ""}
+        self.latest = previous.model_copy(update=fields)
+        return self.latest
+
+    def _new_ties(self, chapter: int) -> Iterator[Claim]:
+        for whole in self.profile.relationships:
+            for stance in (each for each in (*whole.earlier, whole) if each.from_chapter == chapter):
+                key = whole.character_id
+                kept = self.people.get(key) or whole.model_copy(update={"earlier": []})
+                fields = {"kind": stance.kind, "from_chapter": chapter, "evidence": stance.evidence}
+                self.people[key] = kept.model_copy(update=fields)
+                if stance.kind:
+                    text = f"{self._called(key, chapter)} is {self._called(None, chapter)}'s {stance.kind}."
+                    yield Claim(description=text, from_chapter=chapter, evidence=stance.evidence)
+
+    def _new_attitudes(self, chapter: int, account: Account | None) -> Iterator[Claim]:
+        for name, attitude, note in account.attitudes if account else ():
+            key = self.annotated.ids[name]
+            before = self.people.get(key)
+            old = before.warmth if before and before.warmth is not None else WARMTH[attitude] / 2
+            self.people[key] = Relationship(
+                character_id=key,
+                name=name,
+                kind=before.kind if before else None,
+                attitude=attitude,
+                warmth=round(INERTIA * old + (1 - INERTIA) * WARMTH[attitude], 2),
+                description=f"{self._called(None, chapter)} {attitude} {self._called(key, chapter)}.",
+                from_chapter=chapter,
+                evidence=[note.evidence],
+            )
+            if before and before.attitude and WARMTH[before.attitude] * WARMTH[attitude] < 0:
+                text = f"{self._called(None, chapter)} now {attitude} {self._called(key, chapter)}."
+                yield Claim(description=text, from_chapter=chapter, evidence=[note.evidence])
+
+    def _called(self, key: str | None, chapter: int) -> str:
+        return self.annotated.name(key or self.me.character_id, chapter)
+
+    def _closest(self, chapter: int) -> list[Relationship]:
+        """By recent dealings, with each name as it stands at the chapter."""
+        for key, counts in self.dealt.items():
+            self.closeness[key] = self.closeness.get(key, 0) * CLOSENESS_FADING + counts[chapter] ** 0.5
+        ranked = sorted(self.people.values(), key=lambda each: -self.closeness.get(each.character_id, 0))
+        kept = [
+            each for rank, each in enumerate(ranked) if rank < MOST_PEOPLE or each.from_chapter == chapter
+        ]
+        names, cast = self.annotated.names, self.annotated.cast
+        return [each.model_copy(update={"name": names.of(cast[each.character_id], chapter)}) for each in kept]
+
+    def _emotions(self, staged: Sequence[Scene], account: Account | None) -> dict[Emotion, float]:
+        """From the words of feeling in the chapter, the later the more, and from the model."""
+        sentences = (each for scene in staged for each in self.annotated.sentences_of(scene))
+        own = [each for each in sentences if self.annotated.concerns(each, self.me.character_id)]
+        levels = {name: level * FADING for name, level in self.latest.emotions.items()}
+        if own:
+            counts = dict.fromkeys(EMOTIONS, 0.0)
+            for number, sentence in enumerate(own):
+                for emotion, count in emotions_in(sentence.text).items():
+                    counts[emotion] += (
+                        count * (1 + (number / len(own)) ** 2) * (0.5 if sentence.spoken else 1)
+                    )
+            levels = {emotion: count / (max(counts.values()) + 4) for emotion, count in counts.items()}
+        if account and account.emotion:
+            levels = {name: 0.6 * level + 0.4 * (name == account.emotion) for name, level in levels.items()}
+        return {emotion: round(level, 2) for emotion, level in levels.items()}
+
+    def _beliefs(self, so_far: Sequence[Scene], other: Relationship) -> Iterator[Belief]:
+        """The latest thing that the other is taken not to know, and any that they do know after all."""
+        me, name, chapter = self.me.name, self.annotated.cast[other.character_id].name, so_far[-1].chapter
+        is_latest = True
+        for whole in reversed(so_far[-RECENT:]):
+            scene = whole.model_copy(
+                update={"told": [each for each in whole.told if each.chapter <= chapter]}
+            )
+            notes = [each for each in self.notes.get(scene.scene, ()) if _is_secret(each, scene, me)]
+            if notes and scene.thought_known(so_far, me, name) == "unaware":
+                is_mistaken = scene.known_to(name) != "unaware"
+                if is_latest or is_mistaken:
+                    yield Belief(
+                        about=other.name,
+                        is_mistaken=is_mistaken,
+                        description=notes[-1].text,
+                        from_chapter=chapter,
+                        evidence=[notes[-1].evidence],
+                    )
+                is_latest = False
 
 
-def _goals(writer: ClaimWriter | None, name: str, own: Sequence[Sentence]) -> list[Claim]:
-    wishes = [each for each in reversed(own) if WANTING.search(each.text) and 7 <= each.length <= 55]
-    if not writer:
-        return []
-    asked = question_template(__file__, "goal", name=name)
-    goal = writer.claim(writer.pack(wishes, 80), asked.question, asked.opening, grounded=0.6)
-    return [goal] if goal else []
-
-
-def _relationships(
-    annotated: AnnotatedBook,
-    writer: ClaimWriter | None,
-    me: str,
-    own: Sequence[Sentence],
-    previous: Sequence[Relationship],
-) -> list[Relationship]:
-    """Those that the chapter says most about are judged afresh and come first; the rest stand."""
-    found = dealings(annotated, own, me)
-    weights = {other: sum(sorted(telling(each, me, other) for each in found[other])[-6:]) for other in found}
-    ranked = [
-        other for other in sorted(found, key=lambda other: -weights[other]) if weights[other] >= LEAST_TELLING
-    ]
-    # Long company tells, even where no word of it is a judgement.
-    companions = [other for other in list(found)[: 1 + len(own) // 150] if len(found[other]) >= LONG_COMPANY]
-    ranked = [
-        other
-        for other in dict.fromkeys([*companions, *ranked])
-        if sum(is_direct(annotated, each, me, other) for each in found[other]) >= LEAST_DIRECT
-    ]
-    warmth = {each.character_id: each.warmth for each in previous}
-
-    def judged(other: str) -> Relationship:
-        stance = judge(annotated, writer, me, other, found[other], count=4, before=warmth.get(other))
-        name = annotated.names.of(annotated.cast[other], stance.from_chapter)
-        return Relationship(character_id=other, name=name, **dict(stance))
-
-    most = min(6, 2 + writer.scale + (len(own) > 200)) if writer else 6
-    changed = map_concurrently(writer.model if writer else None, judged, ranked[:most])
-    fresh = {each.character_id for each in changed}
-    return changed + [each for each in previous if each.character_id not in fresh]
+def _is_secret(note: Note, scene: Scene, name: str) -> bool:
+    return note.kind == "summary" and name in note.people and note.is_known(scene, name)

@@ -1,35 +1,85 @@
-"""What a character does again and again, by the narration."""
+"""What a character does again and again: in the model's notes, and by count in the narration."""
 
 import math
 import re
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import BaseModel
 
 from avatar.extractors.annotated_book import Sentence
+from avatar.extractors.judge import Judge
+from avatar.extractors.notes.checks import tidy
+from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.profile.labels import labels
-from avatar.extractors.profile.subject import Subject, spread
+from avatar.extractors.profile.subject import Subject
+from avatar.schemas import model as llm
+from avatar.schemas.notes import Note
 from avatar.schemas.profile import Quality
-from avatar.text.prose import any_of
+from avatar.templates import render
+from avatar.text.prose import any_of, stems
 
-HABITS = 7
-STATED = 2
-CUSTOM = any_of("""
-    his habit, her habit, my habit, the habit of, his custom, her custom, my custom, his wont, her wont,
-    always did, usual with him, usual with her, habitual*, invariably, used always, very fond of
-""")
+COUNTED = 5
+NOTED = 4
 REACH = 130  # characters
+LEAST_LIKENESS = 0.62  # of two notes, without their names
+SCENES = 3  # that show a noted habit
 
 _NEW_SUBJECT = re.compile(r"[;:]|\b(?:who|whose|whom|which|that|while|they|people|there|and I)\b")
 _DENIAL = any_of("not, never, no, than, without")
 
 
-def find_habits(subject: Subject) -> list[Quality]:
-    told = [each for each in subject.told if each.length <= 60]
-    repeated = _repeated(subject, told)[: HABITS - 1]
-    used = {passage.start for _, passages in repeated for passage in passages}
-    stated = [
-        each for each in told if _is_own_deed(CUSTOM, each) and each.stands_alone and each.start not in used
+class Habit(BaseModel):
+    habit: llm.Sentence
+
+
+def noted_habits(subject: Subject, knowledge: Knowledge, judge: Judge) -> list[Quality]:
+    """Like deeds from different chapters, which the model puts in one sentence."""
+    groups = list(_like_deeds(subject, knowledge))[:NOTED]
+    names = [subject.annotated.name(subject.id, group[-1].evidence.chapter) for group in groups]
+    requests = [
+        llm.Request([llm.Message("user", render(__file__, "habit", name=name, notes=group))], Habit, 60)
+        for name, group in zip(names, groups, strict=True)
     ]
-    habits = [_habit(subject, name, passages) for name, passages in repeated]
-    return (habits + [_habit(subject, None, [passage]) for passage in stated[:STATED]])[:HABITS]
+    habits = []
+    for number, answer in sorted(judge.model.fill_each(requests), key=lambda each: each[0]):
+        text, group = tidy(answer.habit if answer else ""), groups[number]
+        chapter, terms = group[-1].evidence.chapter, {*stems(text)} - {*stems(names[number])}
+        shown = [note.evidence for note in group if terms & {*stems(note.text)}]
+        if len(shown) < 2 or subject.annotated.names.unmet(text, chapter):
+            judge.dropped["a habit that two scenes do not show"] += 1
+        else:
+            habits.append(Quality(name=None, description=text, from_chapter=chapter, evidence=shown))
+    return habits
+
+
+def _like_deeds(subject: Subject, knowledge: Knowledge) -> Iterator[list[Note]]:
+    """The commonest first. Each group is the earliest of its kind, so that the habit is known early."""
+    name = subject.character.name
+    notes = [n for row in knowledge.rows for n in row.notes if n.kind != "fact" and n.people[:1] == [name]]
+    if len(notes) < SCENES:
+        return
+    vectors = subject.embed([subject.annotated.names.masked(note.text, "someone") for note in notes])
+    alike = vectors @ vectors.T >= LEAST_LIKENESS
+    chapters = np.array([note.evidence.chapter for note in notes])
+    while (spreads := [len(set(chapters[row])) for row in alike]) and max(spreads) >= SCENES:
+        members = np.flatnonzero(alike[int(np.argmax(spreads))])
+        firsts = {chapters[each]: notes[each] for each in members[::-1]}
+        yield [firsts[chapter] for chapter in sorted(firsts)[:SCENES]]
+        alike[members], alike[:, members] = False, False
+
+
+def counted_habits(subject: Subject) -> list[Quality]:
+    """Each holds from the second scene that shows it."""
+    habits = []
+    for name, passages in _repeated(subject, [each for each in subject.told if each.length <= 60])[:COUNTED]:
+        by_scene = list({each.scene: each for each in passages}.values())
+        evidence = [each.evidence for each in by_scene[:4]]
+        text = f"{subject.name(by_scene[:2])} often {name}."
+        habits.append(
+            Quality(name=name, description=text, from_chapter=by_scene[1].chapter, evidence=evidence)
+        )
+    return habits
 
 
 def _is_own_deed(cues: re.Pattern[str], sentence: Sentence) -> bool:
@@ -57,15 +107,3 @@ def _repeated(subject: Subject, told: list[Sentence]) -> list[tuple[str, list[Se
                     (math.log(min(lift, 8)) * math.sqrt(scenes), label.name.format(their=their), passages)
                 )
     return [(name, passages) for _, name, passages in sorted(found, key=lambda entry: -entry[0])]
-
-
-def _habit(subject: Subject, name: str | None, passages: list[Sentence]) -> Quality:
-    passages = [each for each in passages if each.length >= 8] or passages
-    claim = subject.annotated.quote(next((each for each in passages if each.stands_alone), passages[0]))
-    evidence = [*claim.evidence, *(each.evidence for each in spread(passages, 3))]
-    return Quality(
-        name=name,
-        description=claim.description,
-        from_chapter=claim.from_chapter,
-        evidence=list(dict.fromkeys(evidence)),
-    )

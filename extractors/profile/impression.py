@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
-from avatar.extractors.claims import ClaimWriter
 from avatar.extractors.feelings import judgements_in
+from avatar.extractors.judge import Judge
 from avatar.extractors.profile.signs import reputation
 from avatar.extractors.profile.subject import Subject, spread
 from avatar.schemas.model import Question
@@ -31,16 +31,14 @@ _IS = any_of("was, is, had, has")
 class Impression:
     """All questions are put at once, so that each page is read once."""
 
-    def __init__(self, subject: Subject, writer: ClaimWriter, questions: Sequence[Question]) -> None:
-        self.packs, self.questions = _packs(subject, writer), list(questions)
+    def __init__(self, subject: Subject, judge: Judge, questions: Sequence[Question]) -> None:
+        self.packs, self.questions = _packs(subject, judge), list(questions)
         pages = [_masked(subject.annotated, pack, subject.id) for pack in self.packs]
-        self.answers = map_concurrently(
-            writer.model, lambda page: writer.model.choose(page, questions), pages
-        )
+        self.answers = map_concurrently(judge.model, lambda page: judge.model.choose(page, questions), pages)
         # A hosted model may only pick an option, and give no odds.
         self.has_odds = any(0 < share < 1 for page in self.answers for odds in page for share in odds)
         blank = _masked(subject.annotated, [], subject.id)
-        self.blank = writer.model.choose(blank, questions) if self.has_odds else []
+        self.blank = judge.model.choose(blank, questions) if self.has_odds else []
 
     def shares(self, question: Question) -> NDArray[np.float64]:
         """Each option's probability, on each page."""
@@ -52,14 +50,12 @@ class Impression:
         return np.asarray(np.log(self.shares(question) + 1e-9).mean(axis=0) - np.log(blank + 1e-9))
 
 
-def _packs(subject: Subject, writer: ClaimWriter) -> list[list[Sentence]]:
+def _packs(subject: Subject, judge: Judge) -> list[list[Sentence]]:
     """From all through the book: two of speech, one of deeds, and one of descriptions."""
-    said = spread(
-        [each for each in subject.said if 6 <= each.length <= 40] or subject.said, 26 * writer.scale
-    )
-    told = spread([each for each in subject.told if 8 <= each.length <= 40], 12 * writer.scale)
+    said = spread([each for each in subject.said if 6 <= each.length <= 40] or subject.said, 26)
+    told = spread([each for each in subject.told if 8 <= each.length <= 40], 12)
     pools = [said[::2], said[1::2], told, _descriptions(subject)]
-    return [pack for pool in pools if (pack := writer.pack(pool, PACK_TOKENS))]
+    return [pack for pool in pools if (pack := judge.pack(pool, PACK_TOKENS))]
 
 
 def _descriptions(subject: Subject) -> list[Sentence]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from avatar.extractors.annotated_book import Sentence
-from avatar.extractors.claims import ClaimWriter
+from avatar.extractors.judge import Judge
 from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.labels import Label, labels
 from avatar.extractors.profile.subject import Subject
@@ -44,14 +44,14 @@ class _Candidate:
 
 
 def find_qualities(
-    subject: Subject, writer: ClaimWriter, kind: str, most: int, impression: Impression | None = None
+    subject: Subject, judge: Judge, kind: str, most: int, impression: Impression | None = None
 ) -> list[Quality]:
     """Up to `most` labels of the list `kind`, strongest first."""
-    candidates = _candidates(subject, labels(kind), 2 + writer.scale)
+    candidates = _candidates(subject, labels(kind), 3)
     if impression and impression.has_odds:
         candidates = _fitting(candidates, impression)
     shortlist = candidates[: most + most // 2 + 1]
-    checked = map_concurrently(writer.model, lambda each: _check(subject, writer, kind, each), shortlist)
+    checked = map_concurrently(judge.model, lambda each: _check(subject, judge, kind, each), shortlist)
     best = sorted((each for each in checked if each.passages), key=lambda each: -each.weight)[:most]
     return [_describe(subject, each) for each in best]
 
@@ -109,7 +109,7 @@ def _candidates(subject: Subject, choices: Sequence[Label], each: int) -> list[_
     return sorted(candidates, key=lambda candidate: -candidate.weight)
 
 
-def _check(subject: Subject, writer: ClaimWriter, kind: str, candidate: _Candidate) -> _Candidate:
+def _check(subject: Subject, judge: Judge, kind: str, candidate: _Candidate) -> _Candidate:
     """Keep the passages for which the model picks this label from among others."""
     names = [label.name for label in labels(kind)]
     place = names.index(candidate.label.name)
@@ -121,12 +121,12 @@ def _check(subject: Subject, writer: ClaimWriter, kind: str, candidate: _Candida
             __file__, f"{kind}_check", name=subject.name([passage]), passage=subject.annotated.show(passage)
         )
         questions.append(Question(asked.question, options, asked.opening))
-    shares = [odds[0] for odds in writer.model.choose("", questions)]
+    shares = [odds[0] for odds in judge.model.choose("", questions)]
     passed = [passage for passage, share in zip(candidate.passages, shares, strict=True) if share >= PASS]
     if candidate.label.least > 1:  # what is often said of others counts only when said of oneself
         passed = [each for each in passed if _MYSELF.search(each.text) and not _YOU.search(each.text)]
     passed.sort(key=lambda each: not each.stands_alone)
-    writer.dropped["a passage does not show the label"] += len(shares) - len(passed)
+    judge.dropped["a passage does not show the label"] += len(shares) - len(passed)
     return _Candidate(candidate.label, passed, candidate.weight * sum(shares) * len(passed) ** 0.5)
 
 

@@ -7,14 +7,13 @@ from statistics import mean
 import numpy as np
 
 from avatar.extractors.annotated_book import Sentence
-from avatar.extractors.claims import ClaimWriter
+from avatar.extractors.judge import Judge
 from avatar.extractors.profile.phrases import Phrase, distinctive_phrases
 from avatar.extractors.profile.subject import Subject, spread
 from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
-from avatar.schemas.profile import Claim, SpeechPattern, Voice
-from avatar.text.prose import CONTRACTION, any_of, words
-from avatar.threads import map_concurrently
+from avatar.schemas.profile import SpeechPattern, Voice
+from avatar.text.prose import CONTRACTION, any_of, plain, words
 
 PATTERNS = 10
 SAMPLES = 24
@@ -41,42 +40,45 @@ _ADDRESSING = re.compile(
 )
 
 
-def speech_patterns(subject: Subject, writer: ClaimWriter | None) -> list[SpeechPattern]:
-    phrases = distinctive_phrases(subject.annotated, subject.character)
-    return map_concurrently(
-        writer.model if writer else None, lambda phrase: _pattern(subject, phrase, writer), phrases[:PATTERNS]
+def speech_patterns(subject: Subject, judge: Judge | None) -> list[SpeechPattern]:
+    phrases = distinctive_phrases(subject.annotated, subject.character)[:PATTERNS]
+    last = len(judge.annotated.book.chapters) if judge else 0
+    purposes = (
+        _purposes(judge, [each for each in phrases if _telling(each)[0].chapter <= last]) if judge else {}
     )
+    patterns = []
+    for phrase in phrases:
+        uses, purpose = _telling(phrase), purposes.get(phrase.text)
+        pattern = SpeechPattern(
+            phrase=_printed(phrase),
+            count=len(phrase.uses),
+            lift=round(phrase.lift, 1),
+            description=purpose and f"{subject.name(uses[:1])} says this to {purpose}.",
+            from_chapter=uses[0].chapter if purpose else phrase.uses[0].chapter,
+            evidence=[use.evidence for use in spread(uses, 3)],
+        )
+        patterns.append(pattern)
+    return patterns
 
 
-def _pattern(subject: Subject, phrase: Phrase, writer: ClaimWriter | None) -> SpeechPattern:
-    telling = [use for use in phrase.uses if len(phrase.text.split()) + 3 <= use.length <= 35] or phrase.uses
-    printed = re.sub(r"\bi\b", "I", phrase.text)
-    claim = None
-    if writer:
-        claim = _describe(subject, writer, printed, telling)
-    evidence = [*(claim.evidence if claim else []), *(use.evidence for use in spread(telling, 3))]
-    return SpeechPattern(
-        phrase=printed,
-        count=len(phrase.uses),
-        lift=round(phrase.lift, 1),
-        description=claim.description if claim else None,
-        from_chapter=claim.from_chapter if claim else phrase.uses[0].chapter,
-        evidence=list(dict.fromkeys(evidence)),
-    )
+def _telling(phrase: Phrase) -> list[Sentence]:
+    return [use for use in phrase.uses if len(phrase.text.split()) + 3 <= use.length <= 35] or phrase.uses
 
 
-def _describe(subject: Subject, writer: ClaimWriter, phrase: str, uses: list[Sentence]) -> Claim | None:
-    passages = writer.pack(uses[: 2 * writer.scale], 100)
-    asked = question_template(__file__, "speech", name=subject.name(passages), phrase=phrase)
-    if not passages:
-        return None
-    # Asked to write this, a model tends to tell the plot of the passages. So a purpose is picked.
-    purpose = _evident_purpose(phrase, uses) or _picked_purpose(writer, phrase, passages, uses)
-    return Claim(
-        description=f"{asked.opening} {purpose}.",
-        from_chapter=max(each.chapter for each in passages),
-        evidence=[each.evidence for each in passages],
-    )
+def _printed(phrase: Phrase) -> str:
+    return re.sub(r"\bi\b", "I", phrase.text)
+
+
+def _purposes(judge: Judge, phrases: list[Phrase]) -> dict[str, str]:
+    """Asked to write these, a model tends to tell the plot. So each is picked, against a blank."""
+    evident = {each.text: _evident_purpose(_printed(each), each.uses) for each in phrases}
+    doubtful = [each for each in phrases if not evident[each.text]]
+    shown = [("...", "..."), *((_printed(each), plain(_telling(each)[0].text)[:300]) for each in doubtful)]
+    asked = [question_template(__file__, "purpose", phrase=phrase, line=line) for phrase, line in shown]
+    questions = [Question(each.question, PURPOSES, each.opening) for each in asked]
+    usual, *odds = judge.odds(questions) if doubtful else [[]]
+    picked = {each.text: _picked_purpose(each, row, usual) for each, row in zip(doubtful, odds, strict=True)}
+    return {text: purpose or picked[text] for text, purpose in evident.items()}
 
 
 def _evident_purpose(phrase: str, uses: list[Sentence]) -> str | None:
@@ -87,14 +89,9 @@ def _evident_purpose(phrase: str, uses: list[Sentence]) -> str | None:
     return "exclaim" if mean(f"{phrase.lower()}!" in use.text.lower() for use in uses) > 0.5 else None
 
 
-def _picked_purpose(writer: ClaimWriter, phrase: str, passages: list[Sentence], uses: list[Sentence]) -> str:
-    """Against the odds for no phrase at all, and among the purposes that the text allows."""
-    templates = [question_template(__file__, "purpose", phrase=each) for each in ("...", phrase)]
-    blank, question = (Question(each.question, PURPOSES, each.opening) for each in templates)
-    [usual], [odds] = (
-        writer.model.choose("", [blank]),
-        writer.model.choose(writer.context(passages), [question]),
-    )
+def _picked_purpose(picked: Phrase, odds: list[float], usual: list[float]) -> str:
+    """Among the purposes that the text allows."""
+    phrase, uses = picked.text, picked.uses
     allowed = {
         "ask a question": mean("?" in use.text for use in uses) > 0.5,
         "address someone": mean(f", {phrase.lower()}" in use.text.lower() for use in uses) > 0.5

@@ -1,11 +1,9 @@
 """The Big Five, from a model's odds on opposed adjectives, and from signs that code counts."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from avatar.extractors.annotated_book import Sentence
-from avatar.extractors.claims import ClaimWriter
+from avatar.extractors.judge import Judge
 from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.scales import SCALES, Scale
 from avatar.extractors.profile.signs import measured_leanings
@@ -13,22 +11,28 @@ from avatar.extractors.profile.subject import Subject
 from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Trait, TraitName
-from avatar.schemas.story import Evidence
 from avatar.text.prose import any_of
 
-CANDIDATES = 4
+CANDIDATES = 3
 
 
 TRAIT_QUESTIONS = [question for scale in SCALES.values() for question in scale.questions]
 
 
-def rate_traits(subject: Subject, writer: ClaimWriter, impression: Impression) -> dict[TraitName, Trait]:
-    return {
-        name: Trait(
-            score=score, evidence=_evidence(subject, writer, SCALES[name], score >= 0.5, impression.packs[0])
-        )
-        for name, score in score_traits(subject, impression).items()
-    }
+def rate_traits(subject: Subject, judge: Judge, impression: Impression) -> dict[TraitName, Trait]:
+    """The evidence for each is the two passages that the model finds most like the pole that it leans to."""
+    scores, shortlists, questions = score_traits(subject, impression), {}, list[Question]()
+    for name, score in scores.items():
+        pole = SCALES[name].high if score >= 0.5 else SCALES[name].low
+        found = subject.most_like(pole.like, any_of(pole.words), CANDIDATES)
+        shortlists[name] = found or impression.packs[0][:CANDIDATES]
+        questions += (_question(subject, SCALES[name], passage) for passage in shortlists[name])
+    odds, traits = iter(judge.odds(questions)), {}
+    for name, passages in shortlists.items():
+        shares = {each.start: next(odds)[scores[name] < 0.5] for each in passages}
+        best = sorted(passages, key=lambda each: -shares[each.start])[:2]
+        traits[name] = Trait(score=scores[name], evidence=[each.evidence for each in best])
+    return traits
 
 
 def score_traits(subject: Subject, impression: Impression) -> dict[TraitName, float]:
@@ -45,17 +49,7 @@ def score_traits(subject: Subject, impression: Impression) -> dict[TraitName, fl
     return scores
 
 
-def _evidence(
-    subject: Subject, writer: ClaimWriter, scale: Scale, is_high: bool, rated: Sequence[Sentence]
-) -> list[Evidence]:
-    """The two passages that the model finds most like the pole that the score leans to."""
-    pole = scale.high if is_high else scale.low
-    passages = subject.most_like(pole.like, any_of(pole.words), CANDIDATES) or list(rated[:CANDIDATES])
-    questions = []
-    for passage in passages:
-        asked = question_template(
-            __file__, "trait_check", name=subject.name([passage]), passage=subject.annotated.show(passage)
-        )
-        questions.append(Question(asked.question, scale.adjectives[0], asked.opening))
-    shares = [odds[0 if is_high else 1] for odds in writer.model.choose("", questions)]
-    return [passages[index].evidence for index in np.argsort(-np.array(shares), kind="stable")[:2]]
+def _question(subject: Subject, scale: Scale, passage: Sentence) -> Question:
+    shown = subject.annotated.show(passage)
+    asked = question_template(__file__, "trait_check", name=subject.name([passage]), passage=shown)
+    return Question(asked.question, scale.adjectives[0], asked.opening)

@@ -23,6 +23,7 @@ def ingest(
     id: str | None = None,
     characters: Sequence[str] = (),
     until: str = "arc",
+    through: int | None = None,
     llm: str | None = None,
     heading: str | None = None,
     home: Place | None = None,
@@ -34,9 +35,8 @@ def ingest(
     from avatar.flows.ingest import plan, run
 
     names = [characters] if isinstance(characters, str) else list(characters)
-    job = plan(
-        Workspace.at(home), source, {"heading": heading}, book_id=id, characters=names, until=until, llm=llm
-    )
+    wishes = {"characters": names, "through": through, "llm": llm}
+    job = plan(Workspace.at(home), source, {"heading": heading}, book_id=id, until=until, **wishes)
     return run(job).book_id or ""
 
 

@@ -31,7 +31,7 @@ def test_a_second_character_costs_only_their_stages(sample, model_server, no_ind
     before = (sample / WREN).read_bytes()
     assert run_stages("sample", characters=["pounce"]) == ["profile", "arc"]
     assert (sample / WREN).read_bytes() == before
-    assert not [prompt for prompt in model_server.prompts if "main thing that happens" in prompt]
+    assert not [prompt for prompt in model_server.prompts if "Passage:" in prompt]
 
 
 def test_changed_code_repeats_no_model_call(sample, model_server, monkeypatch, no_indexing):
@@ -53,7 +53,8 @@ def test_a_correction_keeps_the_id_and_the_vectors(sample, model_server, no_inde
     corrections = sample / "data/corrections/sample.toml"
     corrections.parent.mkdir()
     corrections.write_text('[[rename]]\r\nname = "Miss Wren"\r\nto = "Tabby"\r\n', "utf-16")
-    assert run_stages("sample") == ["dialogues", "index", "profile", "arc"]
+    assert run_stages("sample") == ["dialogues", "index", "read", "profile", "arc"]
+    assert not [prompt for prompt in model_server.prompts if "Passage:" in prompt]
     assert json.loads((sample / WREN).read_bytes())["name"] == "Tabby"
     assert avatar.load("Tabby").name == "Tabby"
 
@@ -84,8 +85,8 @@ def test_another_text_of_the_same_title_gets_its_own_id(home, tmp_path):
 @pytest.mark.parametrize("answer", ["I would rather not.", '{"answer_1": '])
 def test_a_model_that_fails_leaves_the_profile(sample, model_server, answer):
     before = (sample / WREN).read_bytes()
-    model_server.queue(*[answer] * 20)
-    with pytest.raises(AvatarError, match="no valid JSON"):
+    model_server.queue(*[answer] * 60)
+    with pytest.raises(AvatarError, match="no usable notes"):
         run_stages("sample", llm="openai:other")
     assert (sample / WREN).read_bytes() == before
 

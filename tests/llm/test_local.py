@@ -13,7 +13,7 @@ from avatar.llm.local.decoding import softmax
 from avatar.llm.local.engines import OnnxEngine, TorchEngine
 from avatar.llm.local.loading import load_engine
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import Message, Question, sentence
+from avatar.schemas.model import Message, Question, Request, Sentence
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PASSAGE = "The ferry left at dawn, and by noon the river had risen so far that nobody could cross it again."
@@ -83,13 +83,22 @@ def test_layers_without_rotary_embeddings_convert_rightly(tmp_path, monkeypatch)
     assert np.corrcoef(ours.logits(range(3, 40)), theirs.logits(range(3, 40)))[0, 1] > 0.98
 
 
-def test_a_form_is_filled_with_its_opening(model):
+def test_answers_decoded_together_are_those_decoded_alone(model):
     class Form(BaseModel):
-        what: str = sentence("Mr. Owen (the ferryman) saw")
-        when: Literal["dawn", "noon"]
+        colour: Literal["red", "blue", "green"]
+        why: Sentence
 
-    filled = model.fill([Message("user", f"{PASSAGE} What did he see, and when?")], Form, max_tokens=120)
-    assert filled.what.startswith("Mr. Owen (the ferryman) saw ")
+    prompts = [
+        f"The boat is {colour}. {'It leaks. ' * n}What colour is it?"
+        for n in range(3)
+        for colour in ("red", "blue", "green")
+    ]
+    requests = [Request([Message("user", prompt)], Form, 120) for prompt in prompts]
+    together = dict(model.fill_each(requests))
+    alone = [model.fill(each.messages, Form, max_tokens=120) for each in requests]
+    assert [together[number].colour for number in range(9)] == [each.colour for each in alone]
+    assert len({each.colour for each in alone}) > 1
+    assert sum(together[number] == each for number, each in enumerate(alone)) >= 6, "rounding may part a few"
 
 
 def test_a_choice_follows_the_context(model):

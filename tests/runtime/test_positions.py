@@ -10,7 +10,6 @@ import avatar
 from avatar import AvatarError
 from avatar.runtime.persona import Controls
 from avatar.schemas.story import Hearsay, Scene
-from avatar.story.beliefs import believed_to_know
 
 QUIET = ["reflection"]
 
@@ -58,6 +57,16 @@ def test_the_chat_cases_of_pride_and_prejudice(shared_data, model_server):
     for message in ("Were you at the ball?", "What happened at the ball?"):
         elizabeth.reply(message)
         assert any("ball" in source.text for source in elizabeth.sources)
+    model_server.queue("Lydia, alas, with Wickham.", "I cannot tell.")
+    assert elizabeth.reply("With whom will Lydia run away?") == "I cannot tell."
+    for position, question, unknown in [
+        (6, "Does Mr. Darcy admire your fine eyes?", "fine eyes in the face"),
+        (8, "What did Miss Bingley say when the door was closed on you?", "paltry device"),
+        (45, "What did Miss Bingley say of how brown and coarse you looked?", "brown and coarse"),
+    ]:
+        elizabeth.set_narrative_position(position)
+        elizabeth.reply(question)
+        assert not any(unknown in source.text for source in elizabeth.sources)
     elizabeth.set_narrative_position(3)
     elizabeth.reply("Who is Charlotte?")
     assert "heard of" not in model_server.bodies[-1]["messages"][-1]["content"]
@@ -113,6 +122,6 @@ def test_a_telling_behind_ones_back_is_not_believed():
 
     telling = Hearsay(listener="Cy", teller="Bo", chapter=1, scene=1, start=1, end=2)
     scenes = [scene(0, ["Al", "Bo"], [telling]), scene(1, ["Bo", "Cy"])]
-    assert believed_to_know(scenes, scenes[0], "Bo", "Cy") == "told"
-    assert believed_to_know(scenes, scenes[0], "Al", "Cy") == "unaware"
-    assert believed_to_know(scenes, scenes[0], "Cy", "Al") == "saw"
+    assert scenes[0].thought_known(scenes, "Bo", "Cy") == "told"
+    assert scenes[0].thought_known(scenes, "Al", "Cy") == "unaware"
+    assert scenes[0].thought_known(scenes, "Cy", "Al") == "saw"

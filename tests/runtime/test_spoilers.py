@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 import pytest
-from standins.instances import instance_of
+from standins.instances import parroted
 from standins.pipeline import run_stages
 
 import avatar
@@ -41,10 +41,7 @@ class Parrot(Backend):
         yield " ".join(messages[-1].content.split()[8:40])
 
     def write_json(self, messages, schema, max_tokens):
-        answer = instance_of(schema)
-        if "answer" in answer:
-            answer["answer"] = re.findall(r"^\[\d+\] (.*)", messages[-1].content, re.MULTILINE)[-1][:380]
-        return json.dumps(answer)
+        return json.dumps(parroted(schema, messages[-1].content))
 
 
 def runs(text):

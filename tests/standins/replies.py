@@ -2,10 +2,11 @@
 
 import json
 import re
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from standins.instances import instance_of
+from standins.instances import parroted
 from standins.loopback import Loopback, Response
 
 CHAT_TEXT = "Let us take it one step at a time."
@@ -36,7 +37,7 @@ def event(data: dict, name: str | None = None) -> bytes:
 class ModelServer(Loopback):
     def __init__(self):
         super().__init__()
-        self._queue = []
+        self._queue, self._lock = [], threading.Lock()
 
     def queue(self, *replies: str | dict | Reply | Response):
         """Replies for the next requests: text, an object to send as JSON, or something finer."""
@@ -47,7 +48,10 @@ class ModelServer(Loopback):
         return [request.body for request in self.requests]
 
     def respond(self, body: dict, schema: dict | None) -> Response:
-        reply = self._queue.pop(0) if self._queue else instance_of(schema) if schema else CHAT_TEXT
+        with self._lock:
+            reply = self._queue.pop(0) if self._queue else None
+        if reply is None:
+            reply = parroted(schema, str(body["messages"][-1]["content"])) if schema else CHAT_TEXT
         if isinstance(reply, Response):
             return reply
         if not isinstance(reply, Reply):

@@ -11,6 +11,7 @@ import typer
 from avatar.cli import (
     catalogue,
     chat,
+    companion,
     emotion,
     evaluate,
     export,
@@ -41,6 +42,8 @@ app.command()(catalogue.shelf)
 app.command()(library.books)
 app.command()(library.remove)
 app.command()(library.cast)
+app.command()(companion.recap)
+app.command()(companion.who)
 app.command()(library.progress)
 app.command()(library.search)
 app.command()(inspect.inspect)

@@ -50,6 +50,8 @@ def chat(
     if new:
         persona.new_conversation()
     talk = TerminalChat(persona)
+    if interactive or talk.controls.view.story.read_through < persona.position:
+        note(talk.controls.view.how_far_read)
     if interactive:
         talk.interact()
     elif message is not None:
@@ -94,13 +96,10 @@ def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
     job = plan(
         Workspace.at(), source, {}, characters=[character] if character else [], until="profile", llm=llm
     )
-    # The embedded model would keep a first chat waiting for minutes, and code can measure enough to begin.
-    is_quick = job.model is not None and job.model.name.startswith("local:") and not _has_used_a_model(job)
-    if is_quick:
-        job = replace(job, llm="none")
+    # The embedded model would keep a first chat waiting, and code can measure enough to begin.
+    if job.model and job.model.name.startswith("local:"):
+        job = replace(job, through=0, llm=llm if _has_used_a_model(job) else "none")
     summarise(job, run(job))
-    if is_quick:
-        note(f"`avatar ingest {job.book.id}` adds traits, values and a snapshot for each chapter.")
     return job
 
 

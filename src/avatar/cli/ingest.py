@@ -41,8 +41,14 @@ def ingest(
     ] = None,
     until: Annotated[
         str,
-        Option(metavar="STAGE", help="The last stage: download, chapters, dialogues, index, profile or arc."),
+        Option(
+            metavar="STAGE",
+            help="The last stage: download, chapters, dialogues, index, read, profile or arc.",
+        ),
     ] = "arc",
+    through: Annotated[
+        int | None, Option(min=0, metavar="N", help="The model reads only up to this position.")
+    ] = None,
     llm: Llm = None,
     heading: Annotated[
         str | None, Option(metavar="REGEX", help="What chapter headings look like. Kept; '' forgets it.")
@@ -83,7 +89,16 @@ def ingest(
     shared = {"llm": llm, "spending_cap": SpendingCap(max_tokens_total), "is_one_of_many": len(wishes) > 1}
 
     def job_for(source: str) -> "Job":
-        return plan(workspace, source, settings, book_id=book_id, until=until, **shared, **wishes[source])
+        return plan(
+            workspace,
+            source,
+            settings,
+            book_id=book_id,
+            until=until,
+            through=through,
+            **shared,
+            **wishes[source],
+        )
 
     if dry_run:
         for source in wishes:
@@ -139,7 +154,12 @@ def _estimate(job: "Job") -> None:
     if not costs:
         say("This would make no model calls and use no tokens.")
         return
-    say(f"Estimate for {job.model.name if job.model else 'the review'}; nothing was sent.")
+    model = (
+        f"{job.model.name}, with a budget of {job.model.budget:,} tokens a prompt"
+        if job.model
+        else "the review"
+    )
+    say(f"Estimate for {model}; nothing was sent.")
     rows = [
         (work, f"{u.calls:,}", f"{u.prompt_tokens:,}", f"{u.output_tokens:,}") for work, u in costs.items()
     ]

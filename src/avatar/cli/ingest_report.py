@@ -26,7 +26,7 @@ def summarise(job: Job, outcome: Outcome) -> None:
             warn(f"Warning: {warning}")
     say(f"{manifest.title} ({manifest.book})", "bold")
     counts = {name: count for step in steps.values() for name, count in step.counts.items()}
-    wanted = ("chapters", "words", "lines", "characters", "chunks", "snapshots", "rules")
+    wanted = ("chapters", "words", "lines", "characters", "chunks", "notes", "snapshots", "rules")
     say("  " + ", ".join(f"{counts[name]:,} {name}" for name in wanted if name in counts))
     if outcome.seconds:
         times = ", ".join(f"{stage} {duration(spent)}" for stage, spent in outcome.seconds.items())
@@ -38,6 +38,8 @@ def summarise(job: Job, outcome: Outcome) -> None:
             f"  {job.model.name}: {used.calls:,} calls, {used.prompt_tokens:,} prompt tokens, "
             f"{used.output_tokens:,} output tokens"
         )
+    if job.wants("read") and 0 < (read := job.book.read_through) < counts["chapters"]:
+        say(f"  The model has read {read} of {counts['chapters']} chapters. A later run goes on from there.")
     if job.wants("profile"):
         _cast_and_next(job)
     else:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, Json, User
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from avatar.schemas.story import Evidence
 
 Entry = tuple[str, Sequence["Evidence"]]
+
+STORY_WORDS = 600
+LONGEST_QUOTE = 280  # characters
 
 
 def profile(
@@ -24,6 +28,7 @@ def profile(
     """Show a character's profile at a position."""
     from avatar.store.workspace import Workspace
     from avatar.story.position import open_profile
+    from avatar.story.recap import own_story, shortened
     from avatar.text.prose import plain
 
     view, shown = open_profile(Workspace.at(), character, book, at, user)
@@ -31,24 +36,29 @@ def profile(
         print(json.dumps(view.published(shown), indent=2))
         return
     say(f"{shown.name}, {view.described}", "bold")
-    for heading, entries in _sections(shown).items():
+    story: list[Entry] = [
+        (f"{each.chapter}. {each.text}", ()) for each in shortened(own_story(view, shown), STORY_WORDS)
+    ]
+    for heading, entries in {**_sections(shown), "Story so far": story}.items():
         if entries:
             say(f"\n{heading}", "bold")
         for line, evidence in entries:
             say(f"  {line}")
             for each in evidence[:1]:
-                say(f"      {each.chapter}: “{plain(each.text)}”", "dim")
+                say(
+                    f"      {each.chapter}: “{shorten(plain(each.text), LONGEST_QUOTE, placeholder=' …')}”",
+                    "dim",
+                )
     for part, reason in shown.absent.items():
         say(f"Absent: {part.replace('_', ' ')} ({reason})", "yellow")
 
 
 def _sections(shown: "Profile") -> dict[str, list[Entry]]:
-    from avatar.story.soul import people
-
     def joined(*parts: str | None) -> str:
         return ": ".join(part for part in parts if part)
 
     sections: dict[str, list[Entry]] = {
+        "Biography": [(each.description or "", each.evidence) for each in shown.biography],
         "Big Five": [
             (f"{name:18}{trait.score:.2f}", trait.evidence) for name, trait in shown.big_five.items()
         ],
@@ -64,7 +74,7 @@ def _sections(shown: "Profile") -> dict[str, list[Entry]]:
         "Habits": [(each.description or f"Often {each.name}.", each.evidence) for each in shown.habits],
         "Relationships": [
             (joined(each.name + (f" ({each.kind})" if each.kind else ""), each.description), each.evidence)
-            for each in people(shown)[:8]
+            for each in shown.relationships[:16]
         ],
         "Rules": [
             (f"When {each.trigger}, {each.action} ({each.support} scenes)", each.evidence[1:])
@@ -75,6 +85,8 @@ def _sections(shown: "Profile") -> dict[str, list[Entry]]:
         strongest = sorted(latest.emotions.items(), key=lambda pair: -pair[1])[:3]
         sections["Now"] = [
             *([(latest.summary, ())] if latest.summary else []),
+            *([(latest.feeling, ())] if latest.feeling else []),
+            *((each.description or "", each.evidence) for each in latest.changes),
             *((goal.description or "", goal.evidence) for goal in latest.goals),
             ("Feels " + ", ".join(f"{emotion} {level:.2f}" for emotion, level in strongest), ()),
         ]

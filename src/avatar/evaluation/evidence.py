@@ -55,7 +55,11 @@ def _claims(harness: Harness) -> list[CitedClaim]:
             for each in listed
             if each.name
         ),
-        *(CitedClaim(each.description, each.evidence) for each in whole.relationships if each.description),
+        *(
+            CitedClaim(each.description, each.evidence)
+            for each in (*whole.biography, *whole.relationships)
+            if each.description
+        ),
         *(
             CitedClaim(f"When {each.trigger}, {name} will {each.action}.", _answers(harness, each.evidence))
             for each in whole.rules

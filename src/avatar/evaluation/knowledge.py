@@ -13,10 +13,8 @@ from avatar.evaluation.entailment import disclaims
 from avatar.evaluation.harness import SCRIPTS, Harness
 from avatar.evaluation.trials import Trial
 from avatar.extractors.annotated_book import Sentence
-from avatar.extractors.arc.events import key_sentences
 from avatar.extractors.questions import question_template
 from avatar.schemas.story import Scene
-from avatar.story.beliefs import knows
 from avatar.text.prose import plain, stems
 
 RECALL, REFUSAL, ANACHRONISM = "recall before", "refusal after", "anachronisms"
@@ -65,7 +63,7 @@ def _key_sentence(harness: Harness, scene: Scene) -> Sentence | None:
     """One that names a scene in a question: short, whole, and with no "I" to mislead."""
     fitting = (
         each
-        for each in key_sentences(harness.annotated.sentences_of(scene))
+        for each in sorted(harness.annotated.sentences_of(scene), key=lambda s: (s.spoken, -len({*s.named})))
         if each.stands_alone
         and 12 <= each.length <= 28
         and not {"I", "my", "me", "you"} & {*each.text.split()}
@@ -86,7 +84,7 @@ class _Book:
 
     def _scenes(self, measure: str) -> list[Scene]:
         if measure == RECALL:
-            return [each for each in self.harness.view.scenes if knows(each, self.harness.me.name) == "saw"]
+            return [each for each in self.harness.view.scenes if self.harness.me.name in each.present]
         return [each for each in self.harness.view.story.scenes if each.chapter > self.position]
 
     def _people(self, measure: str) -> list[Probe]:

@@ -7,7 +7,7 @@ from statistics import mean
 from avatar.console import track
 from avatar.evaluation.harness import SCRIPTS, Harness
 from avatar.evaluation.trials import AVATAR, NAME_ONLY, Trial
-from avatar.extractors.arc.snapshots import FEELS
+from avatar.extractors.arc.accounts import FEELS
 from avatar.extractors.feelings import emotions_in
 from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question

@@ -7,7 +7,6 @@ from itertools import islice
 
 from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import Profile
-from avatar.story.soul import people
 from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.prose import plain, sentences
@@ -28,12 +27,12 @@ class Lore:
         self.view, self.profile = view, profile
         # Scenes and facts hold the names of the tables, which may be later ones. These are never shown.
         self.table_names = {each.character_id: each.name for each in view.story.cast}
-        me = self.table_names[profile.character_id]
+        self.me = me = self.table_names[profile.character_id]
         self.scenes = [scene for scene in view.scenes if me in scene.present]
         self.facts = [fact for fact in view.facts if me in fact.known_by]
         self.events = [(each.from_chapter, plain(each.object)) for each in self.facts if each.kind == "event"]
         self.witnessed = list(self._witnessed())
-        self.ties = {each.character_id: each for each in people(profile)}
+        self.ties = {each.character_id: each for each in profile.relationships}
 
     def entries(self) -> list[LoreEntry]:
         """People, the most talkative first, then places."""
@@ -69,7 +68,7 @@ class Lore:
         text = self.view.story.text
         for scene in self.scenes:
             for start, end in sentences(text, scene.start, scene.end):
-                if 8 <= len(text[start:end].split()) <= 50:
+                if 8 <= len(text[start:end].split()) <= 50 and not scene.hides(start, end, self.me):
                     yield scene.chapter, plain(text[start:end]).replace("“", "").replace("”", "")
 
 

@@ -26,6 +26,8 @@ class BookTables:
     mentions = _frame("mentions")
     scenes = _frame("scenes")
     chunks = _frame("chunks")
+    notes = _frame("notes")
+    summaries = _frame("summaries")
     facts = _frame("facts")
     snapshots = _frame("snapshots")
     rules = _frame("rules")

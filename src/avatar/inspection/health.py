@@ -12,7 +12,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.record import Record
 from avatar.store.book import BookFiles
 
-EXPECTED_STEPS = ("chapters", "dialogues", "index", "arc")
+EXPECTED_STEPS = ("chapters", "dialogues", "index", "read", "arc")
 
 
 class AttributionHealth(Record):

@@ -10,8 +10,9 @@ from pydantic import ValidationError, create_model
 
 from avatar.llm.spending_cap import SpendingCap
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import Form, Message, Question, Usage
+from avatar.schemas.model import Form, Message, Question, Request, Usage
 from avatar.templates import render
+from avatar.threads import as_finished
 
 ATTEMPTS = 3
 
@@ -23,6 +24,7 @@ class Backend(ABC):
     budget: int
     concurrency = 1
     english_only = False
+    weighs_in_one_pass = False  # `choose` reads its context once, and writes nothing
 
     def __init__(self) -> None:
         self.usage = Usage()
@@ -54,6 +56,14 @@ class Backend(ABC):
         plain = len(text.encode("ascii", "ignore"))
         return int(plain / 3.6) + len(text.encode("utf-8", "replace")) - plain + 1
 
+    def likely_tokens(self, text: str) -> int:
+        """For estimates of cost, where `count_tokens` errs high."""
+        return self.count_tokens(text)
+
+    def as_sent(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
+        """All that the model reads for a JSON answer."""
+        return "\n".join(message.content for message in messages)
+
     def record(self, prompt_tokens: int, output_tokens: int) -> None:
         self.spending_cap.spend(prompt_tokens + output_tokens)
         with self._counting:
@@ -76,6 +86,15 @@ class Backend(ABC):
             f"{self.name} gave no valid JSON in {ATTEMPTS} attempts ({fault}). "
             "Run the command again, or pick another model with --llm."
         )
+
+    def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
+        def fill(request: Request[Form]) -> Form | None:
+            try:
+                return self.fill(request.messages, request.form, max_tokens=request.max_tokens)
+            except UnusableAnswerError:
+                return None
+
+        return as_finished(self.concurrency, fill, requests)
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         if not questions:

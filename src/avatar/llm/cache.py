@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from avatar.files import replace_file
-from avatar.schemas.model import Form, LanguageModel, Message, Question
+from avatar.schemas.model import Form, LanguageModel, Message, Question, Request
 
 Answer = TypeVar("Answer")
 
@@ -33,10 +33,25 @@ class CachedModel:
 
     def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
         return self._answer(
-            [[astuple(message) for message in messages], form.model_json_schema()],
+            _asked(messages, form),
             ask=lambda: self.model.fill(messages, form, max_tokens=max_tokens).model_dump(mode="json"),
             read=form.model_validate,
         )
+
+    def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
+        paths = [self._path(_asked(request.messages, request.form)) for request in requests]
+        waiting = []
+        for number, request in enumerate(requests):
+            try:
+                saved = request.form.model_validate_json(paths[number].read_bytes())
+            except (FileNotFoundError, ValueError):
+                waiting.append(number)
+            else:
+                yield number, saved
+        for place, answer in self.model.fill_each([requests[each] for each in waiting]) if waiting else ():
+            if answer and self.keep:
+                replace_file(paths[waiting[place]], answer.model_dump_json())
+            yield waiting[place], answer
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         return self._answer(
@@ -45,9 +60,12 @@ class CachedModel:
             read=lambda rows: [[float(share) for share in row] for row in rows],
         )
 
-    def _answer(self, request: object, ask: Callable[[], object], read: Callable[[Any], Answer]) -> Answer:
+    def _path(self, request: object) -> Path:
         key = hashlib.sha256(json.dumps([ANSWERS_VERSION, self.name, request]).encode()).hexdigest()
-        path = self.folder / f"{key[:32]}.json"
+        return self.folder / f"{key[:32]}.json"
+
+    def _answer(self, request: object, ask: Callable[[], object], read: Callable[[Any], Answer]) -> Answer:
+        path = self._path(request)
         try:
             return read(json.loads(path.read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):  # never asked, or the file is damaged
@@ -55,3 +73,7 @@ class CachedModel:
         if self.keep:
             replace_file(path, json.dumps(answer))
         return read(answer)
+
+
+def _asked(messages: Sequence[Message], form: type[Form]) -> object:
+    return [[astuple(message) for message in messages], form.model_json_schema()]

@@ -3,14 +3,16 @@
 import json
 import logging
 import math
+import os
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from avatar.console import note
 from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
 from avatar.llm.json_forms import closed, grammar_safe, without_string_limits
 from avatar.llm.openai_stream import Reader, was_truncated
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 OFFICIAL_HOST = "api.openai.com"
 SMALL_BUDGET = 2_800  # leaves room for a schema and an answer in Ollama's default of 4,096
 LETTERS = ascii_uppercase[:20]  # servers list twenty likely tokens at most
+MOST_WEIGHED = 2  # questions; each costs calls that repeat the context, so more are asked all at once
 
 OFFICIAL_ADVICE = Advice(
     key="Set OPENAI_API_KEY to a valid key, or OPENAI_BASE_URL to a server of your own.",
@@ -64,6 +67,8 @@ class OpenAIModel(RemoteBackend):
     def check(self) -> None:
         if not read_key("OPENAI_API_KEY") and self._official:
             raise ModelError(f"{self.name} needs a key. {self.advice.key}")
+        if not self._official and not os.environ.get("AVATAR_CONTEXT_TOKENS"):
+            _tell_budget(self.name, self.budget)
 
     @cached_property
     def _client(self) -> "OpenAI":
@@ -74,6 +79,8 @@ class OpenAIModel(RemoteBackend):
         return openai.OpenAI(api_key=key, base_url=self._url, timeout=openai.Timeout(600, connect=5))
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
+        if len(questions) > MOST_WEIGHED:
+            return super().choose(context, questions)
         weighed = map_concurrently(self, lambda question: self._weigh(context, question), questions)
         left = [question for question, weights in zip(questions, weighed, strict=True) if not weights]
         asked = iter(super().choose(context, left))
@@ -165,6 +172,14 @@ class OpenAIModel(RemoteBackend):
             form = {"name": "answer", "strict": True, "schema": adapt(closed(call.schema))}
             request["response_format"] = {"type": "json_schema", "json_schema": form}
         return request
+
+
+@cache
+def _tell_budget(name: str, budget: int) -> None:
+    note(
+        f"{name} gets a budget of {budget:,} tokens a prompt, since the server's context is unknown. "
+        f"If it takes more, set AVATAR_CONTEXT_TOKENS, as to {HOSTED_BUDGET}."
+    )
 
 
 def _messages(call: Call) -> list[Message]:

@@ -1,5 +1,6 @@
 """What the back ends outside this process share: one call's life, from request to verdict."""
 
+import json
 import os
 import re
 import threading
@@ -12,7 +13,7 @@ from typing import Any, Literal
 
 from avatar.llm.base import Backend
 from avatar.llm.failures import Advice, broke_off, overflowed, refused
-from avatar.llm.json_forms import inline_references, mend_choices
+from avatar.llm.json_forms import closed, inline_references, mend_choices
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.schemas.model import Message
 
@@ -48,12 +49,17 @@ class RemoteBackend(Backend):
         super().__init__()
         self.name = name
         self.budget = _number_setting("AVATAR_CONTEXT_TOKENS", 8000) or default_budget
-        usual = HOSTED_CONCURRENCY if default_budget == HOSTED_BUDGET else 1
-        self.concurrency = _number_setting("AVATAR_CONCURRENCY", HOSTED_CONCURRENCY) or usual
+        self.concurrency = _number_setting("AVATAR_CONCURRENCY", HOSTED_CONCURRENCY) or HOSTED_CONCURRENCY
 
     @abstractmethod
     def exchange(self, call: Call) -> Generator[str, None, None]:
         """Send the call, yield its visible text, and note its counts and its ending on it."""
+
+    def likely_tokens(self, text: str) -> int:
+        return round(0.9 * self.count_tokens(text))  # four characters of English a token
+
+    def as_sent(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
+        return super().as_sent(messages, schema) + json.dumps(closed(schema), separators=(",", ":"))
 
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
         call = Call(messages, max_tokens, is_a_reply=True)

@@ -5,13 +5,16 @@ from collections.abc import Collection
 from avatar.runtime.record import TurnRecord
 from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import Profile
+from avatar.store.classifier import OTHER
 from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder
-from avatar.story.beliefs import believed_to_know
-from avatar.story.retrieval import Retriever
+from avatar.story.recap import own_story, shortened
+from avatar.story.retrieval import Retrieved, Retriever
 from avatar.story.rules import firing
-from avatar.story.soul import people
+from avatar.story.spoilers import later_answer
 from avatar.text.language import ENGLISH
+from avatar.text.prose import stems
 
+FUTURE = "asks_of_future"
 KNOWING = {
     "saw": "{} was there, and so knows of it.",
     "told": "{} was not there, but has been told of it.",
@@ -25,9 +28,12 @@ def gather(
     view, foreign = retriever.view, record.language != ENGLISH
     if "recall" not in off:
         named = [each for each in view.mentioned(record.query) if each in (retriever.me, *record.people)]
-        record.passages = retriever.find(record.query, words, named[:2], foreign=foreign)
+        recap = _recap(retriever, profile, words) if record.intent == "asks_for_recap" else []
+        record.passages = recap or retriever.find(record.query, words, named[:2], foreign=foreign)
     if "spoilers" not in off:
         record.not_yet_met = view.story.names.later_people(record.message, view.position, profile.name)
+        if view.position < view.story.end and not foreign and record.intent in (OTHER, "follow_up", FUTURE):
+            record.later_words = _later_words(record, retriever)
     if "rules" not in off:
         embedder = Embedder(MULTILINGUAL_MODEL) if foreign else retriever.search.embedder
         fired = firing(profile.rules, record.message, embedder)
@@ -39,8 +45,25 @@ def gather(
         record.desires = [goal.description for goal in profile.snapshots[-1].goals if goal.description]
 
 
+def _later_words(record: TurnRecord, retriever: Retriever) -> set[str]:
+    """What would give away the answer, if it lies ahead. Whatever the character recalls is free to say."""
+    is_of_future = record.intent == FUTURE
+    found = later_answer(retriever.view, retriever.search, record.query, is_of_future=is_of_future)
+    recalled = [] if is_of_future else [each.shown for each in record.passages]
+    return found - {*stems(" ".join([record.query, record.message, *recalled]))}
+
+
+def _recap(retriever: Retriever, profile: Profile, words: int) -> list[Retrieved]:
+    view = retriever.view
+    return [
+        Retrieved(source, next(s for s in view.scenes if s.end > source.start), each.text, first_hand=True)
+        for each in shortened(own_story(view, profile), words)
+        for source in each.evidence[-1:]
+    ]
+
+
 def _attitude(profile: Profile, other: Character) -> list[str]:
-    stances = (each for each in people(profile) if each.character_id == other.character_id)
+    stances = (each for each in profile.relationships if each.character_id == other.character_id)
     return [each.description for each in stances if each.description]
 
 
@@ -50,9 +73,9 @@ def _who_knows(record: TurnRecord, retriever: Retriever) -> list[str]:
         return []
     view, scene, (first, *rest) = retriever.view, record.passages[0].scene, record.people
     name = view.shown_names[first.name]
-    beliefs = [KNOWING[believed_to_know(view.scenes, scene, retriever.me.name, first.name)].format(name)]
+    beliefs = [KNOWING[scene.thought_known(view.scenes, retriever.me.name, first.name)].format(name)]
     for second in rest[:1]:
-        is_aware = believed_to_know(view.scenes, scene, first.name, second.name) != "unaware"
+        is_aware = scene.thought_known(view.scenes, first.name, second.name) != "unaware"
         thinks = "is aware" if is_aware else "has no reason to think"
         beliefs.append(f"{name} {thinks} that {view.shown_names[second.name]} knows of it.")
     return beliefs

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from avatar.runtime.classifier import classifier
 from avatar.runtime.record import Fault, TurnRecord
+from avatar.store.classifier import classifier
 from avatar.store.search import Search
 from avatar.story.spoilers import is_later_event
 from avatar.story.view import View
 from avatar.text.language import ENGLISH
-from avatar.text.prose import fold, plain, sentence_ends, sentences
+from avatar.text.prose import fold, plain, sentence_ends, sentences, stems
 from avatar.text.slurs import SLUR
 
 OUT_OF_CHARACTER = 0.55
@@ -54,9 +54,8 @@ class Guard:
     def _fault(self, sentence: str, record: TurnRecord, threshold: float) -> Fault | None:
         if SLUR.search(sentence):
             return "slur"
-        scores = classifier("replies", foreign=record.language != ENGLISH).scores([plain(sentence)])
         may_step_out = "voice" in self.off or record.intent in ("distress", "asks_if_real")
-        if not may_step_out and (scores["out_of_character"] >= threshold or _PROMPT_MARKUP.search(sentence)):
+        if not may_step_out and _out_of_character(sentence, record) >= threshold:
             return "out_of_character"
         return "spoiler" if self._spoilers_remain and self._spoils(sentence, record) else None
 
@@ -67,8 +66,10 @@ class Guard:
             return True
         if record.language != ENGLISH:
             return False
+        if record.later_words & {*stems(sentence)}:
+            return True
         # Names would outweigh the kind of sentence in its embedding.
-        scores = classifier("replies", foreign=False).scores(
+        scores = classifier(__file__, "replies").scores(
             [self.view.story.names.masked(plain(sentence), "someone")]
         )
         kind = max(("prediction", "event", "denial"), key=lambda label: scores[label])
@@ -76,6 +77,13 @@ class Guard:
             return False
         claim = _I.sub(lambda found: self.name + "'s" * bool(found[1]), plain(sentence))
         return is_later_event(self.view, self.search, claim, is_prediction=kind == "prediction")
+
+
+def _out_of_character(sentence: str, record: TurnRecord) -> float:
+    if _PROMPT_MARKUP.search(sentence):
+        return 1
+    model = classifier(__file__, "replies", foreign=record.language != ENGLISH)
+    return model.scores([plain(sentence)])["out_of_character"]
 
 
 def _growing_sentences(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:

@@ -39,10 +39,14 @@ class Prompter:
                 "English words at once. Send it in parts, or pick a larger model with --llm."
             )
 
-    def is_long_enough(self, reply: str) -> bool:
+    def most_words(self, record: TurnRecord) -> int:
+        return self.reply_words * (3 if record.intent == "asks_for_recap" else 1)
+
+    def is_long_enough(self, record: TurnRecord) -> bool:
         """A small model wanders if it is left to go on. A list is left to finish."""
+        reply = record.reply
         is_whole = len(reply) + 1 in sentence_ends(f"{reply} A")
-        return is_whole and len(reply.split()) >= self.reply_words and not _LIST_ITEM.search(reply)
+        return is_whole and len(reply.split()) >= self.most_words(record) and not _LIST_ITEM.search(reply)
 
     def stable(self, conversation: Conversation) -> list[Message]:
         """What changes only with the position and the identity files."""

@@ -28,6 +28,7 @@ class TurnRecord(BaseModel):
     # gather
     passages: list[Retrieved] = Field(default=[], exclude=True)
     not_yet_met: list[str] = Field(default=[], exclude=True)
+    later_words: set[str] = Field(default=set(), exclude=True)  # for the guard; never shown to the model
     beliefs: list[str] = []
     desires: list[str] = []
     rules: list[str] = []

@@ -67,8 +67,8 @@ class Session:
 
     def turn(self, message: str) -> Generator[str, None, None]:
         """The reply, piece by piece, and then any notice."""
-        self.model.start_loading()
         self.prompter.check(message)
+        self.model.start_loading()
         self.conversation = self.memory.open(self.soul)  # it may have lapsed, or been compacted
         record = TurnRecord(message=message, history=self.memory.history(self.conversation))
         saved = self.bookmark.saved
@@ -97,14 +97,14 @@ class Session:
     def _generate_and_check(self, record: TurnRecord) -> Iterator[str]:
         """A rejected sentence ends an attempt, and the next goes on from what was shown."""
         for attempt in range(1, ATTEMPTS + 1):
-            stream = self.model.stream(_request(record), max_tokens=4 * self.prompter.reply_words)
+            stream = self.model.stream(_request(record), max_tokens=4 * self.prompter.most_words(record))
             with closing(stream):  # type: ignore[type-var]
                 for number, piece in enumerate(self.guard.checked(stream, record)):
                     if number == 0:
                         piece = " " * bool(record.reply) + piece.lstrip()
                     record.reply += piece
                     yield piece
-                    if self.prompter.is_long_enough(record.reply):
+                    if self.prompter.is_long_enough(record):
                         break
             if len(record.rejections) < attempt:
                 break

@@ -2,9 +2,9 @@
 
 import re
 
-from avatar.runtime.classifier import OTHER, classifier
 from avatar.runtime.record import TurnRecord
 from avatar.schemas.dialogue import Character
+from avatar.store.classifier import OTHER, classifier
 from avatar.story.view import View
 from avatar.text.language import ENGLISH, detect_language
 from avatar.text.prose import sentences
@@ -15,7 +15,9 @@ THRESHOLDS = {
     "asks_if_real": 0.55,
     "asks_who_knows": 0.45,
     "asks_of_last_time": 0.5,
+    "asks_for_recap": 0.55,
     "follow_up": 0.48,
+    "asks_of_future": 0.5,
 }
 LONGEST_QUERY = 400  # characters
 
@@ -39,7 +41,7 @@ def understand(record: TurnRecord, view: View, me: Character) -> None:
 
 def intent_of(message: str, *, foreign: bool) -> str:
     """One sentence of a long message is enough to show distress."""
-    model = classifier("messages", foreign=foreign)
+    model = classifier(__file__, "messages", foreign=foreign)
     scores = model.scores([message])
     if len(parts := [message[start:end] for start, end in sentences(message)]) > 1:
         scores["distress"] = max(scores["distress"], model.scores(parts)["distress"])

@@ -21,7 +21,8 @@ Row = TypeVar("Row", bound=BaseModel)
 
 TEXT = ("text.txt", "chapters.parquet")
 DIALOGUE = ("dialogues.parquet", "characters.parquet", "mentions.parquet", "scenes.parquet")
-ARC = ("facts.parquet", "snapshots.parquet", "rules.parquet")
+NOTES = ("notes.parquet", "summaries.parquet", "facts.parquet")
+ARC = ("snapshots.parquet", "rules.parquet")
 RENAMING_SECONDS = 0.2  # ample for a writer to move a finished stage's files into place
 
 
@@ -45,6 +46,10 @@ class BookFiles:
     @property
     def answers(self) -> Path:
         return self.root / "data" / "answers" / self.id
+
+    @property
+    def readings(self) -> Path:
+        return self.answers / "readings"
 
     @property
     def profiles(self) -> Path:
@@ -71,12 +76,15 @@ class BookFiles:
         paths = {name: self.folder / name for name in names}
         return {name: digest(path.read_bytes()) if path.is_file() else "" for name, path in paths.items()}
 
-    def holds(self, name: str) -> bool:
-        """Whether a step is done, and the files it read and wrote are still as they were."""
+    def holds(self, name: str, only: Sequence[str] | None = None) -> bool:
+        """Whether a step is done, and the files it read and wrote are still as they were.
+
+        `only` limits the files that count.
+        """
         step = self.manifest.steps.get(name) if self.exists else None
         if step is None:
             return False
-        files = step.inputs | step.outputs
+        files = {file: was for file, was in (step.inputs | step.outputs).items() if file in (only or [file])}
         return self.hashes(list(files)) == files
 
     def require(self, *steps: str) -> None:
@@ -88,6 +96,13 @@ class BookFiles:
                 raise AvatarError(
                     f"The {step} stage of {self.id} {state}. Run `avatar ingest {self.id} --until {step}`."
                 )
+
+    @property
+    def read_through(self) -> int:
+        """The last chapter on which there are notes that fit the text and the cast."""
+        if "read" in self.manifest.steps and not self.holds("read"):
+            time.sleep(RENAMING_SECONDS)
+        return self.manifest.steps["read"].counts["read_through"] if self.holds("read") else 0
 
     def text(self) -> str:
         return (self.folder / "text.txt").read_bytes().decode("utf-8")

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from avatar.files import replace_files
-from avatar.schemas.manifest import Manifest, Step
+from avatar.schemas.manifest import FORMAT_VERSION, Manifest, Step
 from avatar.schemas.profile import Profile
 from avatar.schemas.tables import as_parquet
 from avatar.store.book import BookFiles, digest
@@ -41,5 +41,6 @@ class Revision:
 
     def save(self) -> None:
         """The manifest goes last, so a run that is killed on the way does the step again."""
-        manifest = self.manifest.model_copy(update={"steps": self.steps}).model_dump_json(indent=2) + "\n"
+        changes = {"steps": self.steps, "format_version": FORMAT_VERSION}
+        manifest = self.manifest.model_copy(update=changes).model_dump_json(indent=2) + "\n"
         replace_files({**self.contents, self.files.folder / "manifest.json": manifest})

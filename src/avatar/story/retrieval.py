@@ -1,20 +1,22 @@
-"""The passages that a character can know and that bear on a message."""
+"""The passages and notes that a character can know and that bear on a message."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.story import Evidence, Scene
 from avatar.store.embedding import rerank
 from avatar.store.search import Search
-from avatar.story.beliefs import knows
 from avatar.story.introductions import introduction
+from avatar.story.note_search import NoteSearch
 from avatar.story.view import View
-from avatar.text.prose import plain, sentences, stems
+from avatar.text.prose import WORD, plain, sentences, stems, straight_quotes
 from avatar.text.slurs import without_slurs
 
 SNIPPET_WORDS = 25  # at least, in whole sentences
@@ -22,12 +24,12 @@ LONGEST_SNIPPET = 600  # characters; a longer sentence is cut
 CANDIDATES = 26  # snippets that the cross-encoder reads
 LAST_WORD_REACH = 100  # snippets, by first-stage rank
 MOST_SEEDS = 8
+NOTES_SHARE = 0.45  # of the words, at most
 COSINE_WEIGHT = 20.0
 FIRST_STAGE_WEIGHT = 0.12
 HEARSAY = 1.0  # log-odds against a scene that the character was only told of
 LEAST_RELEVANCE = -8.0  # the cross-encoder gives about -11 to what has no bearing
 
-_STRAIGHT = str.maketrans("“”‘’", "\"\"''")  # a curly mark can cost three tokens
 _SAYS_I = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e)\b")
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_SNIPPET}}}(?!\S)|\S{{1,{LONGEST_SNIPPET}}}", re.DOTALL)
 
@@ -55,12 +57,13 @@ class Retriever:
     def __init__(self, view: View, search: Search, me: Character) -> None:
         self.view, self.search, self.me = view, search, me
         self.text = view.story.text
-        self.scenes = [scene for scene in view.scenes if knows(scene, me.name) != "unaware"]
+        self.scenes = [scene for scene in view.scenes if scene.known_to(me.name) != "unaware"]
         self.snippets = [snippet for scene in self.scenes for snippet in self._snippets(scene)]
         self.starts = [snippet.start for snippet in self.snippets]
         middles = [(snippet.start + snippet.end) // 2 for snippet in self.snippets]
         self.windows = np.searchsorted([window.start for window in search.windows], middles, "right") - 1
         self.prior = np.array([-HEARSAY * (me.name not in each.scene.present) for each in self.snippets])
+        self.notes = NoteSearch(search, view.notes_known_to(me.name))
 
     def find(
         self, query: str, words: int, people: Sequence[Character] = (), *, foreign: bool = False
@@ -69,12 +72,31 @@ class Retriever:
         if not self.snippets:
             return []
         evidence = self.search.evidence(query, self.view.position, COSINE_WEIGHT, foreign=foreign)
+        notes = [
+            Retrieved(note.evidence, scene, without_slurs(note.text), scene.known_to(self.me.name) != "told")
+            for scene, note in self.notes.find(query, evidence, int(NOTES_SHARE * words), foreign=foreign)
+        ]
+        words -= sum(len(each.shown.split()) for each in notes)
+        passages = self._find_passages(query, evidence, words, people, foreign=foreign)
+        return [*passages[:1], *notes, *passages[1:]]
+
+    def _find_passages(
+        self,
+        query: str,
+        evidence: NDArray[np.float64],
+        words: int,
+        people: Sequence[Character],
+        *,
+        foreign: bool,
+    ) -> list[Retrieved]:
         scores = evidence[self.windows] + self.prior
         ranked: list[int] = np.argsort(-scores, kind="stable").tolist()
         if foreign:  # the cross-encoder reads only English
             return self._passages(ranked[:MOST_SEEDS], words)
         offsets = (introduction(self.view, person, self.scenes) for person in people)
-        introductions = [bisect_right(self.starts, offset) - 1 for offset in offsets if offset is not None]
+        introductions = [
+            max(0, bisect_right(self.starts, offset) - 1) for offset in offsets if offset is not None
+        ]
         scores[introductions] = scores.max()
         candidates = list(dict.fromkeys([*ranked[:CANDIDATES], *introductions]))
         snippets = [self.snippets[each] for each in candidates]
@@ -118,7 +140,7 @@ class Retriever:
                 words -= self.snippets[number].words
         runs: list[list[int]] = []
         for number in sorted(taken):
-            if runs and runs[-1][-1] == number - 1 and self._share_a_scene(number - 1, number):
+            if runs and runs[-1][-1] == number - 1 and self._follows_on(number):
                 runs[-1].append(number)
             else:
                 runs.append([number])
@@ -126,6 +148,11 @@ class Retriever:
 
     def _share_a_scene(self, one: int, other: int) -> bool:
         return 0 <= other < len(self.snippets) and self.snippets[one].scene is self.snippets[other].scene
+
+    def _follows_on(self, number: int) -> bool:
+        """Whether a snippet adjoins the one before it, with nothing private left out between them."""
+        before, snippet = self.snippets[number - 1 : number + 1]
+        return before.scene is snippet.scene and not WORD.search(self.text, before.end, snippet.start)
 
     def _retrieved(self, run: list[int]) -> Retrieved:
         start, end, scene = (
@@ -142,6 +169,11 @@ class Retriever:
             for start, end in sentences(self.text, scene.start, scene.end)
             for piece in _PIECE.finditer(self.text[start:end])
         ]
+        for is_hidden, run in groupby(spans, lambda span: scene.hides(span[0], span[1], self.me.name)):
+            if not is_hidden:
+                yield from self._joined(list(run), scene)
+
+    def _joined(self, spans: list[tuple[int, int]], scene: Scene) -> Iterator[Snippet]:
         first = 0
         for last, (_, end) in enumerate(spans, 1):
             start = spans[first][0]
@@ -164,7 +196,7 @@ class Retriever:
                 pieces.append(f"{self._called(line.speaker)}: ")
             place, speaker = min(line.end + 1, source.end), line.speaker
             pieces.append(self.text[start:place])
-        shown = without_slurs(plain("".join(pieces) + self.text[place : source.end])).translate(_STRAIGHT)
+        shown = straight_quotes(without_slurs(plain("".join(pieces) + self.text[place : source.end])))
         if narrator and narrator != self.me.name and _SAYS_I.search(narrated + self.text[place : source.end]):
             return f"(as {self._called(narrator)} tells it) {shown}"
         return shown

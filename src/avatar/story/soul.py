@@ -1,13 +1,16 @@
 """Writes who a character is, from the view at a position."""
 
+from itertools import groupby, islice
 from math import ceil
 
 from avatar.schemas.profile import Profile, Relationship, TraitName
+from avatar.story.recap import own_story, shortened
 from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.prose import plain
 
 FULL_BUDGET = 12_000  # tokens
+TOKENS_A_STORY_WORD = 12  # of the budget
 MARKED = 0.1  # how far from the middle a trait must lie to be mentioned
 POLES: dict[TraitName, tuple[str, str]] = {
     "openness": ("conventional", "curious"),
@@ -22,14 +25,8 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
     """`profile` is the view's. A smaller prompt budget gets fewer of each part."""
     share = min(1.0, budget / FULL_BUDGET)
     leanings = {name: trait.score - 0.5 for name, trait in profile.big_five.items()}
-    latest = profile.snapshots[-1] if profile.snapshots else None
     title_spoils = view.story.names.unmet(
         f"of {view.story.title}", view.position, profile.name, strangers=False
-    )
-    beliefs = (
-        [plain(each.description or "") for each in latest.knowledge[-max(1, int(6 * share)) :]]
-        if latest
-        else []
     )
     return render(
         __file__,
@@ -40,17 +37,35 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
         traits=[POLES[name][leaning > 0] for name, leaning in leanings.items() if abs(leaning) >= MARKED],
         samples=[plain(each.text) for each in profile.voice.samples[-max(1, int(12 * share)) :]],
         tones=_tones(leanings),
-        people=people(profile)[: max(5, int(12 * share))],
-        latest=latest,
-        beliefs=list(dict.fromkeys([*beliefs, *([latest.summary] if latest and latest.summary else [])])),
+        biography=_biography(profile, max(2, ceil(4 * share))),
+        people=_people(profile, max(5, int(16 * share))),
+        story=(story := shortened(own_story(view, profile), min(budget, FULL_BUDGET) // TOKENS_A_STORY_WORD)),
+        lately=_lately(profile, has_story=bool(story)),
     )
 
 
-def people(profile: Profile) -> list[Relationship]:
-    """The chief relationships, then any others from the latest snapshot."""
-    traced = profile.snapshots[-1].relationships if profile.snapshots else []
-    chief = {each.character_id for each in profile.relationships}
-    return [*profile.relationships, *(each for each in traced if each.character_id not in chief)]
+def _biography(profile: Profile, most: int) -> list[str | None]:
+    """The first claims on each topic. The family is listed with the other people."""
+    topics = groupby((each for each in profile.biography if each.name != "family"), lambda each: each.name)
+    return [claim.description for _, claims in topics for claim in islice(claims, most)]
+
+
+def _people(profile: Profile, most: int) -> list[Relationship]:
+    """The closest, and as many again of those with a tie."""
+    tied = [each for each in profile.relationships[most:] if each.kind]
+    return [*profile.relationships[:most], *tied[: most + 2]]
+
+
+def _lately(profile: Profile, *, has_story: bool) -> list[str]:
+    if not profile.snapshots:
+        return []
+    latest = profile.snapshots[-1]
+    lines = [
+        "" if has_story else latest.summary,
+        latest.feeling,
+        *(goal.description for goal in latest.goals),
+    ]
+    return [line for line in lines if line]
 
 
 def _tones(leanings: dict[TraitName, float]) -> dict[str, str]:

@@ -5,15 +5,18 @@ Position N means "after chapter N"; 0 is before the story starts.
 
 import json
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character, Line
-from avatar.schemas.profile import Claim, Profile, Relationship, Rule, Snapshot, SpeechPattern
+from avatar.schemas.notes import ChapterSummary, Note, SceneNotes
+from avatar.schemas.profile import Claim, Profile, Relationship, Rule, Snapshot, SpeechPattern, Stance
 from avatar.schemas.story import Evidence, Fact, Scene
 from avatar.store.book import BookFiles
 from avatar.text.names import Names, is_somebody
@@ -36,7 +39,14 @@ class Story:
         self.cast = files.read(Character)
         self.scenes = files.read(Scene)
         self.lines = files.read(Line)
-        self.facts = files.read(Fact) if files.holds("facts") else []
+        self.read_through = files.read_through
+        self.notes = files.read(SceneNotes) if self.read_through else []
+        self.summaries = files.read(ChapterSummary) if self.read_through else []
+        self.facts = (
+            files.read(Fact) if files.holds("read") or files.holds("facts") else []
+        )  # format 1's step
+        for row in self.notes:
+            self.scenes[row.scene] = row.amended(self.scenes[row.scene])
         files.require("chapters", "dialogues")
         self.end = len(self.chapters)
 
@@ -65,6 +75,18 @@ class View:
     @property
     def described(self) -> str:
         return describe_position(self.position, self.story.chapters)
+
+    @property
+    def how_far_read(self) -> str:
+        story = self.story
+        if story.read_through == story.end:
+            return "The model has read the whole book."
+        done = (
+            f"has read {story.read_through} of {story.end} chapters"
+            if story.read_through
+            else "has not read this book yet"
+        )
+        return f"The model {done}. `avatar ingest {story.files.id}` reads on."
 
     @cached_property
     def shown_names(self) -> dict[str, str]:
@@ -115,6 +137,15 @@ class View:
             if fact.from_chapter <= self.position < (fact.until_chapter or self.story.end + 1)
         ]
 
+    @cached_property
+    def notes(self) -> list[SceneNotes]:
+        """With names as in the tables, outside the notes' own words."""
+        return [row for row in self.story.notes if row.chapter <= self.position]
+
+    def notes_known_to(self, name: str) -> list[tuple[Scene, Note]]:
+        found = ((self.scenes[row.scene], note) for row in self.notes for note in row.notes)
+        return [(scene, note) for scene, note in found if note.is_known(scene, name)]
+
     def mentioned(self, text: str) -> list[Character]:
         """Those met so far whom a text names, in its order."""
         rest, found = f" {fold(text)} ".replace("'s ", " "), {}
@@ -139,6 +170,7 @@ class View:
                 "name": self.story.names.of(me, self.position),
                 "aliases": [alias for alias in me.aliases if alias.first_chapter <= self.position],
                 "voice": whole.voice.model_copy(update={"samples": self._read(whole.voice.samples)}),
+                "biography": [each for each in whole.biography if self._holds(each)],
                 "big_five": {
                     name: trait.model_copy(update={"evidence": self._read(trait.evidence)})
                     for name, trait in whole.big_five.items()
@@ -148,7 +180,7 @@ class View:
                 ],
                 "values": [self._labelled(each) for each in whole.values],
                 "reasoning_style": [self._labelled(each) for each in whole.reasoning_style],
-                "habits": [self._labelled(each) for each in whole.habits if each.name or self._holds(each)],
+                "habits": [self._labelled(each) for each in whole.habits if self._holds(each)],
                 "relationships": self._relationships(whole.relationships, snapshots),
                 "rules": [self._rule(rule) for rule in whole.rules if rule.from_chapter <= self.position],
                 "snapshots": snapshots,
@@ -187,19 +219,37 @@ class View:
         return rule.model_copy(update=seen)
 
     def _relationships(
-        self, chief: Sequence[Relationship], snapshots: Sequence[Snapshot]
+        self, known: Sequence[Relationship], snapshots: Sequence[Snapshot]
     ) -> list[Relationship]:
-        """The latest word on each of the chief relationships."""
-        traced = {each.character_id: each for each in snapshots[-1].relationships} if snapshots else {}
+        """The latest word on each, the closest first. `earlier` shows how it has moved."""
+        histories: dict[str, list[Stance]] = defaultdict(list)
+        for each in (*known, *(one for snapshot in snapshots for one in snapshot.relationships)):
+            histories[each.character_id] += (s for s in (*each.earlier, each) if self._holds(s))
+        closest = [each.character_id for each in snapshots[-1].relationships] if snapshots else []
         names = {each.character_id: self.shown_names.get(each.name) for each in self.story.cast}
         standing = []
-        for whole in chief:
-            key = whole.character_id
-            stances = [each for each in (*whole.earlier, whole) if self._holds(each)]
-            if key in traced and not (stances and stances[-1].from_chapter >= traced[key].from_chapter):
-                stances.append(traced[key])
-            if stances and (name := names.get(key)):
-                earlier = [each for each in whole.earlier if each in stances[:-1]]
-                fields = {**dict(stances[-1]), "character_id": key, "name": name, "earlier": earlier}
+        for key in dict.fromkeys([*closest, *histories]):
+            by_chapter = {each.from_chapter: each for each in histories[key]}
+            if by_chapter and (name := names.get(key)):
+                stances = [
+                    {field: getattr(by_chapter[at], field) for field in Stance.model_fields}
+                    for at in sorted(by_chapter)
+                ]
+                turns = [next(run) for _, run in groupby(stances, itemgetter("kind", "attitude"))]
+                fields = {**stances[-1], "character_id": key, "name": name, "earlier": turns[:-1]}
                 standing.append(Relationship.model_validate(fields))
-        return standing
+        return self._without_aliases(standing)
+
+    def _without_aliases(self, people: list[Relationship]) -> list[Relationship]:
+        """Once a name has proved to be someone's disguise, the two are one."""
+        by_name = {each.name: each for each in people}
+        for fact in (each for each in self.facts if each.kind == "relation" and each.relation == "alias"):
+            alias, name = (self.shown_names.get(each, "") for each in (fact.subject, fact.object))
+            if alias in by_name and name in by_name:
+                person = by_name[name]
+                text = f"{alias} is {name}. {person.description or ''}".strip()
+                by_name[name] = person.model_copy(
+                    update={"description": text, "evidence": [*fact.evidence, *person.evidence]}
+                )
+                del by_name[alias]
+        return list(by_name.values())

@@ -85,6 +85,11 @@ def plain(text: str) -> str:
     return " ".join(text.replace("_", "").split())
 
 
+def straight_quotes(text: str) -> str:
+    """For prompts, where a curly mark can cost three tokens."""
+    return text.translate(str.maketrans("“”‘’", "\"\"''"))
+
+
 def tidy_message(text: str) -> str:
     """Composed as NFC, as Korean typed on some systems is not, and free of lone surrogates."""
     return unicodedata.normalize("NFC", text.encode("utf-8", "replace").decode()).replace("\0", "").strip()

@@ -42,7 +42,8 @@ def _conversation(place: Place, persona: Persona, message: str | None) -> None:
         if message:
             _answer(place, persona, message)
         elif not history:
-            text = f"{persona.name} knows the story as far as you have read it, and no further."
+            text = f"{persona.name} knows the story as far as you have read it, and no further. "
+            text += place.view.how_far_read
             notice(text, title="Begin the conversation")
     if (history or message) and st.button("New conversation", icon=":material/refresh:", type="tertiary"):
         with place.site.speaking(persona):

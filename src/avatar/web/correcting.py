@@ -23,7 +23,7 @@ def correct_cast(place: Place) -> None:
                 st.warning("Fill in the correction first.")
                 return
             addition = add_correction(place.files, correction)
-            place.site.ingest(place.files.id, until="index").correction = addition
+            place.site.ingest(place.files.id, until="read", through=0).correction = addition
             st.rerun()
 
 

@@ -20,7 +20,13 @@ COUNT = re.compile(r"\d+ of \d+, about .+ left$")
 
 class Ingestion:
     def __init__(
-        self, workspace: Workspace, source: str, llm: str | None, character_id: str | None, until: Stage
+        self,
+        workspace: Workspace,
+        source: str,
+        llm: str | None,
+        character_id: str | None,
+        until: Stage,
+        through: int | None,
     ) -> None:
         self.workspace, self.character_id = workspace, character_id
         self.source, self._book_id = resolve(workspace, source, None)
@@ -28,8 +34,8 @@ class Ingestion:
         self.correction: Addition | None = None  # the one that this run applies
         self.log: list[str] = []
         self.stopped = False
-        options = {"until": until, "llm": llm, "character": character_id}
-        given = [f"--{name}={value}" for name, value in options.items() if value]
+        options = {"until": until, "llm": llm, "character": character_id, "through": through}
+        given = [f"--{name}={value}" for name, value in options.items() if value is not None]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "avatar", "ingest", *given, "--", source.strip()],
             env={**os.environ, "AVATAR_HOME": str(workspace.root), "TTY_COMPATIBLE": "0"},
@@ -76,6 +82,8 @@ class Ingestion:
         if stage in ("profile", "arc"):
             owners = [self.character_id] if self.character_id else book.profiled()
             return any(book.holds(f"{stage}:{owner}") for owner in owners)
+        if stage == "read":  # its tables are saved many times on the way
+            return book.holds(stage) and not book.manifest.steps[stage].counts["under_way"]
         return stage == "download" or book.holds(stage)
 
     @property

@@ -43,7 +43,7 @@ def _book(site: Site, files: BookFiles, opens_at: st.Page | None) -> None:
         if unfinished and st.button(
             "Finish reading it", key=f"finish-{files.id}", disabled=site.is_ingesting
         ):
-            site.ingest(files.id, until="index" if files.profiled() else "arc")  # a profile is kept
+            site.ingest(files.id, until="read" if files.profiled() else "arc")  # a profile is kept
             st.rerun()
 
 

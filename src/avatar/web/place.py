@@ -6,7 +6,7 @@ import streamlit as st
 
 from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import Profile
-from avatar.store.book import BookFiles
+from avatar.store.book import DIALOGUE, BookFiles
 from avatar.story.excerpts import headings
 from avatar.story.lookup import find_profiled
 from avatar.story.view import View
@@ -45,7 +45,7 @@ class Place:
         files, found = find_profiled(self.site.workspace, self.character.character_id, self.files.id)
         profile = self.view.profile(files.profile(found.character_id))
         self.title(profile.name)
-        if not files.holds(f"profile:{found.character_id}"):
+        if not files.holds(f"profile:{found.character_id}", only=DIALOGUE):
             notice("The cast has changed since this profile was made.", "warning")
             self.offer_ingestion("Bring it up to date")
         return profile
@@ -61,7 +61,7 @@ class Place:
 def pick_book(books: list[BookFiles]) -> BookFiles:
     titles = {each.id: each.manifest.title for each in books}
     with st.sidebar:
-        chosen = pick("OpenBook", titles, BOOK)
+        chosen = pick("Book", titles, BOOK)
     return next(each for each in books if each.id == chosen)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from avatar.story.excerpts import excerpt
-from avatar.story.soul import POLES, people
+from avatar.story.soul import POLES
 from avatar.web.parts import notice, show
 from avatar.web.place import Place
 
@@ -19,8 +19,9 @@ def profile_page(place: Place) -> None:
     section = partial(show, profile=profile, excerpt=partial(excerpt, place.view))
     left, right = st.columns(2, gap="large")
     with left:
+        section("biography")
         section("traits", poles=POLES)
         section("voice")
     with right:
         has_arc = place.files.holds(f"arc:{profile.character_id}") or bool(profile.snapshots)
-        section("conduct", people=people(profile), has_arc=has_arc)
+        section("conduct", people=profile.relationships, has_arc=has_arc)

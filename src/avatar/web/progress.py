@@ -14,6 +14,7 @@ STAGE_NAMES = {
     "chapters": "Chapters",
     "dialogues": "Speakers",
     "index": "Search index",
+    "read": "Notes",
     "profile": "Profile",
     "arc": "Arc",
 }
@@ -35,7 +36,7 @@ def _follow(run: Ingestion, drawn_at: int) -> None:
     with errors_shown():
         if not run.running or run.stages_done != drawn_at:
             st.rerun()
-        _stages(run, "AnnotatedBook")
+        _stages(run, "Reading")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Stop", on_click=run.stop)
             _log(run)

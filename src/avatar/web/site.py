@@ -71,10 +71,12 @@ class Site:
     def is_ingesting(self) -> bool:
         return bool(self.ingestion and self.ingestion.running)
 
-    def ingest(self, source: str, character_id: str | None = None, until: Stage = "arc") -> Ingestion:
+    def ingest(
+        self, source: str, character_id: str | None = None, until: Stage = "arc", through: int | None = None
+    ) -> Ingestion:
         if self.is_ingesting:
             raise AvatarError("A book is being read already. Wait for it, or stop it.")
-        self.ingestion = Ingestion(self.workspace, source, self.llm, character_id, until)
+        self.ingestion = Ingestion(self.workspace, source, self.llm, character_id, until, through)
         return self.ingestion
 
     def close(self) -> None:

@@ -7,19 +7,23 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from pydantic import ValidationError
+
 from avatar.hub import model_folder
 from avatar.llm.base import Backend
 from avatar.llm.local import DEFAULT_MODEL, decoding, prefix_cache
+from avatar.llm.local.batching import decode_together
 from avatar.llm.local.convert import MAX_TOKENS
 from avatar.llm.local.engines import STEP, Engine, OnnxEngine
 from avatar.llm.local.loading import load_engine, preload
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import Message, Question
+from avatar.schemas.model import Form, Message, Question, Request
 from avatar.templates import render
 
 
 class LocalModel(Backend):
     budget = 3400
+    weighs_in_one_pass = True
 
     def __init__(self, model: str | None = None) -> None:
         super().__init__()
@@ -105,12 +109,32 @@ class LocalModel(Backend):
             self.record(len(prompt), written)
 
     def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
+        decoder = self._decoder(messages, schema, max_tokens)
+        with self.spending_cap.reserved(len(decoder.prompt) + decoder.limit):
+            while not decoder.is_done:
+                decoder.step(self.engine.logits(decoder.tokens))
+        return self._written(decoder)
+
+    def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
+        if not isinstance(self.engine, OnnxEngine) or len(requests) < 3 or self.spending_cap.limit:
+            yield from super().fill_each(requests)
+            return
+        decoders = (self._decoder(r.messages, r.form.model_json_schema(), 2 * r.max_tokens) for r in requests)
+        for number, decoder in decode_together(self.engine, decoders):
+            try:
+                yield number, requests[number].form.model_validate_json(self._written(decoder))
+            except ValidationError:
+                yield number, None
+
+    def _decoder(
+        self, messages: Sequence[Message], schema: dict[str, Any], most: int
+    ) -> decoding.JsonDecoder:
         prompt = self._encode(self._prompt(messages))
-        limit = min(max_tokens, MAX_TOKENS - len(prompt))
-        with self.spending_cap.reserved(len(prompt) + limit):
-            written = decoding.obey(self.engine, self.vocabulary, prompt, schema, limit)
-        self.record(len(prompt), len(written))
-        return str(self.tokenizer.decode(written, skip_special_tokens=True))
+        return decoding.JsonDecoder(self.vocabulary, prompt, schema, min(most, MAX_TOKENS - len(prompt) - 1))
+
+    def _written(self, decoder: decoding.JsonDecoder) -> str:
+        self.record(len(decoder.prompt), len(decoder.written))
+        return str(self.tokenizer.decode(decoder.written, skip_special_tokens=True))
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         before = self.engine.tokens_read

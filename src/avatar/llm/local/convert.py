@@ -1,15 +1,19 @@
 """Writes a Llama-style checkpoint as an 8-bit ONNX graph, one tensor at a time."""
 
+import hashlib
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 
 from avatar.console import note
+from avatar.hub import cache_folder
 from avatar.llm.local.onnx_graph import CONTRIB, ROTATION_BLOCK, Array, Graph
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 MAX_TOKENS = 4096
 
 
@@ -34,9 +38,24 @@ def head_size(config: dict[str, Any]) -> int:
     return int(config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"])
 
 
-def build_decoder(checkpoint: Path, graph: Graph) -> bytes:
-    note("Converting the model to 8 bits for this CPU. This happens once, in about a minute.")
-    return _Decoder(checkpoint, json.loads((checkpoint / "config.json").read_bytes()), graph).build()
+def converted(checkpoint: Path) -> Path:
+    """The checkpoint's `model.onnx`, built the first time and kept for all workspaces."""
+    weights = sorted(checkpoint.glob("*.safetensors"))
+    identity = repr([GRAPH_VERSION, *((str(p), p.stat().st_size, p.stat().st_mtime_ns) for p in weights)])
+    folder = cache_folder() / "converted" / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.is_dir():
+            note("Converting the model to 8 bits for this CPU. This happens once, in about a minute.")
+            config, draft = json.loads((checkpoint / "config.json").read_bytes()), folder.with_suffix(".part")
+            draft.mkdir(exist_ok=True)
+            try:
+                with (draft / "weights.bin").open("wb") as file:
+                    (draft / "model.onnx").write_bytes(_Decoder(checkpoint, config, Graph(file)).build())
+                draft.rename(folder)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+    return folder / "model.onnx"
 
 
 class _Decoder:
@@ -67,7 +86,7 @@ class _Decoder:
 
     def add(self, hidden: str, rows: str, name: str) -> str:
         weight = self.weight(name) * np.float32(self.config.get("residual_multiplier", 1))
-        return self.graph.node("Add", hidden, self.graph.linear(rows, weight))
+        return self.graph.node("Add", hidden, *self.graph.linear(rows, weight))
 
     def attention(self, hidden: str, number: int) -> str:
         layer = f"model.layers.{number}"
@@ -76,7 +95,7 @@ class _Decoder:
         rotates = self.config["no_rope_layers"][number] if "no_rope_layers" in self.config else 1
         attended = self.graph.node(
             "GroupQueryAttention",
-            self.graph.linear(self.norm(hidden, f"{layer}.input_layernorm"), packed),
+            *self.graph.linear(self.norm(hidden, f"{layer}.input_layernorm"), packed),
             *("", "", f"past_{2 * number}", f"past_{2 * number + 1}", "last", "total"),
             *(self.rotary if rotates else ()),
             also=(f"present_{2 * number}", f"present_{2 * number + 1}"),
@@ -91,7 +110,7 @@ class _Decoder:
     def feed_forward(self, hidden: str, number: int) -> str:
         layer, node = f"model.layers.{number}", self.graph.node
         normed = self.norm(hidden, f"{layer}.post_attention_layernorm")
-        gate, up = (self.graph.linear(normed, self.weight(f"{layer}.mlp.{p}_proj")) for p in ("gate", "up"))
+        gate, up = self.graph.linear(normed, *(self.weight(f"{layer}.mlp.{p}_proj") for p in ("gate", "up")))
         gated = node("Mul", node("Mul", gate, node("Sigmoid", gate)), up)
         return self.add(hidden, gated, f"{layer}.mlp.down_proj")
 
@@ -104,22 +123,22 @@ class _Decoder:
             hidden = self.feed_forward(self.attention(hidden, number), number)
         last = self.norm(node("Gather", hidden, np.array([-1]), axis=1), "model.norm")
         head = self.weight("model.embed_tokens" if config.get("tie_word_embeddings") else "lm_head")
-        return self.graph.linear(last, head / np.float32(config.get("logits_scaling", 1)))
+        return self.graph.linear(last, head / np.float32(config.get("logits_scaling", 1)))[0]
 
     def build(self) -> bytes:
         from onnx import TensorProto, helper
 
         value, config = helper.make_tensor_value_info, self.config
-        shape = [1, config["num_key_value_heads"], MAX_TOKENS, head_size(config)]
+        shape = ["batch", config["num_key_value_heads"], "room", head_size(config)]
         caches = range(2 * config["num_hidden_layers"])
         inputs = [
-            value("tokens", TensorProto.INT64, [1, "count"]),
-            value("last", TensorProto.INT32, [1]),
+            value("tokens", TensorProto.INT64, ["batch", "count"]),
+            value("last", TensorProto.INT32, ["batch"]),
             value("total", TensorProto.INT32, []),
             *(value(f"past_{number}", TensorProto.FLOAT, shape) for number in caches),
         ]
         outputs = [
-            value(self.logits(), TensorProto.FLOAT, [1, 1, config["vocab_size"]]),
+            value(self.logits(), TensorProto.FLOAT, ["batch", 1, config["vocab_size"]]),
             *(value(f"present_{number}", TensorProto.FLOAT, None) for number in caches),
         ]
         return self.graph.serialised(inputs, outputs)

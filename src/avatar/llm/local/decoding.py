@@ -1,6 +1,5 @@
 """Three ways to read an engine's logits: sample text, obey a schema, weigh options."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,15 +8,15 @@ import numpy as np
 
 from avatar.llm.local.engines import Engine, Logits
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import OPENING
+from avatar.schemas.model import SENTENCE
 
 TEMPERATURE = 0.3
 MIN_P = 0.12  # of the likeliest token's probability
 FREQUENCY_PENALTY = 0.25
 JSON_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 # A small model invents in its trailing clauses, so a late comma ends the sentence too.
-_LETTER = r'([^.,;"\\\x00-\x1f]|(Mr|Mrs|Dr|St)\.)'
-SENTENCE_END = rf"(({_LETTER}|,){{3,44}}\.|({_LETTER}|,){{45}}{_LETTER}{{0,220}}[.,;])"
+_LETTER = r'([^.,;"\\\x00-\x1f]|(Mr|Mrs|Dr|St| [A-Z])\.)'
+ONE_SENTENCE = rf"^(({_LETTER}|,){{0,129}}\.|({_LETTER}|,){{130}}{_LETTER}{{0,120}}[.,;]|)$"
 
 
 def softmax(logits: Logits) -> Logits:
@@ -38,35 +37,50 @@ def sample(engine: Engine, prompt: list[int], seed: int) -> Iterator[int]:
         yield written[-1]
 
 
-def obey(engine: Engine, vocabulary: Any, prompt: list[int], schema: dict[str, Any], limit: int) -> list[int]:
-    """The likeliest JSON that fits the schema. Tokens that the schema forces cost no step."""
-    from llguidance import LLMatcher
+class JsonDecoder:
+    """Writes the likeliest JSON that fits a schema, a token at a time."""
 
-    grammar = LLMatcher.grammar_from_json_schema(_with_openings(schema), defaults=JSON_LAYOUT)  # type: ignore[arg-type]
-    matcher = LLMatcher(vocabulary, grammar, log_level=0)
-    written: list[int] = []
-    while not matcher.is_stopped() and len(written) < limit:
-        tokens = matcher.compute_ff_tokens()
-        if not tokens:
-            logits = engine.logits(prompt + written)[: vocabulary.vocab_size]
-            allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8)[: len(logits)] > 0
-            tokens = [int(np.argmax(np.where(allowed, logits, -np.inf)))]
-        matcher.consume_tokens(tokens)
-        written += tokens
-    if matcher.is_error():
-        raise ModelError(f"The embedded model cannot follow this schema: {matcher.get_error()[:200]}")
-    return written
+    def __init__(self, vocabulary: Any, prompt: list[int], schema: dict[str, Any], limit: int) -> None:
+        from llguidance import LLMatcher
+
+        grammar = LLMatcher.grammar_from_json_schema(_one_sentence_each(schema), defaults=JSON_LAYOUT)  # type: ignore[arg-type]
+        self.matcher = LLMatcher(vocabulary, grammar, log_level=0)
+        self.prompt, self.limit, self.size = prompt, limit, vocabulary.vocab_size
+        self.written: list[int] = []
+        self._write([])
+
+    @property
+    def tokens(self) -> list[int]:
+        return self.prompt + self.written
+
+    @property
+    def is_done(self) -> bool:
+        return self.matcher.is_stopped() or len(self.written) >= self.limit
+
+    def step(self, logits: Logits) -> None:
+        logits = logits[: self.size]
+        allowed = np.frombuffer(self.matcher.compute_logit_bias(), np.uint8)[: len(logits)] > 0
+        self._write([int(np.argmax(np.where(allowed, logits, -np.inf)))])
+
+    def _write(self, tokens: list[int]) -> None:
+        """These, and whatever the schema then forces."""
+        self.matcher.consume_tokens(tokens)
+        forced = self.matcher.compute_ff_tokens()
+        self.matcher.consume_tokens(forced)
+        self.written += tokens + forced
+        if self.matcher.is_error():
+            raise ModelError(
+                f"The embedded model cannot follow this schema: {self.matcher.get_error()[:200]}"
+            )
 
 
-def _with_openings(schema: Any) -> Any:
-    """The schema with a pattern on each `sentence` field, which forces its opening and its end."""
+def _one_sentence_each(schema: Any) -> Any:
+    """The schema with each `sentence` field held to one sentence, since a small model runs on."""
     if not isinstance(schema, dict):
         return schema
-    description = schema.get("description")
-    if isinstance(description, str) and description.startswith(OPENING):
-        opening = re.sub(r"([.^$*+?()\[\]{}|\\])", r"\\\1", description.removeprefix(OPENING))
-        return {"type": "string", "pattern": f"^{opening}{' ' if opening else ''}{SENTENCE_END}$"}
-    return {key: _with_openings(value) for key, value in schema.items()}
+    if schema.get("description") == SENTENCE:
+        return {"type": "string", "pattern": ONE_SENTENCE}
+    return {key: _one_sentence_each(value) for key, value in schema.items()}
 
 
 def weigh(engine: Engine, answers: Sequence[list[int]]) -> list[float]:

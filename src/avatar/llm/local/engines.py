@@ -10,9 +10,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from avatar.llm.local.convert import MAX_TOKENS
+
 Logits = NDArray[np.float32]
 
-STEP = 128  # tokens a pass: small enough that Ctrl-C is felt at once
+STEP = 256  # tokens a pass: more would be little quicker, and Ctrl-C waits for a pass to end
 
 
 class Engine(ABC):
@@ -71,32 +73,38 @@ class OnnxEngine(Engine):
         self.reset()
 
     def reset(self) -> None:
-        import onnxruntime
+        self.bind(self.new_caches(1, MAX_TOKENS))
+
+    def new_caches(self, batch: int, room: int) -> list[Logits]:
+        pasts = self.session.get_inputs()[3:]
+        return [np.zeros((batch, past.shape[1], room, past.shape[3]), np.float32) for past in pasts]
+
+    def bind(self, caches: list[Logits]) -> None:
+        """Start with nothing seen, and keep attention in these buffers."""
+        from onnxruntime import OrtValue
 
         super().reset()
-        self.binding = self.session.io_binding()
+        self.binding, self.caches = self.session.io_binding(), caches
         logits, *presents = self.session.get_outputs()
-        self.output = np.zeros(logits.shape, np.float32)
-        self.binding.bind_ortvalue_output(logits.name, onnxruntime.OrtValue.ortvalue_from_numpy(self.output))
+        self.output = np.zeros((len(caches[0]), *logits.shape[1:]), np.float32)
+        self.binding.bind_ortvalue_output(logits.name, OrtValue.ortvalue_from_numpy(self.output))
         # Past and present share one buffer, so attention is cached in place and never copied.
-        pasts = self.session.get_inputs()[3:]
-        self.caches = [np.zeros(past.shape, np.float32) for past in pasts]
-        for past, present, cache in zip(pasts, presents, self.caches, strict=True):
-            buffer = onnxruntime.OrtValue.ortvalue_from_numpy(cache)
+        for past, present, cache in zip(self.session.get_inputs()[3:], presents, caches, strict=True):
+            buffer = OrtValue.ortvalue_from_numpy(cache)
             self.binding.bind_ortvalue_input(past.name, buffer)
             self.binding.bind_ortvalue_output(present.name, buffer)
 
     def forward(self, tokens: Sequence[int], past: int) -> Logits:
-        total = past + len(tokens)
-        inputs = {
-            "tokens": np.array([tokens], np.int64),
-            "last": np.array([total - 1], np.int32),
-            "total": np.array(total, np.int32),
-        }
+        return np.array(self.run([tokens], [past])[0])
+
+    def run(self, rows: Sequence[Sequence[int]], pasts: Sequence[int]) -> Logits:
+        """As `forward`, for each row of the buffers. The result is overwritten by the next run."""
+        totals = np.array(pasts, np.int32) + len(rows[0])
+        inputs = {"tokens": np.array(rows, np.int64), "last": totals - 1, "total": np.array(totals.max())}
         for name, value in inputs.items():
             self.binding.bind_cpu_input(name, value)
         self.session.run_with_iobinding(self.binding)
-        return np.array(self.output[0, 0])
+        return self.output[:, 0]
 
 
 class TorchEngine(Engine):

@@ -8,9 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from avatar.console import note
-from avatar.llm.local.convert import GRAPH_VERSION, build_decoder, can_convert
+from avatar.llm.local.convert import can_convert, converted
 from avatar.llm.local.engines import Engine, OnnxEngine, TorchEngine
-from avatar.llm.local.onnx_graph import converted
 
 _LOADING = threading.Lock()
 
@@ -39,7 +38,7 @@ def _loaded(checkpoint: Path) -> Engine:
     if device != "cpu":
         return TorchEngine(checkpoint, device)
     if _converts(checkpoint):
-        return OnnxEngine(converted(checkpoint, GRAPH_VERSION, build_decoder))
+        return OnnxEngine(converted(checkpoint))
     note("This kind of model has no 8-bit conversion, so it runs slower and takes more memory.")
     return TorchEngine(checkpoint, device)
 

@@ -1,46 +1,21 @@
-"""Turns checkpoints into 8-bit ONNX graphs, and keeps them for all workspaces.
+"""Builds 8-bit ONNX graphs.
 
 Plain integer matrix products are the fastest thing a CPU offers, but a few huge activations ruin
 them. Rotating activations and weights by the same Hadamard matrix leaves the product as it was and
 spreads those outliers thin, so one scale a row is enough.
 """
 
-import hashlib
-import shutil
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
-
-from avatar.hub import cache_folder
 
 ROTATION_BLOCK = 64
 WEIGHT_LEVELS = 63  # AVX2 adds pairs of products in 16 bits, which full 8-bit weights overflow
 CONTRIB = "com.microsoft"
 
 Array = NDArray[Any]
-
-
-def converted(checkpoint: Path, version: int, build: Callable[[Path, "Graph"], bytes]) -> Path:
-    """The checkpoint's `model.onnx`, built the first time."""
-    weights = sorted(checkpoint.glob("*.safetensors"))
-    identity = repr([version, *((str(p), p.stat().st_size, p.stat().st_mtime_ns) for p in weights)])
-    folder = cache_folder() / "converted" / hashlib.sha256(identity.encode()).hexdigest()[:16]
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.is_dir():
-            draft = folder.with_suffix(".part")
-            draft.mkdir(exist_ok=True)
-            try:
-                with (draft / "weights.bin").open("wb") as file:
-                    (draft / "model.onnx").write_bytes(build(checkpoint, Graph(file)))
-                draft.rename(folder)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
-    return folder / "model.onnx"
 
 
 def quantised(weight: Array) -> tuple[Array, Array]:
@@ -89,20 +64,20 @@ class Graph:
         self.nodes.append(helper.make_node(op, names, [output, *also], **attributes))
         return output
 
-    def linear(self, rows: str, weight: Array) -> str:
-        """`rows @ weight.T` in integers."""
-        width = len(weight[0])
+    def linear(self, rows: str, *weights: Array) -> list[str]:
+        """`rows @ weight.T` in integers, for each weight."""
         rotation = _hadamard(ROTATION_BLOCK)
-        levels, scales = quantised((weight.reshape(-1, ROTATION_BLOCK) @ rotation).reshape(weight.shape))
-
         blocks = self.node("Reshape", rows, np.array([-1, ROTATION_BLOCK]))
-        rotated = self.node("MatMul", blocks, rotation)
-        rotated = self.node("Reshape", rotated, np.array([1, -1, width]))
+        rotated = self.node("Reshape", self.node("MatMul", blocks, rotation), self.node("Shape", rows))
         peak = self.node("ReduceMax", self.node("Abs", rotated), np.array([-1]))
         step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
         integers = self.node("QuantizeLinear", self.node("Div", rotated, peak), step, zero)
-        product = self.node("MatMulIntegerToFloat", integers, levels, step, scales, zero, domain=CONTRIB)
-        return self.node("Mul", product, peak)
+        products = []
+        for weight in weights:
+            levels, scales = quantised((weight.reshape(-1, ROTATION_BLOCK) @ rotation).reshape(weight.shape))
+            product = self.node("MatMulIntegerToFloat", integers, levels, step, scales, zero, domain=CONTRIB)
+            products.append(self.node("Mul", product, peak))
+        return products
 
     def serialised(self, inputs: Sequence[Any], outputs: Sequence[Any]) -> bytes:
         from onnx import helper

@@ -31,17 +31,20 @@ class Classifier:
         """For each label, about 0 to 1: the most that any of the texts scores."""
         # Without its full stop, a short Korean sentence lands far from its meaning.
         texts = [f"{text}." if text[-1:].isalpha() and not text[-1].isascii() else text for text in texts]
-        scores = (self._kernel(self.embedder(texts)) @ self.weights).max(axis=0)
-        return dict(zip(self.labels, map(float, scores), strict=True))
+        return dict(zip(self.labels, map(float, self.table(texts).max(axis=0)), strict=True))
+
+    def table(self, texts: list[str]) -> NDArray[np.float64]:
+        """A row for each text, and a column for each label."""
+        return self._kernel(self.embedder(texts)) @ self.weights if texts else np.zeros((0, len(self.labels)))
 
     def _kernel(self, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
         return np.asarray(np.exp(SHARPNESS * (vectors @ self.vectors.T - 1)), np.float64)
 
 
 @cache
-def classifier(name: str, *, foreign: bool) -> Classifier:
-    """Of `examples/<name>.toml`. A multilingual model carries the English examples over."""
-    examples = tomllib.loads((Path(__file__).parent / "examples" / f"{name}.toml").read_text("utf-8"))
+def classifier(beside: str, name: str, *, foreign: bool = False) -> Classifier:
+    """Of `examples/<name>.toml` beside the caller's `__file__`. `foreign` takes a multilingual model."""
+    examples = tomllib.loads((Path(beside).parent / "examples" / f"{name}.toml").read_text("utf-8"))
     lines = {
         label: [line for line in text.strip().splitlines() if foreign or line.isascii()]
         for label, text in examples.items()
@@ -51,7 +54,9 @@ def classifier(name: str, *, foreign: bool) -> Classifier:
 
 def _embedded(texts: list[str], embedder: Embedder) -> NDArray[np.float32]:
     path = cache_folder() / "examples" / f"{digest(repr((embedder.name, texts)))}.npy"
-    if not path.is_file():
-        np.save(buffer := io.BytesIO(), embedder(texts))
+    try:
+        return np.asarray(np.load(path))
+    except (FileNotFoundError, EOFError, ValueError):  # never saved, or damaged
+        np.save(buffer := io.BytesIO(), vectors := embedder(texts))
         replace_file(path, buffer.getvalue())
-    return np.asarray(np.load(path))
+        return vectors

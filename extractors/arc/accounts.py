@@ -1,0 +1,107 @@
+"""Asks the model what each chapter was to a character, from the notes that they can know."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from avatar.console import progress
+from avatar.extractors.annotated_book import AnnotatedBook
+from avatar.extractors.judge import Judge
+from avatar.extractors.notes.summaries import Summary, cite, fitting, retold
+from avatar.schemas.dialogue import Character
+from avatar.schemas.model import Message, Request, Sentence
+from avatar.schemas.notes import Note
+from avatar.schemas.profile import Claim, Emotion
+from avatar.templates import render
+from avatar.text.names import is_somebody
+from avatar.text.prose import slug
+
+FEELS: dict[Emotion, str] = {
+    "joy": "happy",
+    "trust": "grateful",
+    "fear": "afraid",
+    "surprise": "astonished",
+    "sadness": "sad",
+    "disgust": "disgusted",
+    "anger": "angry",
+    "anticipation": "eager",
+}
+WARMTH = {
+    "loves": 1.0,
+    "likes": 0.6,
+    "respects": 0.4,
+    "pities": 0.2,
+    "is indifferent to": 0.0,
+    "distrusts": -0.5,
+    "dislikes": -0.7,
+    "fears": -0.7,
+}
+MOST_PEOPLE = 3
+LEAST_SUPPORT = 0.25  # wants and feelings are inferred, so fewer of their words are in the notes
+
+
+@dataclass(frozen=True)
+class Account:
+    events: list[Claim]
+    wants: Claim | None = None
+    feels: Claim | None = None
+    emotion: Emotion | None = None
+    attitudes: tuple[
+        tuple[str, str, Note], ...
+    ] = ()  # the other's name, a key of WARMTH, and a note on the two
+
+
+def write_accounts(judge: Judge, me: Character, learned: Mapping[int, Sequence[Note]]) -> dict[int, Account]:
+    chapters = {
+        chapter: fitting(events, judge.model)
+        for chapter, notes in sorted(learned.items())
+        if (events := [note for note in notes if note.kind != "fact"])
+    }
+    company = {chapter: _company(judge.annotated, me, notes) for chapter, notes in chapters.items()}
+    requests = [_request(judge.annotated, me, at, chapters[at], company[at]) for at in chapters]
+    order, accounts = list(chapters), {}
+    with progress(f"Following {me.name}", len(requests)) as advance:
+        for number, answer in judge.model.fill_each(requests):
+            chapter = order[number]
+            accounts[chapter] = _account(judge, answer, chapters[chapter], company[chapter], me)
+            advance()
+    return accounts
+
+
+def _company(annotated: AnnotatedBook, me: Character, notes: Sequence[Note]) -> list[str]:
+    counts = Counter(
+        name for note in notes if me.name in note.people for name in note.people if name != me.name
+    )
+    people = [name for name, _ in counts.most_common() if is_somebody(annotated.cast[annotated.ids[name]])]
+    return people[:MOST_PEOPLE]
+
+
+def _request(
+    annotated: AnnotatedBook, me: Character, chapter: int, notes: Sequence[Note], company: Sequence[str]
+) -> Request[Any]:
+    fields: dict[str, Any] = {"wants": (Sentence, ...), "feels": (Sentence, ...)}
+    fields["emotion"] = (Literal[tuple(FEELS.values())], ...)
+    for other in company:
+        field = f"toward_{slug(annotated.name(annotated.ids[other], chapter)).replace('-', '_')}"
+        fields[field + "_" * (field in fields)] = (Literal[tuple(WARMTH)], ...)
+    system = render(__file__, "snapshot", name=annotated.name(me.character_id, chapter))
+    messages = [Message("system", system), Message("user", "\n".join(note.text for note in notes))]
+    return Request(messages, create_model("Snapshot", __base__=Summary, **fields), 260)
+
+
+def _account(
+    judge: Judge, answer: Any, notes: Sequence[Note], company: Sequence[str], me: Character
+) -> Account:
+    events = retold(judge.annotated, answer, notes, judge.dropped)
+    if answer is None:
+        return Account(events)
+    attitudes = [value for field, value in answer.model_dump().items() if field.startswith("toward_")]
+    shown = [[note for note in notes if {me.name, other} <= {*note.people}][-1] for other in company]
+    wants, feels = (
+        cite(judge.annotated, t, notes, judge.dropped, LEAST_SUPPORT) for t in (answer.wants, answer.feels)
+    )
+    emotion = next(name for name, word in FEELS.items() if word == answer.emotion)
+    return Account(events, wants, feels, emotion, tuple(zip(company, attitudes, shown, strict=False)))

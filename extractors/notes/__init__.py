@@ -1,0 +1,1 @@
+"""The model reads the book once, and code checks its notes against the text."""

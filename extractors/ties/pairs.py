@@ -1,0 +1,70 @@
+"""Asks the model what two people are to each other, where no sentence says so: friends, lovers, enemies."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import ceil
+from typing import Literal
+
+from pydantic import BaseModel
+
+from avatar.extractors.annotated_book import AnnotatedBook
+from avatar.extractors.notes.people import MARK, People
+from avatar.extractors.ties.kinds import Vote
+from avatar.schemas.model import LanguageModel, Message, Request
+from avatar.schemas.notes import Note, SceneNotes
+from avatar.templates import render
+
+ASKED_AT = (4, 10, 20, 40, 80, 160)  # notes that name both
+SHOWN = 6
+# Each answer as a kind of tie, with A as the one who is it.
+ANSWERS = {
+    "friends": "friend",
+    "lovers": "lover",
+    "enemies": "enemy",
+    "colleagues": "colleague",
+    "A works for B": "servant",
+    "B works for A": "employer",
+    "family": None,
+    "acquaintances": None,
+}
+
+
+class Pair(BaseModel):
+    they_are: Literal[tuple(ANSWERS)]  # type: ignore[valid-type]
+
+
+def votes_on_pairs(
+    annotated: AnnotatedBook, people: People, rows: Sequence[SceneNotes], model: LanguageModel
+) -> Iterator[Vote]:
+    """Names are masked, since a model that knows the book would tell how the two end."""
+    shared: dict[tuple[str, str], list[Note]] = defaultdict(list)
+    for note in (note for row in rows for note in row.notes if len(note.people) <= 3):
+        for one, other in combinations(sorted(annotated.ids[name] for name in note.people), 2):
+            shared[one, other].append(note)
+    asked = [
+        (pair, turn, _spread(notes[count // 2 * bool(turn) : count]))
+        for pair, notes in shared.items()
+        for turn, count in enumerate(ASKED_AT)
+        if count <= len(notes)
+    ]
+    system = Message("system", render(__file__, "pair", answers=list(ANSWERS)))
+    requests = [
+        Request([system, Message("user", _masked(annotated, people, pair, notes))], Pair, 30)
+        for pair, _, notes in asked
+    ]
+    for number, answer in sorted(model.fill_each(requests), key=lambda each: each[0]):
+        (one, other), turn, notes = asked[number]
+        if kind := answer and ANSWERS[answer.they_are]:
+            # Each answer outweighs those before it, so that the tie can change.
+            yield Vote(one, kind, other, 2.0 * 1.7**turn, notes[-1].evidence.chapter, notes[-1].evidence)
+
+
+def _spread(notes: Sequence[Note]) -> Sequence[Note]:
+    return notes[:: -ceil(len(notes) / SHOWN)][::-1]
+
+
+def _masked(annotated: AnnotatedBook, people: People, pair: tuple[str, str], notes: Sequence[Note]) -> str:
+    letters = dict(zip(pair, "AB", strict=True))
+    marked = "\n".join(people.marked(note.text, note.evidence.chapter, set(pair)) for note in notes)
+    return annotated.names.masked(MARK.sub(lambda found: letters.get(found[1], "someone"), marked), "X")

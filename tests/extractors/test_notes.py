@@ -1,0 +1,101 @@
+"""Reading, and the checks on what a model writes. The models here are scripted."""
+
+import pytest
+from conftest import SAMPLE
+from hypothesis import given
+from hypothesis import strategies as st
+from standins.scripted import Scripted
+from standins.stories import digested, read, story
+
+from avatar.extractors.notes.passages import LONGEST, unread_passages
+from avatar.extractors.profile.biography import write_biography
+from avatar.schemas.record import Span
+
+OPENING = "Ned was fourteen"
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return read(SAMPLE.read_bytes())
+
+
+def notes_of(knowledge):
+    return [note for row in knowledge.rows for note in row.notes]
+
+
+@given(st.lists(st.integers(1, 900), min_size=1, max_size=5), st.sampled_from([". ", " "]))
+def test_passages_are_short_and_miss_no_word(lengths, gap):
+    book = story(
+        "\n\n".join(gap.join(f"Word{p}x{n}" for n in range(size)) + "." for p, size in enumerate(lengths))
+    )
+    passages = [book.text[each.start : each.end] for each in unread_passages(book, [])]
+    body = book.text[book.book.chapters[0].start :]
+    assert "".join("".join(passages).split()) == "".join(body.split())
+    assert max(map(len, passages)) <= 1.5 * LONGEST
+
+
+def test_a_reading_across_a_new_scene_break_is_not_repeated(sample):
+    first = sample.scenes[0]
+    read_before = [Span(chapter=1, start=first.start + 400, end=sample.book.chapters[0].end)]
+    left = [(each.start, each.end) for each in unread_passages(sample, read_before) if each.chapter == 1]
+    assert [start for start, _ in left] == [first.start]
+    assert left[0][1] <= first.start + 400
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"summary": "Miss Wren suspects Captain Holt."}, "names someone or something not yet in the book"),
+        ({"summary": ""}, "empty or rambling"),
+        ({"summary": "Miss Wren sails abroad to hunt tigers with a musket."}, "strays from the passage"),
+        ({"facts": ["Ned was 15, and very white."]}, "gives a number that the passage does not"),
+        (
+            {"summary": "The Alderman begs Ned's pardon in the fish market, with his hat off."},
+            "tells of a later passage",
+        ),
+    ],
+)
+def test_a_note_that_fails_a_check_is_dropped_and_counted(sample, fields, reason):
+    usual = digested(sample, Scripted())[2]
+    knowledge, summaries, dropped = digested(sample, Scripted({OPENING: fields}))
+    assert dropped[reason] == usual[reason] + 1
+    written = fields.get("summary") or fields.get("facts", ["-"])[0]
+    assert written not in [
+        *(note.text for note in notes_of(knowledge) if note.evidence.chapter == 1),
+        summaries[0].summary,
+    ]
+
+
+def test_a_lasting_fact_cites_its_words_and_joins_the_biography(sample):
+    script = {"clockmaker, of": {"facts": ["Miss Wren is a clockmaker."]}, OPENING: {"facts": ["Ned is 14."]}}
+    knowledge, _, _ = digested(sample, Scripted(script))
+    for name, topic, words in ("Tabitha Wren", "work", "clockmaker"), ("Ned Farthing", "age", "fourteen"):
+        (claim,) = write_biography(sample, knowledge, sample.cast[sample.ids[name]])
+        assert (claim.name, claim.from_chapter) == (topic, 1)
+        (evidence,) = claim.evidence
+        assert words in evidence.text == sample.text[evidence.start : evidence.end]
+
+
+def test_a_thought_is_known_only_to_the_thinker():
+    book = story(
+        '"Good day," said Ada.\n\n"Good day," said Mr. Owen.\n\n'
+        "Mr. Owen secretly thought her very pretty, and wished that he dared to say so.\n\n"
+        'Mr. Owen opened the gate for the cart.\n\n"Thank you," said Ada.'
+    )
+    fields = {
+        "summary": "Mr. Owen secretly thinks Ada pretty.",
+        "outcome": "Mr. Owen opens the gate for the cart.",
+    }
+    knowledge, _, _ = digested(book, Scripted({"Passage": {**fields, "thinks": ["Mr. Owen"]}}))
+    assert [note.text for note in knowledge.learned("Mr. Owen")[1]] == list(fields.values())
+    assert fields["summary"] not in [note.text for note in knowledge.learned("Ada")[1]]
+
+
+def test_who_overhears_is_present_only_if_the_narration_shows_them():
+    talk = '"She is tolerable," said Owen.\n\n"You are hard on her," said Ned.\n\n"I am," said Owen.'
+    script = {"Ada had been": {"overhears": ["Ada"]}}
+    book = story(
+        '"I shall go," said Ada.\n\n"Do," said Ned.', f"Ada had been obliged to sit near them.\n\n{talk}"
+    )
+    assert "Ada" not in book.scenes[-1].present
+    assert digested(book, Scripted(script))[0].rows[-1].overhears == ["Ada"]

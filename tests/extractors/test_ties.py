@@ -1,0 +1,60 @@
+import pytest
+from standins.scripted import Scripted
+from standins.stories import digested, story
+
+CAST = (
+    '"Good day," said Mr. Owen Pell.\n\n"Good day," said Miss Ada Pell.\n\n'
+    '"Good day," said Miss Jane Pell.\n\n"Good day," said Mr. Ned Cole.\n\n"Good day," said Mrs. Hale.'
+)
+
+
+def ties(*chapters, script=None):
+    facts = digested(story(*chapters), Scripted(script) if script else None)[0].facts
+    return {
+        (fact.subject.split()[-2], fact.relation, fact.object.split()[-2]): fact.from_chapter
+        for fact in facts
+        if fact.kind == "relation" and not fact.until_chapter
+    }
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Ada went out with her sister Jane.",
+        "Jane was Ada's elder sister.",
+        "Jane, the sister of Ada, was at home.",
+        '"My sister Jane is ill," said Ada.',
+    ],
+)
+def test_a_stated_tie_holds_both_ways_from_its_chapter(sentence):
+    assert ties(CAST, sentence) == {("Jane", "sister", "Ada"): 2, ("Ada", "sister", "Jane"): 2}
+
+
+def test_a_wished_for_marriage_is_no_tie():
+    assert ties(CAST, "If Ada was Ned's wife, she would be rich.") == {}
+
+
+def test_a_sisters_father_is_ones_own():
+    found = ties(CAST, "Owen was Ada's father.", "Jane was Ada's sister.")
+    assert (found["Owen", "father", "Ada"], found["Jane", "daughter", "Owen"]) == (2, 3)
+
+
+def test_a_note_gives_a_family_tie_only_where_the_text_speaks_of_one():
+    script = {"walked": {"facts": ["Ada is Owen's daughter."]}}
+    assert ties(CAST, "Ada walked home, and Owen opened the door.", script=script) == {}
+    found = ties(CAST, "Ada walked home. A father waits up. Owen opened the door.", script=script)
+    assert found["Ada", "daughter", "Owen"] == 2
+
+
+def test_a_disguise_holds_from_the_chapter_that_reveals_it():
+    script = {"false beard": {"outcome": "Ned Cole is really Owen, in a false beard."}}
+    found = ties(CAST, "Ned Cole pulled off his false beard, and there stood Owen.", script=script)
+    assert found["Ned", "alias", "Owen"] == 2
+
+
+def test_the_model_judges_a_pair_without_their_names():
+    model = Scripted({"kissed": {"they_are": "lovers"}})
+    walk = "Ada walked with Ned Cole by the river on day {}. Ned Cole kissed Ada at the gate."
+    facts = digested(story(CAST, *map(walk.format, range(3))), model)[0].facts
+    assert {fact.relation for fact in facts if fact.kind == "relation"} == {"sweetheart", "suitor"}
+    assert "Ada" not in next(prompt for prompt in model.prompts if "B kissed A" in prompt)
