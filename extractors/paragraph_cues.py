@@ -29,7 +29,8 @@ IN_PERSON = any_of("""
     listened, took, put, ran, followed, joined, approached, watched, read, felt, saw, heard, shook,
     stared, started, opened, answered, replied, made, coloured, sighed, returned, arrived, appeared
 """)
-BEFORE_A_CALL = re.compile(r"""(?:[,!?.] |["“‘'])(?:[Mm]y )?(?:[Dd]ear(?:est)? )?$""")
+AFTER_A_COMMA = re.compile(r"[,!] (?:[Mm]y )?(?:dear(?:est)? )?$")
+OPENS_A_SENTENCE = re.compile(r"""(?:[.!?] |["“‘'])(?:My )?(?:[Dd]ear(?:est)? )?$""")
 NOT_NOW = re.compile(r",? (?:who )?(?:had \w+(?:ed|en|ne)|having|would)\b")
 
 
@@ -100,5 +101,8 @@ def _paragraph(text: str, start: int, end: int, dialogue: Dialogue, names: dict[
 
 
 def _is_called(text: str, mention: Mention) -> bool:
-    is_set_off = BEFORE_A_CALL.search(text[max(0, mention.start - 14) : mention.start])
-    return mention.in_speech and bool(is_set_off) and text[mention.end : mention.end + 1] in ",.!?;"
+    before, after = text[max(0, mention.start - 14) : mention.start], text[mention.end : mention.end + 2]
+    return mention.in_speech and bool(
+        (AFTER_A_COMMA.search(before) and after[:1] in ",.!?;")
+        or (OPENS_A_SENTENCE.search(before) and after == ", ")
+    )

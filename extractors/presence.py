@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from avatar.extractors.paragraph_cues import ParagraphCues
+from avatar.extractors.paragraph_cues import COMING_OR_GOING, ParagraphCues
 from avatar.schemas.story import Aside
+from avatar.text.prose import WORD
 
 LINGERING = 5  # paragraphs within which someone must last have shown, to stay on in silence
 BUSY = 4  # times as a subject, for someone to be there who is never seen or heard in the chapter
@@ -84,24 +85,36 @@ def _is_one_speech(chapter: Paragraphs) -> bool:
 
 
 def behind_the_back(scene: Paragraphs, name: str) -> Iterator[Aside]:
-    """Runs of others' talk in which someone is spoken of, and neither speaks nor acts."""
+    """Runs of talk between others in which someone is spoken of, and gives no sign of being there."""
     if name == scene[0].narrator:
         return
-    for takes_part, group in groupby(scene, lambda each: name in (*each.speakers, *each.actors)):
-        run = list(group)
-        talk = [each for each in run if each.has_speech]
-        is_discussed = any(name in each.named - each.narrated - each.addressed for each in talk)
-        if (
-            not takes_part
-            and is_discussed
-            and len({speaker for each in talk for speaker in each.speakers}) > 1
-            and sum(each.words for each in talk) >= LEAST_AWAY
-            and not any(name in each.addressed for each in talk)
-            and not _answers_at_once(scene, run[-1], name)
-        ):
-            yield Aside(start=talk[0].start, end=run[-1].end, behind=name)
+    for shows, group in groupby(enumerate(scene), lambda each: _shows(each[1], name)):
+        places = [place for place, _ in group]
+        first, last = places[0], places[-1] + 1
+        if shows or not _is_talk_about(scene[first:last], name) or _answers(scene, first, last, name):
+            continue
+        # Once they have gone for good, untagged lines just before were given to them by mistake.
+        while last == len(scene) and first and not _shows(scene[first - 1], name, by_tag=True):
+            first -= 1
+        start = next(each.start for each in scene[first:last] if each.has_speech)
+        yield Aside(start=start, end=scene[last - 1].end, behind=name)
 
 
-def _answers_at_once(scene: Paragraphs, last: ParagraphCues, name: str) -> bool:
-    following = next((each for each in scene if each.start > last.start), None)
-    return bool(following and last.has_speech and following.opens_with_speech and name in following.speakers)
+def _shows(paragraph: ParagraphCues, name: str, *, by_tag: bool = False) -> bool:
+    speaks = name in paragraph.speakers and (not by_tag or bool(WORD.search(paragraph.narration)))
+    return speaks or name in (*paragraph.actors, *paragraph.addressed)
+
+
+def _is_talk_about(run: Paragraphs, name: str) -> bool:
+    talk = [each for each in run if each.has_speech]
+    return (
+        any(name in each.named - each.narrated for each in talk)
+        and len({speaker for each in talk for speaker in each.speakers}) > 1
+        and sum(each.words for each in talk) >= LEAST_AWAY
+    )
+
+
+def _answers(scene: Paragraphs, first: int, last: int, name: str) -> bool:
+    """Whether they speak up straight after a run, with no going told before it."""
+    has_gone = any(COMING_OR_GOING.search(each.narration) for each in scene[max(0, first - 1) : first + 1])
+    return not has_gone and last < len(scene) and name in scene[last].speakers and scene[last - 1].has_speech

@@ -15,9 +15,12 @@ from avatar.schemas.model import LanguageModel
 from avatar.schemas.notes import ChapterSummary, Reading, SceneNotes
 from avatar.schemas.record import Span
 from avatar.schemas.story import Fact
-from avatar.store.book import NOTES
+from avatar.store.book import NOTES, TEXT
+from avatar.store.embedding import Embedder
 from avatar.store.readings import Readings
 from avatar.store.revision import Revision
+from avatar.story.note_search import note_vectors
+from avatar.story.view import Story
 
 if TYPE_CHECKING:
     from avatar.extractors.annotated_book import AnnotatedBook
@@ -69,6 +72,8 @@ def read(job: Job) -> None:
                 tables.save_for_now(readings, unread)
                 advance()
     tables.save(readings, unread)
+    if readings:  # now, so that a first chat does not wait for them
+        note_vectors(Story(job.book), Embedder(job.settings.embedding_model))
 
 
 class _Tables:
@@ -92,7 +97,7 @@ class _Tables:
         files = self.job.book
         leads = chosen(self.job, files.read(Character)) if self.job.wants("profile") else []
         made = [
-            files.holds(f"profile:{c.character_id}", INPUTS) and stored(files, c.character_id) for c in leads
+            files.holds(f"profile:{c.character_id}", TEXT) and stored(files, c.character_id) for c in leads
         ]
         if not all(made) or (unread and unread[0].chapter - 1 > files.read_through):
             revision, knowledge = self._revised(readings, unread, None)

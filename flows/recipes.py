@@ -11,7 +11,13 @@ from typing import Any
 from avatar.store.book import digest
 
 # These keep the books and report progress. What a stage makes does not depend on them.
-BOOKKEEPING = ("avatar.console", "avatar.flows.job", "avatar.flows.recipes")
+BOOKKEEPING = (
+    "avatar.console",
+    "avatar.flows.job",
+    "avatar.flows.recipes",
+    "avatar.store.book",
+    "avatar.store.revision",
+)
 
 
 def recipe(stage: Callable[..., Any], *settings: object) -> str:

@@ -1,11 +1,12 @@
 """What a model made of the book: its raw readings, the checked notes, and chapter summaries."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from avatar.schemas.record import Record, Span
 from avatar.schemas.story import Aside, Evidence, Scene
 
 Topic = Literal["age", "work", "home", "looks", "past"]
+TOPICS: tuple[Topic, ...] = get_args(Topic)
 LEAST_SUPPORT = 0.5
 
 
@@ -29,7 +30,7 @@ class Note(Record):
     people: list[str]  # those whom it names, in its order
     support: float  # the share of its words that the passage holds
     evidence: Evidence
-    anchor: int  # the offset of the sentence in it that shares most with the note
+    private: list[Aside]  # those of the scene that it draws on
 
     def is_about(self, name: str) -> bool:
         """Whether it is a lasting fact about someone, and close to the book's words."""
@@ -38,8 +39,7 @@ class Note(Record):
     def is_known(self, scene: Scene, name: str) -> bool:
         """`scene` is the note's own, amended. People know the plain facts of their own lives."""
         is_own = self.topic in ("age", "work", "home") and self.is_about(name)
-        places = (self.evidence.start, self.evidence.end), (self.anchor, self.anchor + 1)
-        is_hidden = any(scene.hides(start, end, name) for start, end in places)
+        is_hidden = any(each.hides_from(name) for each in self.private)
         return is_own or (scene.known_to(name) != "unaware" and not is_hidden)
 
 

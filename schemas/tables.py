@@ -35,13 +35,16 @@ TABLES: dict[type[BaseModel], str] = {
     SnapshotRow: "snapshots",
     RuleRow: "rules",
 }
+# The others keep their version, and so their hashes, and what was made from them stays valid.
+CHANGED_IN_THIS_FORMAT = (Scene, SceneNotes, ChapterSummary, Fact, SnapshotRow)
 
 
 def as_parquet(record: type[BaseModel], rows: Sequence[BaseModel]) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    schema = pa.schema(arrow_type(record), metadata={"avatar_format_version": str(FORMAT_VERSION)})
+    version = FORMAT_VERSION if record in CHANGED_IN_THIS_FORMAT else 1
+    schema = pa.schema(arrow_type(record), metadata={"avatar_format_version": str(version)})
     buffer = pa.BufferOutputStream()
     pq.write_table(pa.Table.from_pylist([row.model_dump() for row in rows], schema), buffer)
     return bytes(buffer.getvalue())

@@ -66,7 +66,7 @@ class Checker:
             fault = "empty or rambling"
         elif self.annotated.names.unmet(text, passage.chapter):
             fault = "names someone or something not yet in the book"
-        elif not near.issuperset(ids_in(marked)):
+        elif not near.issuperset(ids_in(marked)) or self._invents_a_narrator(text, passage):
             fault = "names someone who is not in the passage"
         elif support < LEAST_SUPPORT[kind] and (kind == "fact" or len(terms) > 3 or not ids_in(marked)):
             fault = "strays from the passage"
@@ -80,6 +80,10 @@ class Checker:
             fault = "tells of a later passage"
         self.dropped[fault] += 1
         return None
+
+    def _invents_a_narrator(self, text: str, passage: Span) -> bool:
+        """A small model calls a speaker so, when it cannot tell who they are."""
+        return "narrator" in words(text.replace("'s", "")) and not self.annotated.narrator_at(passage.start)
 
     def _best_run(
         self, sentences: Sequence[Sentence], terms: set[str], ids: set[str], most_words: int, kind: str

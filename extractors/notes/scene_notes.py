@@ -3,19 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, groupby
-from typing import Literal, get_args
+from itertools import groupby
+from typing import Literal
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.notes.checks import Checked, Checker
 from avatar.extractors.notes.people import ids_in, masked
 from avatar.extractors.spans import within
-from avatar.schemas.notes import Note, Reading, SceneNotes, Topic
+from avatar.schemas.notes import TOPICS, Note, Reading, SceneNotes
+from avatar.schemas.record import Span
 from avatar.schemas.story import Aside, Scene
 from avatar.store.classifier import classifier
 from avatar.text.prose import plain
 
-LEAST_SCORE = 0.45  # of a label in examples/notes.toml
+LEAST_SCORE = 0.42  # of a label in examples/notes.toml
+LEAST_FOR_TOPICS = 0.7
+UNNAMED_THINKER = 0.08  # more, for a thought of someone whom the model did not name
+LEAST_WORDS = 6
+GIST_SHARE = 0.2
 INWARD_PARAGRAPH = 0.3  # the share of a paragraph in thoughts, for all of it to be one
 
 Kind = Literal["summary", "outcome", "fact"]
@@ -69,38 +74,54 @@ class NoteBook:
         ]
         labels = _labels([masked(checked.marked) for _, checked in passed])
         self.dropped["speaks of the text, not the story"] += labels.count("commentary")
+        sentences = within(self.annotated.sentences, reading.start, reading.end)
+        thoughts = list(self._thoughts(sentences, self._ids(reading.thinks, reading)))
+        scenes = {each.scene for each in sentences}
+        asides = [
+            *thoughts,
+            *(each for number in sorted(scenes) for each in self.annotated.scenes[number].private),
+        ]
         notes = [
-            (checked.sentences[0].scene, self._note(kind, checked, label))
+            (checked.sentences[0].scene, self._note(kind, checked, label, asides, reading))
             for (kind, checked), label in zip(passed, labels, strict=True)
             if label != "commentary"
         ]
-        sentences = within(self.annotated.sentences, reading.start, reading.end)
         subjects = [checked.marked for kind, checked in passed if kind != "fact" and checked.marked[0] == "<"]
         listeners = [*self._ids(reading.overhears, reading), *(ids_in(each)[0] for each in subjects)]
         return _Passage(
-            notes,
-            [aside for key in self._ids(reading.thinks, reading) for aside in self._thoughts(sentences, key)],
-            [found for key in listeners for found in self._listening(sentences, key)],
+            notes, thoughts, [found for key in listeners for found in self._listening(sentences, key)]
         )
 
     def _ids(self, names: Sequence[str], reading: Reading) -> list[str]:
         people = self.checker.people
         return ids_in(people.marked(", ".join(names), reading.chapter, people.around(reading)))
 
-    def _note(self, kind: Kind, checked: Checked, label: str | None) -> Note:
+    def _note(
+        self, kind: Kind, checked: Checked, label: str | None, asides: Sequence[Aside], passage: Span
+    ) -> Note:
         first, last = checked.sentences[0], checked.sentences[-1]
-        is_lasting = (
-            kind == "fact" and label in get_args(Topic) and _is_about_its_first_person(checked.marked)
-        )
+        people = [self.annotated.cast[key].name for key in ids_in(checked.marked)]
+        is_lasting = kind == "fact" and label in TOPICS and _is_about_its_first_person(checked.marked)
+        # A gist draws on all of its passage, and a fact on one place.
+        drawn_on = [
+            each
+            for each in asides
+            if each.start <= checked.anchor < each.end
+            or (
+                kind != "fact"
+                and (each.whose or each.behind) in people
+                and _share(asides, each, passage) >= GIST_SHARE
+            )
+        ]
         return Note.model_validate(
             {
                 "kind": kind,
                 "topic": label if is_lasting else None,
                 "text": checked.text,
-                "people": [self.annotated.cast[key].name for key in ids_in(checked.marked)],
+                "people": people,
                 "support": checked.support,
-                "anchor": checked.anchor,
                 "evidence": self.annotated.evidence(first.chapter, first.start, last.end),
+                "private": drawn_on,
             }
         )
 
@@ -111,35 +132,45 @@ class NoteBook:
         is_by = shown and key not in speakers and len(speakers - {None}) > 1
         return [(shown[0].scene, self.annotated.cast[key].name)] if is_by else []
 
-    def _thoughts(self, sentences: Sequence[Sentence], key: str) -> Iterator[Aside]:
-        """The narration of what someone thinks and feels, as against what others could see them do."""
-        own = [each for each in sentences if not each.spoken and each.owner == key and each.length > 4]
+    def _thoughts(self, sentences: Sequence[Sentence], thinkers: Sequence[str]) -> Iterator[Aside]:
+        """The narration of what people think and feel, as against what others could see them do."""
+        told = [each for each in sentences if not each.spoken and each.owner and each.length > LEAST_WORDS]
         model = classifier(__file__, "notes")
-        scores = model.table([self.annotated.names.masked(plain(each.text), "Ada") for each in own])
-        is_inward = scores[:, model.labels.index("thought")] >= LEAST_SCORE
-        inward = list(compress(own, is_inward))
-        text, whose = self.annotated.text, self.annotated.cast[key].name
-        for _, group in groupby(sentences, lambda each: text.rfind("\n", 0, each.start)):
+        scores = model.table([self.annotated.names.masked(plain(each.text), "Ada") for each in told])
+        inward = [
+            each
+            for each, score in zip(told, scores[:, model.labels.index("thought")], strict=True)
+            if score >= LEAST_SCORE + UNNAMED_THINKER * (each.owner not in thinkers)
+        ]
+        for _, group in groupby(sentences, lambda each: self.annotated.text.rfind("\n", 0, each.start)):
             paragraph = list(group)
-            found = [each for each in inward if each in paragraph]
-            share = sum(each.length for each in found) / sum(each.length for each in paragraph)
-            if share >= INWARD_PARAGRAPH and not any(each.spoken for each in paragraph):
-                yield Aside(start=paragraph[0].start, end=paragraph[-1].end, whose=whose)
-            else:
-                yield from (Aside(start=each.start, end=each.end, whose=whose) for each in found)
+            for key in dict.fromkeys(each.owner for each in inward if each in paragraph):
+                found = [each for each in inward if each in paragraph and each.owner == key]
+                share = sum(each.length for each in found) / sum(each.length for each in paragraph)
+                is_whole = share >= INWARD_PARAGRAPH and not any(each.spoken for each in paragraph)
+                for run in [paragraph] if is_whole else [[each] for each in found]:
+                    yield Aside(
+                        start=run[0].start, end=run[-1].end, whose=self.annotated.cast[key or ""].name
+                    )
+
+
+def _share(asides: Sequence[Aside], like: Aside, passage: Span) -> float:
+    """How much of a passage is hidden in the same way as this aside."""
+    alike = (each for each in asides if (each.whose, each.behind) == (like.whose, like.behind))
+    hidden = sum(max(0, min(each.end, passage.end) - max(each.start, passage.start)) for each in alike)
+    return hidden / (passage.end - passage.start)
 
 
 def _labels(texts: list[str]) -> list[str | None]:
-    """A sentence that tells both age and looks scores half for each, so the topics count together."""
+    """A sentence that tells both age and looks scores half for each, so the topics count together too."""
     if not texts:
         return []
     model, found = classifier(__file__, "notes"), list[str | None]()
     for row in model.table(texts):
         scores = dict(zip(model.labels, row, strict=True))
-        topics = {topic: max(0, scores.pop(topic)) for topic in get_args(Topic)}
-        scores[max(topics, key=topics.__getitem__)] = sum(topics.values())
         best = max(scores, key=scores.__getitem__)
-        found.append(best if scores[best] >= LEAST_SCORE else None)
+        is_doubtful = best in TOPICS and sum(max(0, scores[each]) for each in TOPICS) < LEAST_FOR_TOPICS
+        found.append(best if scores[best] >= LEAST_SCORE and not is_doubtful else None)
     return found
 
 

@@ -1,12 +1,10 @@
 """Who a character is: the lasting facts in the notes, and their family."""
 
-from typing import get_args
-
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.ties.kinds import KIND_OF
 from avatar.schemas.dialogue import Character
-from avatar.schemas.notes import Topic
+from avatar.schemas.notes import TOPICS
 from avatar.schemas.profile import Quality
 from avatar.text.prose import stems
 
@@ -21,7 +19,7 @@ def write_biography(annotated: AnnotatedBook, knowledge: Knowledge, me: Characte
         key=lambda each: each[0],
     )
     claims = []
-    for topic in get_args(Topic):
+    for topic in TOPICS:
         said, kept = set(stems(me.name)), list[Quality]()
         for chapter, note in known:
             terms = set(stems(note.text))

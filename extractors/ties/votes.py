@@ -20,12 +20,12 @@ from avatar.schemas.notes import SceneNotes
 from avatar.schemas.story import Evidence
 from avatar.text.prose import plain, straight_quotes
 
-STATED, NOTED, CALLED, NEARBY, TITLED = 2.0, 1.3, 0.7, 0.45, 1.0  # weights; 2 is enough for a tie
+STATED, NOTED, TAGGED, CALLED, NEARBY, TITLED = 2.0, 1.3, 1.4, 0.7, 0.5, 1.0  # weights; 2 is enough for a tie
 NAMESAKE = 2.0  # times the weight, for two of one surname
 
 _HAS_TIE = re.compile(rf"\b(?:{TIE}|married)", re.IGNORECASE)
 _CALLED = re.compile(rf"(?:^|, |! )(?:[Mm]y )?{ADJECTIVES}({TIE})(?=[,.!?;]|$)", re.IGNORECASE)
-_IN_TAG = re.compile(rf"^(?:said|\w+ed) (?:his|her|my) ({TIE})\b(?!['’])")
+_IN_TAG = re.compile(rf"^(?:said|\w+ed) (his|her|my) ({TIE})\b(?!['’])")
 _UNNAMED = re.compile(rf"{OWNER} {ADJECTIVES}(?P<word>{TIE})\b(?!-|,? <)")
 _TITLE = re.compile(r"(Mr|Mrs)\.? (\w+)")
 _PRONOUN_GENDER = {"his": "male", "her": "female"}
@@ -49,6 +49,8 @@ class _Voter:
             weight *= NAMESAKE
         elif kind in ("sibling", "parent", "child") and all(surnames) and not self._is_married(who, whom):
             return []  # "my dear sister" to an in-law
+        if self._is_of_the_wrong_generation(who, kind, whom):
+            return []
         return [Vote(who, kind, whom, weight, where.chapter, where)]
 
     def surname(self, key: str) -> str | None:
@@ -57,6 +59,19 @@ class _Voter:
 
     def are_namesakes(self, one: str, other: str) -> bool:
         return self.surname(one) is not None and self.surname(one) == self.surname(other)
+
+    def _is_of_the_wrong_generation(self, who: str, kind: str, whom: str) -> bool:
+        """A Miss is nobody's mother, and Mrs. Hale is no sister to Miss Hale."""
+        titles = [
+            {alias.text.split()[0].rstrip(".") for alias in self.cast[key].aliases} for key in (who, whom)
+        ]
+        is_miss, is_mrs = (
+            [title in each and other not in each for each in titles]
+            for title, other in (("Miss", "Mrs"), ("Mrs", "Miss"))
+        )
+        if kind in ("parent", "child"):
+            return is_miss[kind == "child"]
+        return kind == "sibling" and self.are_namesakes(who, whom) and is_mrs[0] != is_mrs[1] and any(is_miss)
 
     def _is_married(self, *keys: str) -> bool:
         return any(alias.text.startswith(("Mrs", "Lady")) for key in keys for alias in self.cast[key].aliases)
@@ -105,12 +120,27 @@ def _stated(voter: _Voter, sentence: Sentence, previous: Sentence) -> Iterator[V
         and (found := _CALLED.search(sentence.text))
         and found[1].lower() not in ("child", "son")
     ):
-        yield from voter.vote(listener, found[1], sentence.owner, CALLED, where)
-    if previous.spoken and len(previous.listeners) == 1 and (found := _IN_TAG.match(sentence.text)):
-        yield from voter.vote(previous.owner, found[1], previous.listeners[0], CALLED, where)
+        heard = [
+            v for key in sentence.listeners for v in voter.vote(key, found[1], sentence.owner, CALLED, where)
+        ]
+        yield from _only(voter, heard)
+    if previous.spoken and (found := _IN_TAG.match(sentence.text)):  # "said her father"
+        others = previous.listeners if len(previous.listeners) == 1 else previous.named
+        gender = _PRONOUN_GENDER.get(found[1])
+        keys = dict.fromkeys(key for key in others if gender in (None, voter.cast[key].gender))
+        yield from _only(
+            voter, [v for key in keys for v in voter.vote(previous.owner, found[2], key, TAGGED, where)]
+        )
     for mention in voter.annotated.mentions(sentence) if sentence.spoken else ():
         if found := re.match(r"(Aunt|Uncle|Cousin) [A-Z]", voter.annotated.text[mention.start : mention.end]):
             yield from voter.vote(mention.character_id, found[1], sentence.owner, CALLED, where)
+
+
+def _only(voter: _Voter, votes: Sequence[Vote]) -> Sequence[Vote]:
+    """The one that could be meant, or the one namesake among several."""
+    if len(votes) > 1:
+        votes = [each for each in votes if voter.are_namesakes(each.who, each.whom)]
+    return votes if len(votes) == 1 else []
 
 
 def _nearby(voter: _Voter, sentence: Sentence, around: Sequence[Sentence]) -> Iterator[Vote]:
@@ -122,8 +152,7 @@ def _nearby(voter: _Voter, sentence: Sentence, around: Sequence[Sentence]) -> It
         near = {key for each in around for key in (*each.named, each.owner)} - {*sentence.listeners}
         near -= {sentence.owner}
         fitting = [v for key in near for v in voter.vote(key, found["word"], whom, NEARBY, sentence.evidence)]
-        if len(fitting) == 1 and KINDS[fitting[0].kind].group == "family":
-            yield fitting[0]
+        yield from (each for each in _only(voter, fitting) if KINDS[each.kind].group == "family")
 
 
 def _steady(voter: _Voter, hints: Sequence[Vote]) -> Iterator[Vote]:

@@ -1,6 +1,5 @@
 """Few-shot classifiers: kernel ridge regression on the sentence embeddings of labelled examples."""
 
-import io
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -8,11 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from avatar.files import replace_file
-from avatar.hub import cache_folder
 from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
-from avatar.store.book import digest
-from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder
+from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder, embed_once
 
 SHARPNESS = 1.5  # of the kernel
 RIDGE = 0.1
@@ -22,7 +18,7 @@ OTHER = "other"
 class Classifier:
     def __init__(self, examples: dict[str, list[str]], embedder: Embedder) -> None:
         self.labels, self.embedder = list(examples), embedder
-        self.vectors = _embedded([text for texts in examples.values() for text in texts], embedder)
+        self.vectors = embed_once([text for texts in examples.values() for text in texts], embedder)
         targets = np.repeat(np.eye(len(examples)), [len(texts) for texts in examples.values()], axis=0)
         kernel = self._kernel(self.vectors)
         self.weights = np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), targets)
@@ -50,13 +46,3 @@ def classifier(beside: str, name: str, *, foreign: bool = False) -> Classifier:
         for label, text in examples.items()
     }
     return Classifier(lines, Embedder(MULTILINGUAL_MODEL if foreign else DEFAULT_EMBEDDING_MODEL))
-
-
-def _embedded(texts: list[str], embedder: Embedder) -> NDArray[np.float32]:
-    path = cache_folder() / "examples" / f"{digest(repr((embedder.name, texts)))}.npy"
-    try:
-        return np.asarray(np.load(path))
-    except (FileNotFoundError, EOFError, ValueError):  # never saved, or damaged
-        np.save(buffer := io.BytesIO(), vectors := embedder(texts))
-        replace_file(path, buffer.getvalue())
-        return vectors

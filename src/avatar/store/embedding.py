@@ -1,5 +1,6 @@
 """Sentence embeddings, and the cross-encoder that reads a query beside a passage."""
 
+import io
 import os
 import threading
 from collections.abc import Sequence
@@ -9,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from avatar.hub import model_folder
+from avatar.files import replace_file
+from avatar.hub import cache_folder, model_folder
 from avatar.schemas.errors import ModelError
+from avatar.store.book import digest
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -42,6 +45,17 @@ class Embedder:
         space = text.rfind(" ", middle // 2, middle)
         cut = space if space > 0 else middle
         return self.pieces(text[:cut]) + self.pieces(text[cut:])
+
+
+def embed_once(texts: list[str], embedder: Embedder) -> NDArray[np.float32]:
+    """Kept in the cache, for a list that is needed again in every run."""
+    path = cache_folder() / "vectors" / f"{digest(repr((embedder.name, texts)))}.npy"
+    try:
+        return np.asarray(np.load(path))
+    except (FileNotFoundError, EOFError, ValueError):  # never saved, or damaged
+        np.save(buffer := io.BytesIO(), vectors := embedder(texts))
+        replace_file(path, buffer.getvalue())
+        return vectors
 
 
 def rerank(query: str, passages: Sequence[str]) -> NDArray[np.float32]:

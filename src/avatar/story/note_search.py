@@ -1,51 +1,63 @@
 """Searches the notes that a character can know."""
 
-from collections.abc import Sequence
+import re
 
 import numpy as np
 from numpy.typing import NDArray
 
 from avatar.schemas.notes import Note
 from avatar.schemas.story import Scene
-from avatar.store.embedding import rerank
-from avatar.store.search import Search
+from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder, embed_once
+from avatar.story.view import Story, View
 from avatar.text.prose import stems
 
-CANDIDATES = 30  # notes that the cross-encoder reads
-PLACE_WEIGHT = 0.5  # of how well the text at the note's place matches
-FIRST_STAGE_WEIGHT = 0.12
-LEAST_RELEVANCE = -6.0
+LEAST_COSINE = 0.25
+PEOPLE_WEIGHT = 0.15  # for naming all whom the query names
+WORD_WEIGHT = 0.015  # times a shared word's rarity
 MOST_OVERLAP = 0.6  # of a note's words with those already chosen
+
+_NAME = re.compile(r"(?:(?:Mr|Mrs|Miss)\.? )?\0(?: \0)*")
+
+
+def without_names(story: Story, text: str) -> str:
+    """Names would outweigh the rest of a short sentence, so people are matched apart."""
+    return _NAME.sub("someone", story.names.masked(text, "\0"))
+
+
+def note_vectors(story: Story, embedder: Embedder) -> NDArray[np.float32]:
+    texts = [without_names(story, note.text) for row in story.notes for note in row.notes]
+    return embed_once(texts, embedder) if texts else np.zeros((0, 0), np.float32)
 
 
 class NoteSearch:
-    def __init__(self, search: Search, notes: Sequence[tuple[Scene, Note]]) -> None:
-        self.notes = notes
-        self.terms = [set(stems(note.text)) for _, note in notes]
-        middles = [(note.evidence.start + note.evidence.end) // 2 for _, note in notes]
-        self.windows = np.searchsorted([window.start for window in search.windows], middles, "right") - 1
+    def __init__(self, view: View, name: str, embedder: Embedder) -> None:
+        self.view, self.embedder = view, embedder
+        self.notes = view.notes_known_to(name)
+        self.terms = [set(stems(note.text)) for _, note in self.notes]
+        places = {id(note): at for at, note in enumerate(note for row in view.notes for note in row.notes)}
+        self.rows = [places[id(note)] for _, note in self.notes]  # in `note_vectors`
+        self._vectors: dict[bool, NDArray[np.float32]] = {}
 
-    def find(
-        self, query: str, evidence: NDArray[np.float64], words: int, *, foreign: bool
-    ) -> list[tuple[Scene, Note]]:
-        """The best first, in about `words` words. `evidence` scores each window of the text."""
+    def find(self, query: str, words: int, *, foreign: bool) -> list[tuple[Scene, Note]]:
+        """The best first, in about `words` words."""
         if not self.notes:
             return []
-        scores = PLACE_WEIGHT * evidence[self.windows]
-        for term in sorted({*stems(query)}):
+        story, embedder = self.view.story, Embedder(MULTILINGUAL_MODEL) if foreign else self.embedder
+        if foreign not in self._vectors:
+            self._vectors[foreign] = note_vectors(story, embedder)[self.rows]
+        cosines = self._vectors[foreign] @ embedder([matter := without_names(story, query)])[0]
+        people = {each.name for each in self.view.mentioned(query)}
+        named = np.array([len(people & {*note.people}) for _, note in self.notes]) / max(len(people), 1)
+        scores = cosines + PEOPLE_WEIGHT * named
+        for term in sorted({*stems(matter)}):
             holds = np.array([term in each for each in self.terms])
-            scores = scores + holds * np.log(len(holds) / max(holds.sum(), 1))
-        ranked = np.argsort(-scores, kind="stable")[:CANDIDATES]
-        if not foreign:  # the cross-encoder reads only English
-            relevance = rerank(query, [self.notes[each][1].text for each in ranked])
-            order = np.argsort(-relevance - FIRST_STAGE_WEIGHT * scores[ranked], kind="stable")
-            ranked = ranked[order[relevance[order] >= LEAST_RELEVANCE]]
+            scores += WORD_WEIGHT * holds * np.log(len(holds) / max(holds.sum(), 1))
         found, said = [], set[str]()
-        for number in ranked:
+        for number in (each for each in np.argsort(-scores, kind="stable") if cosines[each] >= LEAST_COSINE):
             terms, length = self.terms[number], len(self.notes[number][1].text.split())
-            if length <= words and len(terms & said) <= MOST_OVERLAP * len(terms):
+            if length > words:
+                break
+            if len(terms & said) <= MOST_OVERLAP * len(terms):
                 found.append(self.notes[number])
                 said, words = said | terms, words - length
-            elif length > words:
-                break
         return found

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
-from numpy.typing import NDArray
 
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.story import Evidence, Scene
@@ -63,32 +62,26 @@ class Retriever:
         middles = [(snippet.start + snippet.end) // 2 for snippet in self.snippets]
         self.windows = np.searchsorted([window.start for window in search.windows], middles, "right") - 1
         self.prior = np.array([-HEARSAY * (me.name not in each.scene.present) for each in self.snippets])
-        self.notes = NoteSearch(search, view.notes_known_to(me.name))
+        self.notes = NoteSearch(view, me.name, search.embedder)
 
     def find(
         self, query: str, words: int, people: Sequence[Character] = (), *, foreign: bool = False
     ) -> list[Retrieved]:
         """The best first, in about `words` words. Where the book introduces `people` is always considered."""
-        if not self.snippets:
-            return []
-        evidence = self.search.evidence(query, self.view.position, COSINE_WEIGHT, foreign=foreign)
         notes = [
             Retrieved(note.evidence, scene, without_slurs(note.text), scene.known_to(self.me.name) != "told")
-            for scene, note in self.notes.find(query, evidence, int(NOTES_SHARE * words), foreign=foreign)
+            for scene, note in self.notes.find(query, int(NOTES_SHARE * words), foreign=foreign)
         ]
         words -= sum(len(each.shown.split()) for each in notes)
-        passages = self._find_passages(query, evidence, words, people, foreign=foreign)
+        passages = self._find_passages(query, words, people, foreign=foreign)
         return [*passages[:1], *notes, *passages[1:]]
 
     def _find_passages(
-        self,
-        query: str,
-        evidence: NDArray[np.float64],
-        words: int,
-        people: Sequence[Character],
-        *,
-        foreign: bool,
+        self, query: str, words: int, people: Sequence[Character], *, foreign: bool
     ) -> list[Retrieved]:
+        if not self.snippets:
+            return []
+        evidence = self.search.evidence(query, self.view.position, COSINE_WEIGHT, foreign=foreign)
         scores = evidence[self.windows] + self.prior
         ranked: list[int] = np.argsort(-scores, kind="stable").tolist()
         if foreign:  # the cross-encoder reads only English

@@ -120,7 +120,8 @@ class LocalModel(Backend):
             yield from super().fill_each(requests)
             return
         decoders = (self._decoder(r.messages, r.form.model_json_schema(), 2 * r.max_tokens) for r in requests)
-        for number, decoder in decode_together(self.engine, decoders):
+        room = max(len(self._encode(self._prompt(r.messages))) + 2 * r.max_tokens for r in requests)
+        for number, decoder in decode_together(self.engine, decoders, min(room, MAX_TOKENS - 1)):
             try:
                 yield number, requests[number].form.model_validate_json(self._written(decoder))
             except ValidationError:

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
-from avatar.llm.local.convert import MAX_TOKENS
 from avatar.llm.local.decoding import JsonDecoder
 from avatar.llm.local.engines import OnnxEngine
 
-ROWS = 6  # each can take 0.5 GB with the default model
+ROWS = 6  # each takes about 0.3 GB with the default model
 LEAST_TOGETHER = 3  # fewer rows are quicker one by one
 MOST_PENDING = 4  # tokens; a row with more to read than this catches up alone
 
 
-def decode_together(engine: OnnxEngine, decoders: Iterable[JsonDecoder]) -> Iterator[tuple[int, JsonDecoder]]:
-    """Each decoder and its number as it finishes. Its row then goes to the next."""
+def decode_together(
+    engine: OnnxEngine, decoders: Iterable[JsonDecoder], room: int
+) -> Iterator[tuple[int, JsonDecoder]]:
+    """Each decoder and its number as it finishes. Its row then goes to the next, of up to `room` tokens."""
     batch, rows = engine.fork(), [engine.fork() for _ in range(ROWS)]
-    batch.bind(engine.new_caches(ROWS, MAX_TOKENS))
+    batch.bind(engine.new_caches(ROWS, room + 1))
     for place, row in enumerate(rows):
         row.bind([cache[place : place + 1] for cache in batch.caches])
     waiting = enumerate(decoders)
