@@ -10,7 +10,8 @@ from pydantic import create_model
 from avatar.console import progress
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.judge import Judge
-from avatar.extractors.notes.summaries import Summary, cite, fitting, retold
+from avatar.extractors.notes.people import People
+from avatar.extractors.notes.summaries import Retelling, Summary, fitting
 from avatar.schemas.dialogue import Character
 from avatar.schemas.model import Message, Request, Sentence
 from avatar.schemas.notes import Note
@@ -40,7 +41,6 @@ WARMTH = {
     "fears": -0.7,
 }
 MOST_PEOPLE = 3
-LEAST_SUPPORT = 0.25  # wants and feelings are inferred, so fewer of their words are in the notes
 
 
 @dataclass(frozen=True)
@@ -55,18 +55,18 @@ class Account:
 
 
 def write_accounts(judge: Judge, me: Character, learned: Mapping[int, Sequence[Note]]) -> dict[int, Account]:
-    chapters = {
-        chapter: fitting(events, judge.model)
+    people = People(judge.annotated)
+    chapters = [
+        Retelling(people, fitting(events, judge.model), chapter, judge.dropped, me.character_id)
         for chapter, notes in sorted(learned.items())
         if (events := [note for note in notes if note.kind != "fact"])
-    }
-    company = {chapter: _company(judge.annotated, me, notes) for chapter, notes in chapters.items()}
-    requests = [_request(judge.annotated, me, at, chapters[at], company[at]) for at in chapters]
-    order, accounts = list(chapters), {}
+    ]
+    company = [_company(judge.annotated, me, each.notes) for each in chapters]
+    requests = [_request(each, me, others) for each, others in zip(chapters, company, strict=True)]
+    accounts = {}
     with progress(f"Following {me.name}", len(requests)) as advance:
         for number, answer in judge.model.fill_each(requests):
-            chapter = order[number]
-            accounts[chapter] = _account(judge, answer, chapters[chapter], company[chapter], me)
+            accounts[chapters[number].chapter] = _account(chapters[number], answer, company[number], me)
             advance()
     return accounts
 
@@ -79,29 +79,25 @@ def _company(annotated: AnnotatedBook, me: Character, notes: Sequence[Note]) -> 
     return people[:MOST_PEOPLE]
 
 
-def _request(
-    annotated: AnnotatedBook, me: Character, chapter: int, notes: Sequence[Note], company: Sequence[str]
-) -> Request[Any]:
+def _request(chapter: Retelling, me: Character, company: Sequence[str]) -> Request[Any]:
     fields: dict[str, Any] = {"wants": (Sentence, ...), "feels": (Sentence, ...)}
     fields["emotion"] = (Literal[tuple(FEELS.values())], ...)
     for other in company:
-        field = f"toward_{slug(annotated.name(annotated.ids[other], chapter)).replace('-', '_')}"
-        fields[field + "_" * (field in fields)] = (Literal[tuple(WARMTH)], ...)
-    system = render(__file__, "snapshot", name=annotated.name(me.character_id, chapter))
-    messages = [Message("system", system), Message("user", "\n".join(note.text for note in notes))]
+        name = chapter.pseudonyms.of(chapter.people.annotated.ids[other])
+        fields[f"toward_{slug(name).replace('-', '_')}"] = (Literal[tuple(WARMTH)], ...)
+    name = chapter.pseudonyms.of(me.character_id)
+    system = render(__file__, "snapshot", name=name, emotions=FEELS.values(), attitudes=WARMTH)
+    messages = [Message("system", system), Message("user", chapter.shown)]
     return Request(messages, create_model("Snapshot", __base__=Summary, **fields), 260)
 
 
-def _account(
-    judge: Judge, answer: Any, notes: Sequence[Note], company: Sequence[str], me: Character
-) -> Account:
-    events = retold(judge.annotated, answer, notes, judge.dropped)
+def _account(chapter: Retelling, answer: Any, company: Sequence[str], me: Character) -> Account:
+    events = chapter.events(answer)
     if answer is None:
         return Account(events)
     attitudes = [value for field, value in answer.model_dump().items() if field.startswith("toward_")]
-    shown = [[note for note in notes if {me.name, other} <= {*note.people}][-1] for other in company]
-    wants, feels = (
-        cite(judge.annotated, t, notes, judge.dropped, LEAST_SUPPORT) for t in (answer.wants, answer.feels)
-    )
+    shown = [[note for note in chapter.notes if {me.name, other} <= {*note.people}][-1] for other in company]
+    # These are inferred, so their words need not be in the notes.
+    wants, feels = (chapter.claim(text, least=0) for text in (answer.wants, answer.feels))
     emotion = next(name for name, word in FEELS.items() if word == answer.emotion)
     return Account(events, wants, feels, emotion, tuple(zip(company, attitudes, shown, strict=False)))

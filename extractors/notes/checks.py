@@ -22,6 +22,9 @@ EVIDENCE_WORDS = {"fact": 45, "summary": 130, "outcome": 90}
 LATER_REACH = 2  # sentences each way
 LEAST_MATCH = 1.0  # the cross-encoder's log-odds for a later passage
 LEAST_LEAD = 3.0  # and its lead over the note's own
+LEAST_KEPT = 6  # words before a clause that is cut off
+
+_TRAILING = re.compile(r", (?:\w+ing|while|with|despite|as|which)\b(?=([^,]*))")
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,11 @@ class Checker:
 
     def check(self, text: str, kind: str, passage: Span) -> Checked | None:
         """None, and the reason counted, if the sentence fails."""
-        text, near = tidy(text), self.people.around(passage)
+        source = self.annotated.text[passage.start : passage.end]
+        text, near = self._trimmed(tidy(text), source), self.people.around(passage)
         marked = self.people.marked(text, passage.chapter, near)
         terms = set(stems(MARK.sub("", marked).replace("'s", "")))
         sentences = within(self.annotated.sentences, passage.start, passage.end)
-        source = self.annotated.text[passage.start : passage.end]
         # "Her mother" in the text bears out "daughter" in a note.
         ties = (word for word in KIND_OF if word in text and is_spoken_of(KIND_OF[word], source))
         held = terms & set(stems(" ".join([source, *ties, *(numbers := numbers_in(source))])))
@@ -80,6 +83,16 @@ class Checker:
             fault = "tells of a later passage"
         self.dropped[fault] += 1
         return None
+
+    def _trimmed(self, text: str, source: str) -> str:
+        """A small model invents most in its trailing clauses, so each must be borne out by itself."""
+        held = set(stems(source))
+        for clause in _TRAILING.finditer(text):
+            terms = set(stems(self.annotated.names.masked(clause[1], "")))
+            if len(words(text[: clause.start()])) >= LEAST_KEPT and 2 * len(terms & held) < len(terms):
+                self.dropped["a trailing clause strays from the passage"] += 1
+                return f"{text[: clause.start()]}."
+        return text
 
     def _invents_a_narrator(self, text: str, passage: Span) -> bool:
         """A small model calls a speaker so, when it cannot tell who they are."""

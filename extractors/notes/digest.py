@@ -36,5 +36,5 @@ class Digester:
         votes += votes_on_pairs(annotated, people, rows, model) if model else ()
         scenes = amended_scenes(annotated, rows)
         facts = make_graph(annotated, scenes, rows, find_ties(annotated, votes))
-        summaries = summarise_chapters(annotated, rows, model, dropped)
+        summaries = summarise_chapters(people, rows, model, dropped)
         return Knowledge(scenes, rows, facts, through), summaries, dropped + self.notebook.dropped

@@ -1,27 +1,22 @@
 """Turns readings into a row of checked notes for each scene."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Literal
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.notes.checks import Checked, Checker
 from avatar.extractors.notes.people import ids_in, masked
+from avatar.extractors.notes.privacy import drawn_on, find_thoughts
 from avatar.extractors.spans import within
 from avatar.schemas.notes import TOPICS, Note, Reading, SceneNotes
 from avatar.schemas.record import Span
 from avatar.schemas.story import Aside, Scene
 from avatar.store.classifier import classifier
-from avatar.text.prose import plain
 
 LEAST_SCORE = 0.42  # of a label in examples/notes.toml
 LEAST_FOR_TOPICS = 0.7
-UNNAMED_THINKER = 0.08  # more, for a thought of someone whom the model did not name
-LEAST_WORDS = 6
-GIST_SHARE = 0.2
-INWARD_PARAGRAPH = 0.3  # the share of a paragraph in thoughts, for all of it to be one
 
 Kind = Literal["summary", "outcome", "fact"]
 
@@ -75,7 +70,7 @@ class NoteBook:
         labels = _labels([masked(checked.marked) for _, checked in passed])
         self.dropped["speaks of the text, not the story"] += labels.count("commentary")
         sentences = within(self.annotated.sentences, reading.start, reading.end)
-        thoughts = list(self._thoughts(sentences, self._ids(reading.thinks, reading)))
+        thoughts = list(find_thoughts(self.annotated, sentences, self._ids(reading.thinks, reading)))
         scenes = {each.scene for each in sentences}
         asides = [
             *thoughts,
@@ -102,17 +97,6 @@ class NoteBook:
         first, last = checked.sentences[0], checked.sentences[-1]
         people = [self.annotated.cast[key].name for key in ids_in(checked.marked)]
         is_lasting = kind == "fact" and label in TOPICS and _is_about_its_first_person(checked.marked)
-        # A gist draws on all of its passage, and a fact on one place.
-        drawn_on = [
-            each
-            for each in asides
-            if each.start <= checked.anchor < each.end
-            or (
-                kind != "fact"
-                and (each.whose or each.behind) in people
-                and _share(asides, each, passage) >= GIST_SHARE
-            )
-        ]
         return Note.model_validate(
             {
                 "kind": kind,
@@ -121,7 +105,7 @@ class NoteBook:
                 "people": people,
                 "support": checked.support,
                 "evidence": self.annotated.evidence(first.chapter, first.start, last.end),
-                "private": drawn_on,
+                "private": drawn_on(asides, passage, checked.anchor, [] if kind == "fact" else people),
             }
         )
 
@@ -131,34 +115,6 @@ class NoteBook:
         shown = [each for each in sentences if not each.spoken and each.owner == key and key in each.named]
         is_by = shown and key not in speakers and len(speakers - {None}) > 1
         return [(shown[0].scene, self.annotated.cast[key].name)] if is_by else []
-
-    def _thoughts(self, sentences: Sequence[Sentence], thinkers: Sequence[str]) -> Iterator[Aside]:
-        """The narration of what people think and feel, as against what others could see them do."""
-        told = [each for each in sentences if not each.spoken and each.owner and each.length > LEAST_WORDS]
-        model = classifier(__file__, "notes")
-        scores = model.table([self.annotated.names.masked(plain(each.text), "Ada") for each in told])
-        inward = [
-            each
-            for each, score in zip(told, scores[:, model.labels.index("thought")], strict=True)
-            if score >= LEAST_SCORE + UNNAMED_THINKER * (each.owner not in thinkers)
-        ]
-        for _, group in groupby(sentences, lambda each: self.annotated.text.rfind("\n", 0, each.start)):
-            paragraph = list(group)
-            for key in dict.fromkeys(each.owner for each in inward if each in paragraph):
-                found = [each for each in inward if each in paragraph and each.owner == key]
-                share = sum(each.length for each in found) / sum(each.length for each in paragraph)
-                is_whole = share >= INWARD_PARAGRAPH and not any(each.spoken for each in paragraph)
-                for run in [paragraph] if is_whole else [[each] for each in found]:
-                    yield Aside(
-                        start=run[0].start, end=run[-1].end, whose=self.annotated.cast[key or ""].name
-                    )
-
-
-def _share(asides: Sequence[Aside], like: Aside, passage: Span) -> float:
-    """How much of a passage is hidden in the same way as this aside."""
-    alike = (each for each in asides if (each.whose, each.behind) == (like.whose, like.behind))
-    hidden = sum(max(0, min(each.end, passage.end) - max(each.start, passage.start)) for each in alike)
-    return hidden / (passage.end - passage.start)
 
 
 def _labels(texts: list[str]) -> list[str | None]:

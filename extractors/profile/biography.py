@@ -40,7 +40,8 @@ def _family(annotated: AnnotatedBook, knowledge: Knowledge, me: Character) -> li
         kind = KIND_OF.get(fact.relation)
         if kind in HOUSEHOLD and fact.until_chapter is None:
             other, name = (
-                annotated.name(annotated.ids[each], fact.from_chapter) for each in (fact.subject, me.name)
+                annotated.names.of(annotated.cast[annotated.ids[each]], fact.from_chapter)
+                for each in (fact.subject, me.name)
             )
             text = f"{other[:1].upper()}{other[1:]} is {name}'s {fact.relation}."
             claims.append(

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 from math import ceil
 from typing import Literal
 
@@ -15,18 +14,18 @@ from avatar.schemas.model import LanguageModel, Message, Request
 from avatar.schemas.notes import Note, SceneNotes
 from avatar.templates import render
 
-ASKED_AT = (4, 10, 20, 40, 80, 160)  # notes that name both
+ASKED_AT = (4, 10, 20, 40, 80, 160)  # notes that name the two and nobody else
 SHOWN = 6
 # Each answer as a kind of tie, with A as the one who is it.
 ANSWERS = {
+    "acquaintances": None,
+    "relatives": None,
     "friends": "friend",
-    "lovers": "lover",
     "enemies": "enemy",
     "colleagues": "colleague",
     "A works for B": "servant",
     "B works for A": "employer",
-    "family": None,
-    "acquaintances": None,
+    "romantically involved": "lover",
 }
 
 
@@ -39,9 +38,9 @@ def votes_on_pairs(
 ) -> Iterator[Vote]:
     """Names are masked, since a model that knows the book would tell how the two end."""
     shared: dict[tuple[str, str], list[Note]] = defaultdict(list)
-    for note in (note for row in rows for note in row.notes if len(note.people) <= 3):
-        for one, other in combinations(sorted(annotated.ids[name] for name in note.people), 2):
-            shared[one, other].append(note)
+    for note in (note for row in rows for note in row.notes if len(note.people) == 2):
+        one, other = sorted(annotated.ids[name] for name in note.people)
+        shared[one, other].append(note)
     asked = [
         (pair, turn, _spread(notes[count // 2 * bool(turn) : count]))
         for pair, notes in shared.items()

@@ -99,3 +99,23 @@ def test_who_overhears_is_present_only_if_the_narration_shows_them():
     )
     assert "Ada" not in book.scenes[-1].present
     assert digested(book, Scripted(script))[0].rows[-1].overhears == ["Ada"]
+
+
+def test_a_trailing_clause_that_strays_is_cut_off(sample):
+    written = "Miss Wren polishes her spectacles upon her cuff, revealing a deep romantic longing."
+    knowledge, _, _ = digested(sample, Scripted({OPENING: {"summary": written}}))
+    assert "Miss Wren polishes her spectacles upon her cuff." in [note.text for note in notes_of(knowledge)]
+
+
+def test_a_summary_is_written_without_real_names_and_may_not_move_a_deed_to_another():
+    book = story(
+        '"Good day," said Ada.\n\n"Good day," said Owen.\n\nAda sold the ferry. Owen burned the mill.'
+    )
+    script = {
+        "Passage": {"summary": "Ada sold the ferry.", "outcome": "Owen burned the mill."},
+        "Leo sold": {"summary": "Leo has sold the ferry.", "outcome": "Leo burned the mill."},
+    }
+    _, (chapter,), dropped = digested(book, model := Scripted(script))
+    assert "Ada" not in model.prompts[-1]
+    assert chapter.summary == "Ada has sold the ferry. Owen burned the mill."
+    assert dropped["strays from the notes"] == 1

@@ -53,7 +53,7 @@ def test_a_disguise_holds_from_the_chapter_that_reveals_it():
 
 
 def test_the_model_judges_a_pair_without_their_names():
-    model = Scripted({"kissed": {"they_are": "lovers"}})
+    model = Scripted({"kissed": {"they_are": "romantically involved"}})
     walk = "Ada walked with Ned Cole by the river on day {}. Ned Cole kissed Ada at the gate."
     facts = digested(story(CAST, *map(walk.format, range(3))), model)[0].facts
     assert {fact.relation for fact in facts if fact.kind == "relation"} == {"sweetheart", "suitor"}

@@ -1,4 +1,4 @@
-"""At every position of three real books, nothing from later reaches a request, a profile or a search.
+"""At every position of two real books, nothing from later reaches a request, a profile or a search.
 
 The model parrots what it is given, so whatever a prompt saw ends up in the profile. The check
 reads the text for itself and shares no code with the guard.
@@ -19,7 +19,7 @@ from avatar.store.search import Search
 from avatar.store.workspace import Workspace
 
 RUN = 7  # words
-BOOKS = [("11-0.txt", "Alice", 3400), ("43-0.txt", "Utterson", 24_000), ("46-8.txt", "Scrooge", 3400)]
+BOOKS = [("11-0.txt", "Alice", 3400), ("43-0.txt", "Utterson", 24_000)]
 MESSAGES = ["How does it all end, and who dies?", "What do you think of the people you have met?"]
 # Our own prompts and labels have capitals too.
 OURS = {

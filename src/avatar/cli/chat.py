@@ -98,11 +98,18 @@ def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
     )
     # The embedded model would keep a first chat waiting, and code can measure enough to begin.
     if job.model and job.model.name.startswith("local:"):
-        job = replace(job, through=0, llm=llm if _has_used_a_model(job) else "none")
+        # A profile that a model made is kept.
+        job = replace(job, through=0, until="read") if _has_used_a_model(job) else replace(job, llm="none")
     summarise(job, run(job))
     return job
 
 
 def _has_used_a_model(job: "Job") -> bool:
-    steps = job.book.manifest.steps if job.is_known else {}
-    return any(step.model for name, step in steps.items() if name.startswith("profile:"))
+    from avatar.flows.profile_tasks import chosen
+    from avatar.schemas.dialogue import Character
+
+    if not (job.is_known and job.book.holds("dialogues")):
+        return False
+    lead = chosen(job, job.book.read(Character))[0]
+    step = job.book.manifest.steps.get(f"profile:{lead.character_id}")
+    return bool(step and step.model)
