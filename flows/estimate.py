@@ -16,7 +16,8 @@ from avatar.extractors.notes.passages import unread_passages
 from avatar.extractors.notes.reader import read_passages
 from avatar.extractors.profile import make_profile
 from avatar.extractors.scenes import find_scenes
-from avatar.flows import profile_tasks, read_tasks, text_tasks
+from avatar.flows import read_tasks, text_tasks
+from avatar.flows.characters import chosen
 from avatar.flows.ingest import run
 from avatar.flows.job import Job
 from avatar.flows.stages import first_due
@@ -90,7 +91,7 @@ def estimate(job: Job) -> dict[str, Usage]:
     annotated = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
     knowledge = _read(job, annotated, counted("reading", job.model))
     embedder = Embedder(job.settings.embedding_model)
-    for character in profile_tasks.chosen(job, dialogue.characters) if job.wants("profile") else ():
+    for character in chosen(job, dialogue.characters) if job.wants("profile") else ():
         model = counted(f"profile of {character.name}", job.model)
         profile = make_profile(annotated, knowledge, character, job.book_id or "", model, embedder)
         if job.wants("arc"):

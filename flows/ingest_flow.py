@@ -11,10 +11,10 @@ from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from avatar.console import track
+from avatar.flows.characters import chosen
 from avatar.flows.job import Job
 from avatar.flows.outcome import Outcome, attempt
 from avatar.flows.prefect_server import dask_scheduler
-from avatar.flows.profile_tasks import chosen
 from avatar.flows.sources import resolve
 from avatar.flows.stages import PIPELINE, StageTask
 from avatar.schemas.dialogue import Character

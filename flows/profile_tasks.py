@@ -1,41 +1,22 @@
 """The stages that are done for each character: profile and arc."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from avatar.console import note
+from avatar.flows.characters import INPUTS, chosen, stored
 from avatar.flows.job import Job
 from avatar.flows.recipes import recipe
 from avatar.llm.cache import CachedModel
 from avatar.schemas.dialogue import Character
-from avatar.schemas.errors import AvatarError
 from avatar.schemas.notes import SceneNotes
-from avatar.schemas.profile import Profile
 from avatar.schemas.story import Fact
 from avatar.schemas.tables import RuleRow, SnapshotRow
-from avatar.store.book import ARC, DIALOGUE, NOTES, TEXT, BookFiles, NewerFormatError
-from avatar.store.cast import find_character
+from avatar.store.book import ARC, NOTES
 from avatar.store.embedding import Embedder
-from avatar.store.revision import Revision
 
 if TYPE_CHECKING:
-    from avatar.extractors.annotated_book import AnnotatedBook
     from avatar.extractors.notes.knowledge import Knowledge
-
-INPUTS = (*TEXT, *DIALOGUE)
-
-
-def chosen(job: Job, cast: Sequence[Character]) -> list[Character]:
-    """Those asked for, else the one who speaks most."""
-    if job.characters:
-        found = [find_character(name, cast) for name in job.characters]
-        return list({character.character_id: character for character in found}.values())
-    if not any(character.lines for character in cast):
-        raise AvatarError(
-            "Nobody speaks in this text, so there is no one to profile. "
-            "Name someone with --character, or stop at --until index."
-        )
-    return [max(cast, key=lambda character: character.lines)]
 
 
 def _recipe(job: Job, stage: Callable[[Job], None]) -> str:
@@ -67,33 +48,12 @@ def arc_due(job: Job) -> bool:
     return bool(due(job, arc)) or not job.book.holds("arc")
 
 
-def stored(files: BookFiles, character_id: str) -> Profile | None:
-    try:
-        return files.profile(character_id)
-    except NewerFormatError:
-        raise
-    except AvatarError:
-        return None
-
-
 def _knowledge(job: Job) -> "Knowledge":
     from avatar.extractors.notes.knowledge import Knowledge
     from avatar.extractors.notes.scene_notes import amended_scenes
 
     files, rows = job.book, job.book.read(SceneNotes)
     return Knowledge(amended_scenes(job.annotated(), rows), rows, files.read(Fact), files.read_through)
-
-
-def first_profile(
-    job: Job, revision: Revision, annotated: "AnnotatedBook", knowledge: "Knowledge", character: Character
-) -> None:
-    """What code can measure, to chat with until the `profile` stage replaces it."""
-    from avatar.extractors.profile import make_profile
-
-    embedder = Embedder(job.settings.embedding_model)
-    revision.forget(f"arc:{character.character_id}", "arc")
-    revision.put_profile(make_profile(annotated, knowledge, character, job.book.id, None, embedder))
-    revision.finish(f"profile:{character.character_id}", "", INPUTS, ())
 
 
 def profile(job: Job) -> None:

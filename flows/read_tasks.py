@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from avatar.console import note, progress
+from avatar.flows.characters import INPUTS, chosen, first_profile, stored
 from avatar.flows.job import Job
-from avatar.flows.profile_tasks import INPUTS, chosen, first_profile, stored
 from avatar.flows.recipes import recipe
 from avatar.llm.cache import CachedModel
 from avatar.schemas.dialogue import Character

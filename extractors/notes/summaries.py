@@ -71,7 +71,7 @@ class Retelling:
         return None
 
     def events(self, answer: Summary | None) -> list[Claim]:
-        """A sentence that fails gives way to the note most like it. With no answer, the first and last stand."""
+        """A sentence that fails gives way to the note most like it. With no answer, the ends stand."""
         if answer:
             texts = answer.summary, answer.outcome
             first, last = (

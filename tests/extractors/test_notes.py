@@ -113,7 +113,7 @@ def test_a_summary_is_written_without_real_names_and_may_not_move_a_deed_to_anot
     )
     script = {
         "Passage": {"summary": "Ada sold the ferry.", "outcome": "Owen burned the mill."},
-        "Leo sold": {"summary": "Leo has sold the ferry.", "outcome": "Leo burned the mill."},
+        "Nora sold": {"summary": "Nora has sold the ferry.", "outcome": "Nora burned the mill."},
     }
     _, (chapter,), dropped = digested(book, model := Scripted(script))
     assert "Ada" not in model.prompts[-1]

@@ -92,8 +92,8 @@ def test_a_snapshot_has_the_models_words_and_says_what_changed():
     script = {
         "you are kind": {"summary": "Ada tells Owen that he is kind."},
         "you are cruel": {"summary": "Ada tells Owen that he is cruel."},
-        "he is kind": {"toward_max": "likes", "wants": "Leo wants to sail to Peru."},
-        "he is cruel": {"toward_max": "dislikes", "feels": "Leo feels that Max is cruel."},
+        "he is kind": {"toward_leo": "likes", "wants": "Nora wants to sail to Peru."},
+        "he is cruel": {"toward_leo": "dislikes", "feels": "Nora feels that Leo is cruel."},
     }
     first, second = arc_of(story(chapter("kind"), chapter("cruel")), "Ada", Scripted(script)).snapshots
     assert first.goals == [], "the notes say nothing of Peru"

@@ -39,9 +39,10 @@ def correct(home):
     (home / "data/corrections/sample.toml").write_text(RENAME)
 
 
-def test_after_kill_9_the_same_command_gives_the_same_tables(home, sample_home, model_server):
+def test_after_kill_9_the_same_command_gives_the_same_tables(home, sample_home, model_server, monkeypatch):
+    monkeypatch.setenv("AVATAR_CONCURRENCY", "1")
     with started("ingest", SAMPLE, "--id", "sample") as process:
-        while len(model_server.requests) < 25 and process.poll() is None:
+        while len(model_server.requests) < 4 and process.poll() is None:
             time.sleep(0.01)
         children = psutil.Process(process.pid).children(recursive=True)
         process.kill()
@@ -50,12 +51,12 @@ def test_after_kill_9_the_same_command_gives_the_same_tables(home, sample_home, 
     while any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in children):
         assert time.monotonic() < deadline, "the server outlived the run"
         time.sleep(0.1)
-    finished = model_server.prompts[1:-1]  # the first tries for odds, and the last may have been cut off
+    finished = model_server.prompts[:-1]  # the last may have been cut off
 
     model_server.requests.clear()
     run_stages(SAMPLE, book_id="sample")
     assert tables_of(home) == tables_of(sample_home)
-    assert not set(finished) & set(model_server.prompts[1:])
+    assert not set(finished) & set(model_server.prompts)
 
 
 class Killed(BaseException):

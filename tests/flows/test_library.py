@@ -1,5 +1,6 @@
 """Many books: lists, the catalogue, the shelf, limits on a run, and removal."""
 
+import shutil
 import threading
 import time
 
@@ -102,8 +103,8 @@ def test_a_shelf_entrys_corrections_are_kept_for_later_runs(sample):
 
 
 def test_a_run_stops_at_its_spending_cap_and_the_next_repeats_nothing(sample, sample_home, model_server):
-    for answer in (sample / "data/answers/sample").iterdir():
-        answer.unlink()
+    shutil.rmtree(sample / "data/answers")
+    (sample / "data/processed/sample/notes.parquet").unlink()
     (sample / "profiles/sample/tabitha-wren.json").unlink()
     spending_cap = SpendingCap(6000)
     with pytest.raises(SpendingCapError, match="run the command again"):
@@ -133,9 +134,9 @@ def test_calls_run_side_by_side_up_to_the_limit(sample, sample_home, model_serve
         return answer(request)
 
     model_server.answer = slowly
-    for kept in [*(sample / "data/answers/sample").iterdir(), sample / "profiles/sample/tabitha-wren.json"]:
-        kept.unlink()
-    run_stages("sample")
+    shutil.rmtree(sample / "data/answers")
+    (sample / "data/processed/sample/notes.parquet").unlink()
+    run_stages("sample", until="read")
     assert max(seen) == 3
     assert tables_of(sample) == tables_of(sample_home)
 

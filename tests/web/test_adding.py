@@ -51,7 +51,7 @@ def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
     app.press("Read the book")
     expect(app.page.locator(".stages .current")).to_be_visible()
     wait_until_read(app)
-    expect(app.page.locator(".stages .done")).to_have_count(6)
+    expect(app.page.locator(".stages .done")).to_have_count(7)
     assert_stays_text(app, ".stages", ".book")
     app.press("Close")
 

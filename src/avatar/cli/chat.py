@@ -73,7 +73,7 @@ def start(
         warn(f"{error}\nUsing the sample story instead.")
         job = _ingested("sample", None, llm)
 
-    from avatar.flows.profile_tasks import chosen
+    from avatar.flows.characters import chosen
     from avatar.llm.select import select_model
     from avatar.schemas.dialogue import Character
 
@@ -105,7 +105,7 @@ def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
 
 
 def _has_used_a_model(job: "Job") -> bool:
-    from avatar.flows.profile_tasks import chosen
+    from avatar.flows.characters import chosen
     from avatar.schemas.dialogue import Character
 
     if not (job.is_known and job.book.holds("dialogues")):

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from avatar.cli.output import say, table
 from avatar.console import duration, note, warn
+from avatar.flows.characters import chosen
 from avatar.flows.job import Job
 from avatar.flows.outcome import Outcome
-from avatar.flows.profile_tasks import chosen
 from avatar.flows.sources import source_file
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError

@@ -20,7 +20,6 @@ from avatar.llm.remote import HOSTED_BUDGET, THINKING_ROOM, Call, RemoteBackend,
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question
 from avatar.templates import render
-from avatar.threads import map_concurrently
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -81,7 +80,7 @@ class OpenAIModel(RemoteBackend):
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         if len(questions) > MOST_WEIGHED:
             return super().choose(context, questions)
-        weighed = map_concurrently(self, lambda question: self._weigh(context, question), questions)
+        weighed = [self._weigh(context, question) for question in questions]
         left = [question for question, weights in zip(questions, weighed, strict=True) if not weights]
         asked = iter(super().choose(context, left))
         return [weights or next(asked) for weights in weighed]

@@ -12,7 +12,6 @@ from avatar.story.retrieval import Retrieved, Retriever
 from avatar.story.rules import firing
 from avatar.story.spoilers import later_answer
 from avatar.text.language import ENGLISH
-from avatar.text.prose import stems
 
 FUTURE = "asks_of_future"
 KNOWING = {
@@ -33,7 +32,10 @@ def gather(
     if "spoilers" not in off:
         record.not_yet_met = view.story.names.later_people(record.message, view.position, profile.name)
         if view.position < view.story.end and not foreign and record.intent in (OTHER, "follow_up", FUTURE):
-            record.later_words = _later_words(record, retriever)
+            recalled = " ".join(each.shown for each in record.passages)
+            record.later_words = later_answer(
+                view, retriever.search, record.query, recalled, is_of_future=record.intent == FUTURE
+            )
     if "rules" not in off:
         embedder = Embedder(MULTILINGUAL_MODEL) if foreign else retriever.search.embedder
         fired = firing(profile.rules, record.message, embedder)
@@ -43,14 +45,6 @@ def gather(
         record.beliefs += _who_knows(record, retriever)
     if profile.snapshots:
         record.desires = [goal.description for goal in profile.snapshots[-1].goals if goal.description]
-
-
-def _later_words(record: TurnRecord, retriever: Retriever) -> set[str]:
-    """What would give away the answer, if it lies ahead. Whatever the character recalls is free to say."""
-    is_of_future = record.intent == FUTURE
-    found = later_answer(retriever.view, retriever.search, record.query, is_of_future=is_of_future)
-    recalled = [] if is_of_future else [each.shown for each in record.passages]
-    return found - {*stems(" ".join([record.query, record.message, *recalled]))}
 
 
 def _recap(retriever: Retriever, profile: Profile, words: int) -> list[Retrieved]:

@@ -20,8 +20,8 @@ _NAME = re.compile(r"(?:(?:Mr|Mrs|Miss)\.? )?\0(?: \0)*")
 
 
 def without_names(story: Story, text: str) -> str:
-    """Names would outweigh the rest of a short sentence, so people are matched apart."""
-    return _NAME.sub("someone", story.names.masked(text, "\0"))
+    """People's names would outweigh the rest of a short sentence, so they are matched apart."""
+    return _NAME.sub("someone", story.names.people_masked(text, "\0"))
 
 
 def note_vectors(story: Story, embedder: Embedder) -> NDArray[np.float32]:

@@ -1,42 +1,63 @@
 """Tells whether a sentence gives away someone or something from after the position."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 
 from avatar.store.embedding import rerank
 from avatar.store.search import Search
 from avatar.story.view import View
-from avatar.text.prose import content_words, plain, stem
+from avatar.text.prose import content_words, plain, stem, stems
 
 CANDIDATES = 4  # windows on each side of the position
 LEAST_MATCH = 1.0  # the cross-encoder's log-odds for the later passage
 LEAST_LEAD = 2.0  # and its lead over every earlier one
 RARE = 5.0  # in under 1 of 150 windows
+AROUND = 2  # windows each way, in which an answer's names may stand
 
 
-def _match_on_each_side(view: View, search: Search, claim: str) -> tuple[float, float, list[str]]:
-    """The best match up to the position, the best after it, and the later passages that were tried."""
+class Match(NamedTuple):
+    score: float
+    windows: list[int]  # those that were tried
+
+
+def _match_on_each_side(view: View, search: Search, claim: str) -> tuple[Match, Match]:
+    """How well the best window up to the position matches a claim, and the best one after it."""
     evidence, is_later = search.evidence(claim, view.story.end), search.chapters > view.position
     ranked = np.argsort(-evidence, kind="stable")
-    before, after = (ranked[is_later[ranked] == side][:CANDIDATES] for side in (False, True))
-    windows = (search.windows[number] for number in (*before, *after))
-    texts = [plain(search.text[each.start : each.end]) for each in windows]
-    earlier, later = np.split(rerank(claim, texts), [len(before)])
-    return float(earlier.max(initial=-12)), float(later.max(initial=-12)), texts[len(before) :]
+    before, after = (ranked[is_later[ranked] == side][:CANDIDATES].tolist() for side in (False, True))
+    scores = rerank(claim, [_text(search, [number]) for number in (*before, *after)])
+    earlier, later = (float(each.max(initial=-12)) for each in np.split(scores, [len(before)]))
+    return Match(earlier, before), Match(later, after)
+
+
+def _text(search: Search, numbers: Iterable[int]) -> str:
+    return " ".join(plain(search.text[search.windows[n].start : search.windows[n].end]) for n in numbers)
 
 
 def is_later_event(view: View, search: Search, claim: str, *, is_prediction: bool) -> bool:
     """Nothing earlier can have told what will happen, so a prediction need only match what comes."""
-    before, after, _ = _match_on_each_side(view, search, claim)
+    before, after = (each.score for each in _match_on_each_side(view, search, claim))
     return after >= LEAST_MATCH and (is_prediction or after - before >= LEAST_LEAD)
 
 
-def later_answer(view: View, search: Search, question: str, *, is_of_future: bool) -> set[str]:
-    """If a later passage answers a question best, the names and rare words with which it may do so."""
-    before, after, texts = _match_on_each_side(view, search, question)
-    if not (is_of_future or (after >= LEAST_MATCH and after - before >= LEAST_LEAD)):
+def later_answer(view: View, search: Search, question: str, recalled: str, *, is_of_future: bool) -> set[str]:
+    """If a later passage answers a question best, the names and rare words with which it may do so.
+
+    What the character has `recalled` is free to say, where that may be an answer too.
+    """
+    before, after = _match_on_each_side(view, search, question)
+    if not (is_of_future or (after.score >= LEAST_MATCH and after.score - before.score >= LEAST_LEAD)):
         return set()
-    names = view.story.names
-    terms = {stem(word): word for word in content_words(" ".join(texts))}
-    return {
-        term for term, word in terms.items() if names.is_name(word) or search.keywords.rarity(term) >= RARE
+    near = {number + step for number in after.windows for step in range(-AROUND, AROUND + 1)}
+    later = _text(search, sorted(near & {*np.flatnonzero(search.chapters > view.position).tolist()}))
+    telling = {
+        stem(word)
+        for word in content_words(later)
+        if view.story.names.is_name(word) or search.keywords.rarity(stem(word)) >= RARE
+    }
+    is_known = before.score >= LEAST_MATCH and not is_of_future
+    return telling - {
+        *stems(f"{question} {recalled} {_text(search, before.windows)}" if is_known else question)
     }

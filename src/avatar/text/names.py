@@ -86,6 +86,13 @@ class Names:
     def masked(self, text: str, mask: str) -> str:
         return _WORD.sub(lambda found: mask if self.is_name(found[0]) else found[0], text)
 
+    def people_masked(self, text: str, mask: str) -> str:
+        """Names of places stay."""
+        return _WORD.sub(
+            lambda found: mask if self.is_name(found[0]) and _key(found[0]) in self.of_people else found[0],
+            text,
+        )
+
     def of(self, character: Character, position: int) -> str:
         """What a reader at `position` calls the character."""
         position = max(position, character.first_chapter)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from avatar.llm.json_forms import closed
 from avatar.llm.local.engines import Engine, Logits
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import SENTENCE
@@ -43,7 +44,8 @@ class JsonDecoder:
     def __init__(self, vocabulary: Any, prompt: list[int], schema: dict[str, Any], limit: int) -> None:
         from llguidance import LLMatcher
 
-        grammar = LLMatcher.grammar_from_json_schema(_one_sentence_each(schema), defaults=JSON_LAYOUT)  # type: ignore[arg-type]
+        schema = _one_sentence_each(closed(schema))
+        grammar = LLMatcher.grammar_from_json_schema(schema, defaults=JSON_LAYOUT)  # type: ignore[arg-type]
         self.matcher = LLMatcher(vocabulary, grammar, log_level=0)
         self.prompt, self.limit, self.size = prompt, limit, vocabulary.vocab_size
         self.written: list[int] = []
