@@ -16,7 +16,7 @@ from avatar import AvatarError
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-@pytest.fixture(params=["workspace-1.zip"])
+@pytest.fixture(params=["workspace-1.zip", "workspace-2.zip"])
 def stored(request, home):
     shutil.unpack_archive(FIXTURES / request.param, home)
     return home

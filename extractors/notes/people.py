@@ -18,7 +18,8 @@ class People:
         self.annotated = annotated
         self.owners: dict[str, list[tuple[int, Character]]] = defaultdict(list)
         for character in annotated.cast.values():
-            for alias in character.aliases:
+            # In a note, "a young girl" describes someone else.
+            for alias in (each for each in character.aliases if not re.match(r"(?!the )[a-z]", each.text)):
                 spelling = straight_quotes(alias.text)
                 for each in {spelling, spelling[:1].upper() + spelling[1:]}:
                     self.owners[each].append((alias.first_chapter, character))

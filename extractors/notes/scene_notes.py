@@ -16,6 +16,7 @@ from avatar.schemas.story import Aside, Scene
 from avatar.store.classifier import classifier
 
 LEAST_SCORE = 0.42  # of a label in examples/notes.toml
+SURE_TOPIC = 0.55
 LEAST_FOR_TOPICS = 0.7
 
 Kind = Literal["summary", "outcome", "fact"]
@@ -125,7 +126,8 @@ def _labels(texts: list[str]) -> list[str | None]:
     for row in model.table(texts):
         scores = dict(zip(model.labels, row, strict=True))
         best = max(scores, key=scores.__getitem__)
-        is_doubtful = best in TOPICS and sum(max(0, scores[each]) for each in TOPICS) < LEAST_FOR_TOPICS
+        together = sum(max(0, scores[each]) for each in TOPICS)
+        is_doubtful = best in TOPICS and scores[best] < SURE_TOPIC and together < LEAST_FOR_TOPICS
         found.append(best if scores[best] >= LEAST_SCORE and not is_doubtful else None)
     return found
 
