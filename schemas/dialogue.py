@@ -22,6 +22,8 @@ class Character(Record):
     is_narrator: bool
     narrates: list[int] = []  # chapters told by this character in the first person
     former_ids: list[str] = []  # ids of characters since merged into this one
+    same_as: str | None = None  # the `name` of the one whom this proves to be,
+    same_from: int | None = None  # and the chapter that reveals it
 
 
 class Line(Span):

@@ -15,7 +15,7 @@ from avatar.extractors.dialogue.parsed_book import ParsedBook, read_story
 from avatar.extractors.dialogue.pronouns import guess_people
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary, from_tags
-from avatar.extractors.dialogue.tokens import EDGE
+from avatar.extractors.dialogue.tokens import EDGE, NARRATION
 from avatar.extractors.dialogue.turns import SpeechTurn
 
 DROPPED, BLURRED = 0.3, 0.25  # shares of the tags that a retelling leaves out, or turns into "he" or "she"
@@ -51,14 +51,39 @@ def _example(story: ParsedBook, labels: dict[int, Label], identities: list[set[s
     table = describe_turns(story)
     speaks = np.zeros((len(story.turns), SLOTS + 1), bool)
     hears = np.zeros((len(story.turns), SLOTS), np.float32)
+    stand_ins = _stand_ins(story, labels, identities)
     for at, label in labels.items():
+        chapter = story.tokens.chapter(story.turns[at].first)
         for person, slot in table.slots[at].items():
-            speaks[at, slot] = label.speaker in identities[person]
+            speaks[at, slot] = (
+                label.speaker in identities[person] or (chapter, person, label.speaker) in stand_ins
+            )
             hears[at, slot] = bool(label.addressees & identities[person])
         speaks[at, SLOTS] = not speaks[at].any()
     habits = SpeakerVocabulary(story, table)
     habits.note(*from_tags(table))
     return Example(table, habits, speaks, hears)
+
+
+def _stand_ins(
+    story: ParsedBook, labels: dict[int, Label], identities: list[set[str]]
+) -> set[tuple[int, int, str]]:
+    """In a chapter that never names someone, "the stranger" is the right answer for their lines."""
+    chapter = story.tokens.chapter
+    named = {
+        (chapter(each.first), main)
+        for each in story.references
+        if each.person != NOBODY and story.people[each.person].named
+        if story.tokens.quote[each.first] == NARRATION or each.role in ("address", "self")
+        for main in identities[each.person]
+    }
+    tags = ((story.turns[at].tag, label) for at, label in labels.items())
+    return {
+        (chapter(tag.subject.first), tag.subject.person, label.speaker)
+        for tag, label in tags
+        if tag and tag.place != "loose" and tag.subject.kind == "description"
+        if (chapter(tag.subject.first), label.speaker) not in named
+    }
 
 
 def _weaken_tags(story: ParsedBook, chance: random.Random) -> None:

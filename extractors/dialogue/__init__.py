@@ -20,5 +20,5 @@ def read_dialogue(
     """Who is in the book and who says each line. Those in `previous`, the last cast, keep their ids."""
     story = read_story(book)
     if corrections:
-        apply_corrections(story, corrections)
+        apply_corrections(story, corrections, previous)
     return build_dialogue(story, attribute(story, load_ranker()), previous)

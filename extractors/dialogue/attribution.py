@@ -1,6 +1,7 @@
 """Gives each turn a speaker, addressees and a confidence."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 from avatar.extractors.dialogue import lexicon as lex
@@ -13,6 +14,7 @@ from avatar.extractors.dialogue.pronouns import INDEFINITE
 from avatar.extractors.dialogue.ranker import Posterior, Ranker
 from avatar.extractors.dialogue.silent_narrator import discount_silent_narrator
 from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary
+from avatar.extractors.dialogue.tales import follow_tales
 from avatar.extractors.dialogue.turns import SpeechTurn
 
 LEAST_CHANCE = 0.15  # below this, no speaker is named
@@ -39,25 +41,30 @@ def attribute(story: ParsedBook, ranker: Ranker) -> list[Attribution]:
     table = describe_turns(story)
     belief = ranker.believe(table, SpeakerVocabulary(story, table))
     discount_silent_narrator(story, table, belief)
-    adopt_descriptions(story, table, belief)
-    return [_decide(story, table, belief, at) for at in range(len(story.turns))]
+    heirs = adopt_descriptions(story, table, belief)
+    attributions = [_decide(story, table, belief, heirs, at) for at in range(len(story.turns))]
+    follow_tales(story, attributions)
+    return attributions
 
 
-def _decide(story: ParsedBook, table: Table, belief: Posterior, at: int) -> Attribution:
+def _decide(
+    story: ParsedBook, table: Table, belief: Posterior, heirs: dict[tuple[Person, int], Person], at: int
+) -> Attribution:
     turn = story.turns[at]
-    speaks = {person: float(belief.speaks[at, slot]) for person, slot in table.slots[at].items()}
+    speaks: dict[Person, float] = defaultdict(float)
+    hears: dict[Person, float] = defaultdict(float)
+    for number, slot in table.slots[at].items():
+        person = story.people[number]
+        person = heirs.get((person, story.tokens.chapter(turn.first)), person)
+        if person.mentions or person.label:
+            speaks[person] += float(belief.speaks[at, slot])
+            hears[person] += float(belief.hears[at, slot])
     best = max(speaks, key=speaks.__getitem__, default=None)
     if best is None or speaks[best] < LEAST_CHANCE or _is_anonymous(turn):
         return Attribution(None, [], 0.0, "unknown")
-    hears = {
-        person: float(belief.hears[at, slot]) for person, slot in table.slots[at].items() if person != best
-    }
-    likeliest = sorted(hears, key=lambda person: -hears[person])
+    likeliest = sorted((person for person in hears if person is not best), key=lambda person: -hears[person])
     addressees = [p for rank, p in enumerate(likeliest) if hears[p] > (0.5 if rank else 0.2)]
-    people = story.people
-    return Attribution(
-        people[best], [people[p] for p in addressees], _calibrated(speaks[best]), _method(turn)
-    )
+    return Attribution(best, addressees, _calibrated(speaks[best]), _method(turn))
 
 
 def _calibrated(chance: float) -> float:
@@ -68,7 +75,12 @@ def _calibrated(chance: float) -> float:
 def _is_anonymous(turn: SpeechTurn) -> bool:
     """The book itself holds back whose "a voice" is."""
     name = turn.tag.subject.name if turn.tag and turn.tag.place != "loose" else None
-    return name is not None and name.title in INDEFINITE and name.words[-1] in lex.VAGUE_NOUNS
+    return (
+        name is not None
+        and bool(name.words)
+        and name.title in INDEFINITE
+        and name.words[-1] in lex.VAGUE_NOUNS
+    )
 
 
 def _method(turn: SpeechTurn) -> str:

@@ -66,16 +66,32 @@ def pick_candidates(story: ParsedBook, guesses: dict[Reference, Guess]) -> Table
     after = _sweep([(-at, p, w) for at, p, w in reversed(events)], [-t.first for t in reversed(story.turns)])
     numbers = {person: number for number, person in enumerate(story.people)}
     speaks = {reference.person for reference in tagged}
+    around = _chapters_around(story, guesses)
     rows = []
     for turn, past, future in zip(story.turns, before, reversed(after), strict=True):
         scores = {person: past.get(person, 0) + 0.6 * future.get(person, 0) for person in past | future}
         scores = {person: score * (1 if person in speaks else 0.4) for person, score in scores.items()}
+        chapter = story.tokens.chapter(turn.first)
+        scores = {person: score for person, score in scores.items() if chapter in around[person]}
         if narrator := story.narrators[story.tokens.paragraph[turn.first]]:
             scores[numbers[narrator]] = np.inf
         for tag in turn.tags:
             scores |= dict.fromkeys([*tag.subject.options[:3], *guesses.get(tag.subject, {})][:5], np.inf)
         rows.append(nlargest(SLOTS, scores, key=scores.__getitem__))
     return Table(rows)
+
+
+def _chapters_around(story: ParsedBook, guesses: dict[Reference, Guess]) -> dict[int, set[int]]:
+    """Where each person may speak. Someone who is only spoken of does not, nor does one long gone."""
+    around: dict[int, set[int]] = defaultdict(set)
+    for reference in story.references:
+        if story.tokens.quote[reference.first] == NARRATION or reference.role in ("address", "self"):
+            chapter = story.tokens.chapter(reference.first)
+            for number in _meanings(reference, guesses):
+                person = story.people[number]
+                has_a_part = person.spoke or person.called
+                around[number] |= {chapter - 1, chapter, chapter + 1} if has_a_part else {chapter}
+    return around
 
 
 def _meanings(reference: Reference, guesses: dict[Reference, Guess]) -> Guess:

@@ -5,24 +5,18 @@ from collections import Counter, defaultdict
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.clustering import Clusters
 from avatar.extractors.dialogue.linking import find_links
-from avatar.extractors.dialogue.people import Person, gather_forms
+from avatar.extractors.dialogue.people import MentionReader, Person, gather_forms
 from avatar.extractors.dialogue.person_names import Name
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.shared_names import Namesakes
-from avatar.extractors.dialogue.tokens import NARRATION, Tokens
-from avatar.extractors.dialogue.turns import SpeechTurn
+from avatar.extractors.dialogue.tokens import Tokens
 
 
-def find_people(
-    tokens: Tokens, references: list[Reference], turns: list[SpeechTurn], collection: bool
-) -> list[Person]:
-    """Everyone with a name, and everyone to whom a tag gives a line."""
+def find_named(reader: MentionReader, references: list[Reference], collection: bool) -> list[Person]:
     people: list[Person] = []
-    for forms in gather_forms(tokens, references, turns, by_chapter=collection):
+    for forms in gather_forms(reader, references, by_chapter=collection):
         people += _link_within_story(Clusters(forms).people) if collection else Clusters(forms).people
-    if collection:
-        people = _join_stories(tokens, people)
-    return people + _unnamed_speakers(tokens, references, turns, collection)
+    return _join_stories(reader.tokens, people) if collection else people
 
 
 def number_people(people: list[Person], namesakes: Namesakes, references: list[Reference]) -> None:
@@ -91,25 +85,3 @@ def _returns(person: Person, earlier: Person, name: Name, often: bool) -> bool:
     if often:
         return not ours or not theirs or bool(ours & theirs)
     return not ours and not theirs and bool(name.words) and name.words[0] not in lex.GIVEN_GENDER
-
-
-def _unnamed_speakers(
-    tokens: Tokens, references: list[Reference], turns: list[SpeechTurn], collection: bool
-) -> list[Person]:
-    """A person for each description that a tag gives a line to. The ranker may find that they have a name."""
-
-    def key(reference: Reference) -> tuple[int, str]:
-        return (tokens.chapter(reference.first) if collection else 0, reference.name.words[-1])
-
-    tagged = [turn.tag.subject for turn in turns if turn.tag and turn.tag.subject.kind == "description"]
-    people = {
-        key(subject): Person(gender=subject.gender, named=False)
-        for subject in tagged
-        if subject.name.words[-1] not in lex.VAGUE_NOUNS
-    }
-    for reference in references:
-        narrated = reference.kind == "description" and tokens.quote[reference.first] == NARRATION
-        if narrated and (person := people.get(key(reference))):
-            person.mentions.append(reference)
-            person.forms[reference.name] += 1
-    return list(people.values())

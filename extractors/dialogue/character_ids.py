@@ -10,10 +10,13 @@ from avatar.schemas.dialogue import Character
 LONGEST_ID = 60
 # Windows refuses these as file names.
 RESERVED = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10))}
+LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th"})
 
 
 def slug(name: str) -> str:
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    plain = (
+        unicodedata.normalize("NFKD", name.casefold().translate(LIGATURES)).encode("ascii", "ignore").decode()
+    )
     return "-".join(re.findall("[a-z0-9]+", plain.replace("'", "")))[:LONGEST_ID].strip("-") or "character"
 
 

@@ -99,7 +99,7 @@ class Clusters:
             ]
             fitting = [person for person in exact + similar + initialled if person in family]
         else:
-            exact = [person for person in exact if not self._is_latecomer(person, form)]
+            exact = [p for p in exact if not self._is_latecomer(p, form) and _same_station(form, p, False)]
             fitting = exact + [person for person in similar if _is_nickname(form, person, bool(exact))]
         return [person for person in dict.fromkeys(fitting) if _same_station(form, person, bool(surname))]
 
@@ -134,11 +134,15 @@ def _is_shortening(form: Person, person: Person) -> bool:
     name = _name(form)
     if lex.clash(form.gender, person.gender) or signs_of_two(form, person) >= 0.25 * len(form.mentions):
         return False
-    return any(set(name.words) <= set(n.words) and name.title in ("", n.title) for n in person.forms)
+    is_polite = name.title in lex.UNMARRIED and set(name.words) <= person.givens  # "Miss Ada"
+    return any(
+        set(name.words) <= set(n.words) and (is_polite or name.title in ("", n.title)) for n in person.forms
+    )
 
 
 def _is_nickname(form: Person, person: Person, has_bearer: bool) -> bool:
-    together = len(form.pages & person.pages) * 4 >= min(len(form.pages), len(person.pages))
+    near = {page + step for page in person.pages for step in range(-10, 11)}
+    together = len(form.pages & near) * 3 >= min(len(form.pages), len(person.pages))
     word = _name(form).words[0]
     direct = any(
         word in lex.SHORT_FORMS.get(given, ()) or given in lex.SHORT_FORMS.get(word, ())
@@ -162,7 +166,8 @@ def _same_station(form: Person, person: Person, in_full: bool) -> bool:
         return noble > 0 or (in_full and name.words[0] in person.givens)
     if noble * 5 < person.forms.total() * 4 or noble < 3:
         return True
-    rare = len(form.mentions) * 8 <= len(person.mentions) + 16 and name.words[0] in person.givens
+    is_known = min(form.pages) >= min(person.pages)  # a title is given before it is dropped
+    rare = is_known and len(form.mentions) * 8 <= len(person.mentions) + 16 and name.words[0] in person.givens
     return rare or signs_of_one(form, person) > 1 + 2 * signs_of_two(form, person)
 
 

@@ -1,72 +1,48 @@
 """Applies a user's corrections to the cast, before any line is given out."""
 
 from collections import Counter
-from collections.abc import Sequence
-from difflib import get_close_matches
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from avatar.extractors.dialogue.character_ids import slug
-from avatar.extractors.dialogue.naming import aliases_of, spelling, unique_names
+from avatar.extractors.dialogue.line_corrections import corrected_quotes
+from avatar.extractors.dialogue.name_lookup import Lookup, NotAPersonError, key_of
+from avatar.extractors.dialogue.naming import spelling
 from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person, gender_of
-from avatar.schemas.corrections import Corrections, Narrator, Split
+from avatar.extractors.dialogue.references import Reference
+from avatar.schemas.corrections import Corrections, Merge, Narrator, Rename, Split
+from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
 
 
-def apply_corrections(story: ParsedBook, corrections: Corrections) -> None:
+def apply_corrections(story: ParsedBook, corrections: Corrections, previous: Sequence[Character]) -> None:
+    lookup = Lookup(story, corrections.rename, previous)
     for split in corrections.split:
-        _split(story, split)
-    renamed = {_key(rename.to): rename.name for rename in corrections.rename}
+        with _skipped_if_nobody(story):
+            _split(story, lookup, split)
     for merge in corrections.merge:
-        kept, *others = dict.fromkeys(_find(story, name, "merge", renamed) for name in merge.names)
-        kept.label = _names(story)[kept]
-        for other in others:
-            kept.former_names += [_names(story)[other], *other.former_names]
-            story.merge(kept, other)
+        _merge(story, lookup, merge)
+    for name in corrections.name:
+        moved = _mentions(story, lookup, [name.alias], name.chapters, "name")
+        _move(story, moved, lookup.find(name.means, "name"))
     for narrator in corrections.narrator:
-        _set_narrator(story, narrator, renamed)
-    names = _names(story)
-    targets = [(_find(story, rename.name, "rename", {}), rename.to) for rename in corrections.rename]
-    for person, name in targets:
-        person.label, person.found_as = name, names[person]
-    _check_unique(story, [person for person, _ in targets], names)
+        _set_narrator(story, lookup, narrator)
+    _rename(story, lookup, corrections.rename)
+    for line in corrections.line:
+        quotes = corrected_quotes(story, line)
+        story.speakers |= dict.fromkeys(quotes, lookup.find(line.speaker, "line", new=line.new))
     for person in story.people:
         person.kept = person.kept or bool(person.label and person.mentions)
     story.renumber()
 
 
-def _key(name: str) -> str:
-    """Case, accents and punctuation do not matter, so an id finds its character too."""
-    return slug(name) if any(letter.isascii() and letter.isalnum() for letter in name) else name.casefold()
-
-
-def _names(story: ParsedBook) -> dict[Person, str]:
-    return dict(zip(story.people, unique_names(story.text, story.tokens, story.people), strict=True))
-
-
-def _find(story: ParsedBook, wanted: str, action: str, renamed: dict[str, str]) -> Person:
-    """By name or id first, then by alias, then by the name that a rename gives."""
-    names = _names(story)
-    key = _key(wanted)
-    found = [person for person, name in names.items() if _key(name) == key]
-    aliases = {person: [a.text for a in aliases_of(story.text, story.tokens, person)] for person in names}
-    found = found or [person for person in names if key in map(_key, aliases[person])]
-    if len(found) > 1:
-        listed = ", ".join(f'"{names[person]}"' for person in found)
-        raise AvatarError(f'In the corrections, {action} "{wanted}" could mean {listed}. Write one of those.')
-    if found:
-        return found[0]
-    if key in renamed:
-        return _find(story, renamed[key], action, {})
-    raise _unknown(wanted, action, [*names.values(), *(text for texts in aliases.values() for text in texts)])
-
-
-def _unknown(wanted: str, action: str, known: Sequence[str]) -> AvatarError:
-    by_case = {name.casefold(): name for name in known}
-    near = [f'"{by_case[name]}"' for name in get_close_matches(wanted.casefold(), by_case)]
-    fix = f"Did you mean {' or '.join(near)}?" if near else "Use a name that `avatar cast` lists."
-    if action == "narrator":
-        fix += " For a name that the book never gives, add `new = true`."
-    return AvatarError(f'In the corrections, {action} names "{wanted}", who is not in the cast. {fix}')
+@contextmanager
+def _skipped_if_nobody(story: ParsedBook) -> Iterator[None]:
+    """A correction to a character who has since proved to be none must not stop the book."""
+    try:
+        yield
+    except NotAPersonError as error:
+        story.warnings.append(f"{error} That name was passed over.")
 
 
 def _check_chapters(story: ParsedBook, chapters: list[int], action: str) -> None:
@@ -77,57 +53,85 @@ def _check_chapters(story: ParsedBook, chapters: list[int], action: str) -> None
         )
 
 
-def _split(story: ParsedBook, split: Split) -> None:
-    _check_chapters(story, split.chapters, "split")
+def _mentions(
+    story: ParsedBook, lookup: Lookup, aliases: list[str], chapters: list[int], action: str
+) -> set[Reference]:
+    _check_chapters(story, chapters, action)
     written = {
         mention: spelling(story.text, story.tokens, mention)
         for person in story.people
         for mention in person.mentions
-        if not split.chapters or story.tokens.chapter(mention.first) in split.chapters
+        if not chapters or story.tokens.chapter(mention.first) in chapters
     }
-    moved = set()
-    for alias in split.aliases:
-        keys = {_key(alias), _key(alias).removeprefix("the-")}
-        matching = {mention for mention, text in written.items() if _key(text) in keys}
+    found = set()
+    for alias in aliases:
+        keys = {key_of(alias), key_of(alias).removeprefix("the-")}
+        matching = {mention for mention, text in written.items() if key_of(text) in keys}
         if not matching:
-            action = "split (in the chapters given)" if split.chapters else "split"
-            raise _unknown(alias, action, list(written.values()))
-        moved |= matching
-    new = Person(mentions=sorted(moved, key=lambda mention: mention.first), label=split.name or "", kept=True)
-    new.forms = Counter(mention.name for mention in new.mentions)
-    new.named = any(mention.kind == "name" for mention in moved)
-    genders = [gender for name in new.forms if (gender := gender_of(name)) != "unknown"]
-    new.gender = genders[0] if genders else "unknown"
+            raise lookup.unknown(
+                alias, action + " (in the chapters given)" * bool(chapters), [*written.values()]
+            )
+        found |= matching
+    return found
+
+
+def _move(story: ParsedBook, moved: set[Reference], to: Person) -> None:
     for mention in moved:
         story.namesakes.pop(mention, None)
-    story.people.append(new)
-    for person in story.people[:-1]:
+    for person in [each for each in story.people if each is not to]:
         left = [mention for mention in person.mentions if mention not in moved]
         emptied = person.mentions and not left
         person.mentions, person.forms = left, Counter(mention.name for mention in left)
         if emptied:
-            story.merge(new, person)
+            story.merge(to, person)
+    to.mentions = sorted({*to.mentions, *moved}, key=lambda mention: mention.first)
+    to.forms = Counter(mention.name for mention in to.mentions)
 
 
-def _set_narrator(story: ParsedBook, narrator: Narrator, renamed: dict[str, str]) -> None:
+def _split(story: ParsedBook, lookup: Lookup, split: Split) -> None:
+    moved = _mentions(story, lookup, split.aliases, split.chapters, "split")
+    new = Person(label=split.name or "", kept=True, named=any(mention.kind == "name" for mention in moved))
+    genders = (gender_of(mention.name) for mention in sorted(moved, key=lambda mention: mention.first))
+    new.gender = next((gender for gender in genders if gender != "unknown"), "unknown")
+    story.people.append(new)
+    _move(story, moved, new)
+
+
+def _merge(story: ParsedBook, lookup: Lookup, merge: Merge) -> None:
+    _check_chapters(story, [merge.from_chapter or 1], "merge")
+    found = []
+    for name in merge.names:
+        with _skipped_if_nobody(story):
+            found.append(lookup.find(name, "merge"))
+    for other in list(dict.fromkeys(found))[1:]:
+        kept, names = found[0], lookup.names()
+        kept.label = names[kept]
+        if not merge.from_chapter:
+            kept.former_names += [names[other], *other.former_names]
+        story.reveal(kept, other, merge.from_chapter or 1)
+
+
+def _set_narrator(story: ParsedBook, lookup: Lookup, narrator: Narrator) -> None:
     _check_chapters(story, narrator.chapters, "narrator")
-    known = _key(narrator.name) in map(_key, _names(story).values())
-    if narrator.new and not known:
-        person = Person(label=narrator.name)
-        story.people.append(person)
-    else:
-        person = _find(story, narrator.name, "narrator", renamed)
+    person = lookup.find(narrator.name, "narrator", new=narrator.new)
     for index, paragraph in enumerate(story.tokens.paragraphs):
         if not narrator.chapters or paragraph.chapter in narrator.chapters:
             story.narrators[index] = person
+            story.corrected_chapters.add(paragraph.chapter)
     telling = set(story.narrators)
     for nameless in [one for one in story.people if not one.mentions and one not in telling]:
         person.former_names.append(nameless.label)
         story.people.remove(nameless)
 
 
-def _check_unique(story: ParsedBook, renamed: list[Person], names: dict[Person, str]) -> None:
-    for person in renamed:
+def _rename(story: ParsedBook, lookup: Lookup, renames: list[Rename]) -> None:
+    names, targets = lookup.names(), {}
+    for rename in renames:
+        with _skipped_if_nobody(story):
+            targets[lookup.find(rename.name, "rename")] = rename.to
+    for person, name in targets.items():
+        person.label, person.found_as = name, names[person]
+    for person in targets:
         for other in story.people:
             if other is not person and (other.label or names[other]).casefold() == person.label.casefold():
                 raise AvatarError(

@@ -1,6 +1,6 @@
-"""Hands a description to the named person who turned out to speak its lines: "the doctor", "the beadle"."""
+"""Hands a description to the named person who turns out to speak its lines: "the doctor", "her father"."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table
@@ -8,56 +8,37 @@ from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.ranker import Posterior
 
-LEAST_LINES = 3
-LEAST_SHARE = 0.6
+LEAST_LINES = 3  # for a description to become an alias
+LEAST_SHARE = 0.5  # of the chances that go to people with names
+LEAST_CHANCE = 0.03  # on average, over the lines
+
+Heirs = dict[tuple[Person, int], Person]
 
 
-def adopt_descriptions(story: ParsedBook, table: Table, belief: Posterior) -> None:
-    """Only in the chapters that name the person, since another chapter may have another doctor."""
-    votes: dict[int, Counter[int]] = defaultdict(Counter)
-    for at, turn in enumerate(story.turns):
-        subject = turn.tag.subject if turn.tag else None
-        if (
-            subject
-            and subject.options
-            and subject.name.title == "the"
-            and _is_telling(subject.name.words[-1])
-        ):
-            votes[subject.person][int(table.people[at, belief.speaks[at].argmax()])] += 1
-    for number, speakers in votes.items():
-        heir, count = speakers.most_common(1)[0]
-        agreed = count >= LEAST_LINES and count >= LEAST_SHARE * speakers.total()
-        if (
-            agreed
-            and story.people[heir].named
-            and not story.people[number].named
-            and not story.people[number].kept
-        ):
-            chapters = _hand_over(story, story.people[number], story.people[heir])
-            _pool_chances(story, table, belief, (number, heir), chapters)
+def adopt_descriptions(story: ParsedBook, table: Table, belief: Posterior) -> Heirs:
+    """Who each unnamed person is in each chapter, where all their lines point to one named person.
 
-
-def _is_telling(noun: str) -> bool:
-    return noun not in lex.GENERAL_NOUNS and noun not in lex.KIN_NOUNS
-
-
-def _hand_over(story: ParsedBook, described: Person, heir: Person) -> set[int]:
-    chapter = story.tokens.chapter
-    chapters = {chapter(mention.first) for mention in heir.mentions if mention.kind == "name"}
-    moved = {m for m in described.mentions if m.name.title == "the" and chapter(m.first) in chapters}
-    heir.mentions += [mention for mention in described.mentions if mention in moved]
-    described.mentions = [mention for mention in described.mentions if mention not in moved]
-    return chapters
-
-
-def _pool_chances(
-    story: ParsedBook, table: Table, belief: Posterior, pair: tuple[int, int], chapters: set[int]
-) -> None:
-    described, heir = pair
-    for at in (table.people == described).any(1).nonzero()[0]:
-        slots = table.slots[at]
-        gone = not story.people[described].mentions
-        if heir in slots and (gone or story.tokens.chapter(story.turns[at].first) in chapters):
-            for chances in belief:
-                chances[at, slots[heir]] = min(1, chances[at, slots[heir]] + chances[at, slots[described]])
-                chances[at, slots[described]] = 0
+    Only in and beside the chapters that give the name, since there may be another doctor elsewhere.
+    """
+    chapter, people = story.tokens.chapter, story.people
+    chances: dict[Person, dict[Person, float]] = defaultdict(lambda: defaultdict(float))
+    for described in (person for person in people if not (person.named or person.kept)):
+        for at in described.spoke:
+            for number, slot in table.slots[at].items():
+                if people[number].named and not lex.clash(people[number].gender, described.gender):
+                    chances[described][people[number]] += float(belief.speaks[at, slot])
+    heirs: Heirs = {}
+    for described, found in chances.items():
+        heir = max(found, key=found.__getitem__)
+        if found[heir] < max(LEAST_SHARE * sum(found.values()), LEAST_CHANCE * len(described.spoke) + 0.1):
+            continue
+        named_in = {chapter(mention.first) for mention in heir.mentions if mention.kind == "name"}
+        apart = {chapter(story.turns[at].first) for at in described.spoke if heir.spoke & {at - 1, at + 1}}
+        chapters = {each + step for each in named_in for step in (-1, 0, 1)} - apart
+        heirs |= {(described, each): heir for each in chapters}
+        is_telling = described.mentions[0].name.words[-1] not in lex.GENERAL_NOUNS | lex.KIN_NOUNS
+        if is_telling and found[heir] >= max(LEAST_LINES, len(described.spoke) / 2):
+            moved = {m for m in described.mentions if m.name.title == "the" and chapter(m.first) in chapters}
+            heir.mentions += [mention for mention in described.mentions if mention in moved]
+            described.mentions = [mention for mention in described.mentions if mention not in moved]
+    return heirs

@@ -62,8 +62,9 @@ class _Reader:
         strength = "loose tag" if tag.place == "loose" else "tag"
         kind = "name" if subject.kind == "narrator" else subject.kind
         table.note(f"{strength}: {kind}", at)
-        if strength == "tag" and kind == "name" and len(subject.options) == 1:
-            table.mark("tag: sure", at, subject.person)
+        if strength == "tag" and kind == "name":
+            for bearer in subject.options:
+                table.mark("tag: sure", at, bearer)
         table.note(f"tag place: {tag.place}", at)
         self._mark(f"{strength}: {kind}", at, subject)
         self._mark_gender(strength, at, subject.gender)
@@ -92,6 +93,9 @@ class _Reader:
         self.table.note("description: vague", at, head in lex.VAGUE_NOUNS)
         self.table.note("description: common", at, head in lex.GENERAL_NOUNS)
         self.table.note("description: kin", at, head in lex.KIN_NOUNS)
+        self.table.note(
+            "description: trade", at, head not in lex.GENERAL_NOUNS | lex.KIN_NOUNS | lex.VAGUE_NOUNS
+        )
         self.table.mark("description: own", at, subject.person)
         for person in self.table.slots[at]:
             if self.story.people[person].has_title_of(head):

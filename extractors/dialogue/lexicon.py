@@ -44,14 +44,23 @@ CLAUSE_OPENERS = _words("words", "clause_openers")
 DETERMINERS = _words("words", "determiners")
 PLACE_NOUNS = _words("words", "place_nouns")
 NOT_NAMES = _words("words", "not_names")
+MONTHS = _words("words", "months")
+OF_A_PLACE = _words("words", "of_a_place")
+ORDINALS = _words("words", "ordinals")
+WEDDING = _words("words", "wedding")
+NAMING = _words("words", "naming")
 PLAIN_ADDRESS = _words("words", "plain_address")
 
 NOUN_GENDER = _by_gender("nouns")
 PERSON_NOUNS = frozenset(NOUN_GENDER) | _words("nouns", "neutral")
 GENERAL_NOUNS = _words("nouns", "general")
 KIN_NOUNS = _words("nouns", "kin")
+HOUSEHOLD = _words("nouns", "household")
 TITLES_OF = {noun: _words("titles_of", noun) for noun in _LISTS["titles_of"]}
 VAGUE_NOUNS = _words("nouns", "vague")
+
+SYNONYMS = {noun: _words("synonyms", noun) for noun in _LISTS["synonyms"]}
+BEINGS = frozenset().union(*SYNONYMS.values())
 
 CUES = {word: cue for cue in _LISTS["cues"] for word in _words("cues", cue)}
 OPENERS = {word: opener for opener in _LISTS["openers"] for word in _words("openers", opener)}

@@ -70,8 +70,23 @@ def _odds(one: Person, other: Person, wives: set[str]) -> float:
     related = bool(one.surnames & other.surnames) or one.is_epithet or other.is_epithet
     if one.surnames & other.surnames & wives and _may_be_father(one, other):
         prior, related = min(prior, LIKELY), False
+    if _goes_with(one, other) or _goes_with(other, one):
+        prior = max(prior, LIKELY)
     against = max(0, signs_of_two(one, other) - noise(one, other) * (1 if related else 0.3))
     return prior + signs_of_one(one, other) - against
+
+
+def _goes_with(wife: Person, woman: Person) -> bool:
+    """Ada is Mrs. Wren if the names keep to the same pages, and yet never meet."""
+    is_married = "mrs" in _titles(wife) and all(len(n.words) < 2 or is_wife(n) for n in wife.forms)
+    fits = woman.givens and woman.likely_gender() == "female" and woman.surnames <= wife.surnames
+    if not (is_married and fits) or _titles(woman) & {"miss", *MARRIED}:
+        return False
+    shared, pages = len(wife.pages & woman.pages), wife.pages | woman.pages
+    by_chance = len(wife.pages) * len(woman.pages) / (max(pages) + 1)
+    return shared >= max(3, 3 * by_chance) and signs_of_two(wife, woman) <= 0.17 * shared + len(
+        woman.surnames
+    )
 
 
 def _may_be_father(one: Person, other: Person) -> bool:
@@ -92,7 +107,8 @@ def _prior(one: Person, other: Person) -> float:
     if one.is_epithet and other.is_epithet:
         return EPITHET - 1.5
     if one.is_epithet or other.is_epithet:
-        return EPITHET + 1.5 * bool(_titles(one) & _titles(other))
+        shared = len(one.pages & other.pages) if _titles(one) & _titles(other) - lex.DETERMINERS else 0
+        return EPITHET + 1.5 * bool(shared) + min(0.3 * shared, 2)
     if both_surnamed:
         married = _marries(one, other) or _marries(other, one)
         return LIKELY if married or _pet_name(one.surnames, other.surnames) else NEVER
@@ -141,13 +157,19 @@ def _family_prior(fuller: Person, short: Person) -> float:
         return 0.3 if fewer + more < 8 else -0.5 - 0.003 * len(fuller.mentions)
     if ours & STATIONS and theirs & STATIONS:
         return LIKELY if fewer * 8 <= more else -1
-    return SAME_SURNAME + nearness
+    is_passing = not fuller.narrated and short.spoke and len(short.mentions) >= 4 * len(fuller.mentions)
+    return LIKELY if is_passing else SAME_SURNAME + nearness
 
 
 def _is_set_apart(fuller: Person, short: Person) -> bool:
     """A book that keeps writing "Mr. John Hale" does so to tell him from Mr. Hale."""
     in_full = sum(count for name, count in fuller.forms.items() if name.title and len(name.words) > 1)
-    return in_full >= 15 and in_full * 2 > len(fuller.mentions) and len(short.mentions) >= 15
+    return (
+        in_full >= 15
+        and len(fuller.pages) > 10
+        and in_full * 2 > len(fuller.mentions)
+        and len(short.mentions) >= 15
+    )
 
 
 def _titles(person: Person) -> set[str]:

@@ -1,11 +1,12 @@
 """Finds the proper names of a book by its own use of capitals."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.person_names import Name, NameSpan, personal_names
-from avatar.extractors.dialogue.tokens import NARRATION, Tokens
+from avatar.extractors.dialogue.tokens import EDGE, NARRATION, PADDING, Tokens
 
 LONGEST_NAME = 5  # words
 
@@ -13,17 +14,56 @@ LONGEST_NAME = 5  # words
 def find_names(tokens: Tokens) -> list[NameSpan]:
     """Every mention of a person's name."""
     proper, doubtful = _proper_words(tokens)
+    labelled = _labels(tokens)
+    proper |= {word for span in labelled.values() for word in span.name.words}
     spans, at = [], 0
     while at < len(tokens.words):
-        span = None
-        if tokens.words[at][0].isupper() and (tokens.lower[at] not in doubtful or _could_be_name(tokens, at)):
+        span = labelled.get(at)
+        if (
+            not span
+            and tokens.words[at][0].isupper()
+            and (tokens.lower[at] not in doubtful or _could_be_name(tokens, at))
+        ):
             span = _name_at(tokens, at, proper)
         if span:
             spans.append(span)
         at = span.stop if span else at + 1
-    spans = _part_neighbours(spans, personal_names(tokens, spans, on_own_evidence=True))
-    people = personal_names(tokens, spans)
-    return [span for span in spans if span.name in people]
+    spans = _part_neighbours(tokens, spans, personal_names(tokens, spans, on_own_evidence=True))
+    people = personal_names(tokens, spans, {span.name for span in labelled.values()})
+    return _mended(tokens, [span for span in spans if span.name in people])
+
+
+def _labels(tokens: Tokens) -> dict[int, NameSpan]:
+    """The names before the speeches of a script, by their first token."""
+    spans = {}
+    for label in {quote.label for quote in tokens.quotes if quote.label}:
+        first = bisect_left(tokens.starts, label[0], PADDING)
+        first += tokens.words[first] == EDGE
+        words = tokens.lower[first : bisect_left(tokens.starts, label[1])]
+        title = words[0] if words[0] in lex.TITLES else ""
+        spans[first] = NameSpan(first, first + len(words), Name(title, tuple(words[bool(title) :])))
+    return spans
+
+
+def _mended(tokens: Tokens, spans: list[NameSpan]) -> list[NameSpan]:
+    """A stray plural or "lady Ada" is a slip, and "Mrs. F." is the last Mrs. F-something."""
+    counts = Counter(span.name for span in spans)
+    latest: dict[Name, Name] = {}
+    mended = []
+    for span in spans:
+        name = title, words = span.name
+        before = tokens.lower[span.first - 1]
+        if not title and before in lex.NOBLE and counts[Name(before, words)] >= 5:
+            mended.append(NameSpan(span.first - 1, span.stop, Name(before, words)))
+            continue
+        if len(words) == 1 == len(words[0]):
+            name = latest.get(span.name, name)
+        elif words:
+            singular = Name(title, (*words[:-1], words[-1].removesuffix("s")))
+            name = singular if counts[span.name] <= 2 and counts[singular] >= 5 else name
+            latest[Name(title, (words[-1][0],))] = Name(*name)
+        mended.append(NameSpan(span.first, span.stop, Name(*name)))
+    return mended
 
 
 def _proper_words(tokens: Tokens) -> tuple[set[str], set[str]]:
@@ -52,7 +92,7 @@ def _could_be_name(tokens: Tokens, at: int) -> bool:
     return _inside_sentence(tokens, at) or lex.is_verb(following) or following == "s" or called
 
 
-def _part_neighbours(spans: list[NameSpan], people: set[Name]) -> list[NameSpan]:
+def _part_neighbours(tokens: Tokens, spans: list[NameSpan], people: set[Name]) -> list[NameSpan]:
     """In "when she reached Bath Ada slept", two names only stand side by side."""
     counts = Counter(span.name for span in spans)
     titled = {word for name in people if name.title for word in name.words}
@@ -66,6 +106,7 @@ def _part_neighbours(spans: list[NameSpan], people: set[Name]) -> list[NameSpan]
                 or (counts[half] >= 4 and half not in people and half.words[0] not in titled)
                 for half in halves
             ]
+            is_thing.append(words[0] in lex.MONTHS and tokens.lower[span.first - 1] in lex.PREPOSITIONS)
             if any(is_thing) and counts[halves[0]] + counts[halves[1]] >= 5:
                 parted += [
                     NameSpan(span.first, span.stop - 1, halves[0]),
@@ -97,6 +138,8 @@ def _name_at(tokens: Tokens, first: int, proper: set[str]) -> NameSpan | None:
         title, at = lower[at], at + 1
         if title in lex.PLAIN_MALE and not words[at + 1][0].isupper():
             break  # "Mr. Bishop"
+    if title in lex.OF_A_PLACE and lower[at] == "of" and lower[at + 1] in proper and words[at + 1].istitle():
+        return NameSpan(first, at + 2, Name(title, (lower[at + 1],)))
     start = at
     addressed = title in lex.EVERYDAY_TITLES and title != "m"
     if addressed and words[at].istitle() and not _is_common(tokens, lower[at]):
@@ -118,7 +161,7 @@ def _is_common(tokens: Tokens, word: str) -> bool:
 
 def _without_particles(words: list[str]) -> tuple[str, ...]:
     """ "de Vere" is "Vere", but "St. John" is not "John"."""
-    joined = re.sub(r"\b(?:st|saint) ", "st.", " ".join(words)).split()
+    joined = re.sub(r"\b(?:st|saint) ", "st.", " ".join(words)).replace("-the-", " ").split()
     return tuple(word for word in joined if word not in lex.PARTICLES) or tuple(joined)
 
 

@@ -23,7 +23,7 @@ def extent(tokens: Tokens, mention: Reference) -> tuple[int, int]:
 def spelling(text: str, tokens: Tokens, mention: Reference) -> str:
     start, end = extent(tokens, mention)
     written = " ".join(re.sub(r"[_*]", "", text[start:end]).replace("’", "'").split())
-    if mention.kind == "description":
+    if mention.kind == "description" or mention.name.title in lex.DETERMINERS:
         return written.lower() if mention.name.title != "s" else f"the {written.lower()}"
     return written.title() if written.isupper() else written
 
@@ -58,7 +58,7 @@ def name_of(text: str, tokens: Tokens, person: Person) -> str:
     """The full name if the book uses it enough, else the commonest form."""
     if person.label:
         return person.label
-    names = [mention for mention in person.mentions if mention.kind == "name"]
+    names = [m for m in person.mentions if m.kind == "name" and m.name.title not in lex.DETERMINERS]
     if not names:
         phrases = Counter(
             " ".join(mention.name.words) for mention in person.mentions if mention.role == "subject"
@@ -73,7 +73,17 @@ def name_of(text: str, tokens: Tokens, person: Person) -> str:
     if best.title in lex.PLAIN_MALE | lex.UNMARRIED and len(best.words) > 1:
         return written.split(" ", 1)[1]
     given_only = not best.title and len(best.words) == 1 and best.words[0] in person.givens
-    return _with_surname(text, tokens, names, written) if given_only else written
+    return (
+        _with_surname(text, tokens, names, written, person.surnames - person.givens)
+        if given_only
+        else written
+    )
+
+
+def familiar_name(text: str, tokens: Tokens, person: Person) -> str:
+    """The name that the book first uses alone, or else first uses."""
+    names = sorted(person.mentions, key=lambda each: (len(each.name.words) > 1, each.first))
+    return spelling(text, tokens, names[0]) if names else "the narrator"
 
 
 def _proper(tokens: Tokens, names: list[Reference]) -> list[Reference]:
@@ -82,16 +92,26 @@ def _proper(tokens: Tokens, names: list[Reference]) -> list[Reference]:
     return proper if len(proper) * 3 >= len(names) else names
 
 
-def _with_surname(text: str, tokens: Tokens, names: list[Reference], given: str) -> str:
+def _with_surname(text: str, tokens: Tokens, names: list[Reference], given: str, surnames: set[str]) -> str:
     """ "Ada", who is also "Miss Hale", is "Ada Hale"."""
     titled = [m for m in names if m.name.title in lex.PLAIN_MALE | lex.UNMARRIED and len(m.name.words) == 1]
-    surnames = Counter(spelling(text, tokens, mention).split(" ", 1)[1] for mention in titled)
-    return next((f"{given} {surname}" for surname, _ in surnames.most_common() if surname != given), given)
+    titled = [mention for mention in titled if mention.name.words[0] in surnames]
+    written = Counter(spelling(text, tokens, mention).split(" ", 1)[1] for mention in titled)
+    return next((f"{given} {surname}" for surname, _ in written.most_common() if surname != given), given)
 
 
 def _best_form(counts: Counter[Name], person: Person) -> Name:
     """A full name that a reader would know; else a usual title and the surname; else the commonest form."""
     common = max([name for name in counts if name.words] or counts, key=counts.__getitem__)
+    givens = [
+        name for name in counts if not name.title and len(name.words) == 1 and name.words[0] in person.givens
+    ]
+    if (
+        common.title in lex.UNMARRIED
+        and givens
+        and sum(map(counts.__getitem__, givens)) * 2 >= counts[common]
+    ):
+        common = max(givens, key=counts.__getitem__)  # her sisters are "Miss" too
 
     def weight(name: Name) -> float:
         styled = name.title == common.title and name.title in lex.NOBLE

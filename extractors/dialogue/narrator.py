@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from avatar.extractors.dialogue.people import Person
+from avatar.extractors.dialogue.person_names import Name
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens, english
 from avatar.extractors.dialogue.turns import SpeechTurn
@@ -26,6 +27,7 @@ class Section:
 
     paragraphs: list[int] = field(default_factory=list)
     author: int = NOBODY  # named in the heading
+    headed: int = NOBODY  # the heading is their name, so it is by them or about them
     signed: int = NOBODY  # named at the very end
     is_letter: bool | None = None  # by its title; None within a chapter
     words: int = 0
@@ -66,6 +68,8 @@ def _narrator_of(section: Section, last: int, usual: int) -> int:
     """The last section's narrator goes on, unless this one shows otherwise."""
     if section.author != NOBODY:
         return section.author
+    if section.headed != NOBODY and section.narrated[section.headed] <= 2 and section.is_told:
+        return section.headed
     if section.signed != NOBODY and section.addressed[usual] <= 0:
         return section.signed
     fitting = [one for one in (last, usual) if one != UNNAMED and not section.rules_out(one)]
@@ -121,6 +125,9 @@ def _sections(book: Book, tokens: Tokens, references: list[Reference], people: l
             section = Section(
                 author=_author_in_title(title, people), is_letter=title.lower().startswith("letter")
             )
+            section.headed = _named_in_title(title, people)
+        if index in first_named and _is_byline(tokens, index, first_named[index]):
+            section = Section(headed=first_named[index].person)
         if index in first_named and _is_heading(tokens, span, first_named[index]):
             section = Section(author=first_named[index].person)
         section.paragraphs.append(index)
@@ -134,6 +141,23 @@ def _is_heading(tokens: Tokens, span: range, name: Reference) -> bool:
         return False
     owns = name.first == span.start and name.role == "owner" and PAPERS.intersection(words)
     return bool(owns) or (words[0] in PAPERS and name.first - span.start <= 3)
+
+
+def _is_byline(tokens: Tokens, index: int, name: Reference) -> bool:
+    """A name alone, under a chapter's heading or a divider; or "Ada, continued"."""
+    span, chapter = tokens.paragraph_ranges[index], tokens.paragraphs[index].chapter
+    rest = [word for word in tokens.lower[name.stop : span.stop] if word[0].isalpha()]
+    if name.first != span.start or tokens.quote[name.first] != NARRATION or len(rest) > 2:
+        return False
+    is_first = not index or tokens.paragraphs[index - 1].chapter != chapter
+    opens = is_first or not any(map(tokens.is_word, tokens.paragraph_ranges[index - 1]))
+    return (opens and set(rest) <= {"s", "pov"}) or rest[-1:] in (["continuation"], ["resumes"])
+
+
+def _named_in_title(title: str, people: list[Person]) -> int:
+    words = tuple(re.findall(r"[^\W\d]+", re.split(r"[:.—–(]| - |\d", title.lower().strip(" .)"))[-1]))
+    name = Name("", tuple(word for word in words if word not in ("s", "pov")))
+    return next((number for number, person in enumerate(people) if name in person.forms), NOBODY)
 
 
 def _author_in_title(title: str, people: list[Person]) -> int:

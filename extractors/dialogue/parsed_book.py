@@ -1,16 +1,26 @@
 """Everything that is known about a book before its lines are given out."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from avatar.extractors.dialogue.cast import find_people, is_collection, number_people
+from avatar.extractors.dialogue.cast import find_named, is_collection, number_people
 from avatar.extractors.dialogue.linking import find_links
 from avatar.extractors.dialogue.name_spans import find_names
+from avatar.extractors.dialogue.naming import familiar_name
 from avatar.extractors.dialogue.narrator import UNNAMED, find_narrators
-from avatar.extractors.dialogue.people import Person
+from avatar.extractors.dialogue.people import MentionReader, Person
 from avatar.extractors.dialogue.references import Reference, find_references
-from avatar.extractors.dialogue.shared_names import Namesakes, settle_shared_names
+from avatar.extractors.dialogue.reveals import Reveal, explained_names, marriages
+from avatar.extractors.dialogue.shared_names import (
+    Namesakes,
+    familiar_names,
+    narrators_names,
+    settle_shared_names,
+)
 from avatar.extractors.dialogue.tokens import Tokens, tokenize
 from avatar.extractors.dialogue.turns import SpeechTurn, find_turns
+from avatar.extractors.dialogue.unnamed import beings, relatives, walk_ons
 from avatar.schemas.book import Book
 
 NAMELESS = "Narrator"
@@ -25,6 +35,10 @@ class ParsedBook:
     people: list[Person]
     namesakes: Namesakes
     narrators: list[Person | None]  # of each paragraph
+    # What corrections have settled:
+    speakers: dict[int, Person] = field(default_factory=dict)  # by quotation
+    corrected_chapters: set[int] = field(default_factory=set)  # whose narrator was given
+    warnings: list[str] = field(default_factory=list)
 
     def renumber(self) -> None:
         """Point every reference at its person's place in `people`. Call it after a change to the cast."""
@@ -41,24 +55,69 @@ class ParsedBook:
         kept.absorb(absorbed)
         self.people.remove(absorbed)
         self.narrators = [kept if narrator is absorbed else narrator for narrator in self.narrators]
+        for mask in self.people:
+            if mask.same_as and mask.same_as[0] is absorbed:
+                mask.same_as = None if mask is kept else (kept, mask.same_as[1])
+
+    def reveal(self, one: Person, other: Person, chapter: int) -> None:
+        """Two are one from a chapter on. What came before stays apart, so that the link spoils nothing."""
+        earlier = [each for each in other.mentions if self.tokens.chapter(each.first) < chapter]
+        is_met = any(self.tokens.chapter(each.first) < chapter for each in one.mentions)
+        if earlier and is_met:
+            mask = replace(other, mentions=earlier, forms=Counter(each.name for each in earlier))
+            mask.same_as, mask.former_names = (one, chapter), []
+            other.mentions = [each for each in other.mentions if self.tokens.chapter(each.first) >= chapter]
+            self.people.append(mask)
+            self.narrators = [
+                mask if narrator is other and paragraph.chapter < chapter else narrator
+                for narrator, paragraph in zip(self.narrators, self.tokens.paragraphs, strict=True)
+            ]
+        self.merge(one, other)
 
 
 def read_story(book: Book) -> ParsedBook:
     tokens = tokenize(book)
     references = find_references(tokens, find_names(tokens))
     turns = find_turns(tokens, references)
-    collection = is_collection(tokens, references)
+    collection, reader = is_collection(tokens, references), MentionReader(tokens, references, turns)
     story = ParsedBook(
-        book.text, tokens, references, turns, find_people(tokens, references, turns, collection), {}, []
+        book.text, tokens, references, turns, find_named(reader, references, collection), {}, []
     )
     _add_narrators(book, story)
-    for kept, absorbed in find_links(list(story.people), collection):
-        story.merge(kept, absorbed)
+    kin = [] if collection else list(relatives(reader, references, story.narrators))
+    story.people += [*(person for _, person, _ in kin), *(() if collection else beings(reader, references))]
+    _link(story, reader, collection)
     telling = {narrator for narrator in story.narrators if narrator}
-    story.namesakes = settle_shared_names(tokens, story.people, telling)
+    story.namesakes = settle_shared_names(reader, story.people, telling)
     story.people = [person for person in story.people if person.mentions or person in telling]
+    for _, person, noun in kin:
+        if person.is_figure and (narrator := story.narrators[tokens.paragraph[person.mentions[0].first]]):
+            person.label = f"{familiar_name(story.text, tokens, narrator)}'s {noun}"
+    story.people += walk_ons(reader, references, collection)
     story.renumber()
     return story
+
+
+def _link(story: ParsedBook, reader: MentionReader, collection: bool) -> None:
+    """Joins people, on the plainest evidence first."""
+
+    def join(reveals: Iterable[Reveal]) -> None:
+        for *pair, chapter in list(reveals):
+            if all(person in story.people and not person.same_as for person in pair):
+                kept, other = sorted(pair, key=lambda person: -len(person.mentions))
+                story.reveal(kept, other, chapter)
+
+    for kept, absorbed in find_links(list(story.people), collection):
+        story.merge(kept, absorbed)
+    join(explained_names(story.tokens, story.people, story.turns))
+    for kept, absorbed in list(narrators_names(reader, story.people, story.narrators)):
+        story.merge(kept, absorbed)
+    telling = set(story.narrators)
+    for kept, absorbed in list(
+        familiar_names(reader, [each for each in story.people if each not in telling])
+    ):
+        story.merge(kept, absorbed)
+    join(marriages(story.tokens, story.people))
 
 
 def _add_narrators(book: Book, story: ParsedBook) -> None:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.lexicon import Gender
@@ -20,6 +21,7 @@ class Person:
     forms: Counter[Name] = field(default_factory=Counter)
     gender: Gender = "unknown"
     named: bool = True
+    is_figure: bool = False  # has only descriptions, but lasting ones
     label: str = ""  # a name that overrides the forms: the user's, or "Narrator"
     found_as: str = ""  # the name before the user's rename
     former_names: list[str] = field(default_factory=list)  # of those whom the user merged in
@@ -28,7 +30,8 @@ class Person:
     surnames: set[str] = field(default_factory=set)
     elder: int = 0  # mentions after "old"
     scenes: set[int] = field(default_factory=set)  # pages on which the person acts
-    plain: int = 0  # mentions by the narration without a title
+    narrated: int = 0  # mentions by the narration
+    plain: int = 0  # those of them without a title
     articles: int = 0  # mentions after "the"
     pronouns: Counter[Gender] = field(default_factory=Counter)  # those that follow a mention
     sentences: set[int] = field(default_factory=set)
@@ -38,6 +41,8 @@ class Person:
         default_factory=set
     )  # turns with the name in their tag, or as a subject beside them
     called: set[int] = field(default_factory=set)  # turns that address the name
+    heard: set[int] = field(default_factory=set)  # turns whose tag says that they are said to the name
+    same_as: tuple["Person", int] | None = None  # who this proves to be, and in which chapter
 
     def absorb(self, other: "Person") -> None:
         self.mentions += other.mentions
@@ -54,6 +59,10 @@ class Person:
         self.spoken_of |= other.spoken_of
         self.spoke |= other.spoke
         self.called |= other.called
+        self.heard |= other.heard
+        self.narrated += other.narrated
+        if self.is_figure and other.named and not other.is_figure:
+            self.is_figure, self.label = False, other.label
         self.named = self.named or other.named
         if self.gender == "unknown":
             self.gender = other.gender
@@ -77,44 +86,69 @@ class Person:
         return "female" if female >= 2 * male + 2 or (female and not male) else "unknown"
 
 
-def gather_forms(
-    tokens: Tokens, references: list[Reference], turns: list[SpeechTurn], by_chapter: bool
-) -> list[list[Person]]:
-    """A person for each distinct name: one list for the book, or one for each chapter."""
-    spoke = {tag.subject: at for at, turn in enumerate(turns) for tag in turn.tags if tag.place != "loose"}
-    called = {call: at for at, turn in enumerate(turns) for call in turn.calls}
-    starts = [turn.first for turn in turns]
-    paragraphs = {at: tokens.paragraph[turn.first] for at, turn in enumerate(turns) if not turn.tags}
-    scopes: dict[int, dict[Name, Person]] = defaultdict(lambda: defaultdict(Person))
-    for index, reference in enumerate(references):
-        if reference.kind != "name":
-            continue
-        person = scopes[tokens.chapter(reference.first) if by_chapter else 0][reference.name]
+class MentionReader:
+    """Notes what each mention shows of its person."""
+
+    def __init__(self, tokens: Tokens, references: list[Reference], turns: list[SpeechTurn]) -> None:
+        self.tokens, self.following = tokens, dict(pairwise(references))
+        self.spoke = {
+            tag.subject: n for n, turn in enumerate(turns) for tag in turn.tags if tag.place != "loose"
+        }
+        self.called = {call: at for at, turn in enumerate(turns) for call in turn.calls}
+        self.heard = {tag.listener: n for n, turn in enumerate(turns) for tag in turn.tags if tag.listener}
+        self.starts = [turn.first for turn in turns]
+        self.paragraphs = {at: tokens.paragraph[turn.first] for at, turn in enumerate(turns) if not turn.tags}
+
+    def add(self, person: Person, reference: Reference) -> None:
+        tokens = self.tokens
         person.mentions.append(reference)
         person.forms[reference.name] += 1
-        person.gender = gender_of(reference.name)
         person.elder += tokens.lower[reference.first - 1] == "old"
-        person.articles += tokens.lower[reference.first - 1] == "the"
-        person.pronouns.update(_next_pronoun(tokens, references, index))
+        person.articles += (
+            tokens.lower[reference.first - 1] == "the" or reference.name.title in lex.DETERMINERS
+        )
+        person.pronouns.update(self._next_pronoun(reference))
         person.pages.add(reference.first // PAGE)
-        at = bisect_right(starts, reference.first) - 1
+        at = bisect_right(self.starts, reference.first) - 1
         if tokens.quote[reference.first] == NARRATION:
             person.sentences.add(tokens.sentence[reference.first])
+            person.narrated += 1
             person.plain += not reference.name.title
             if reference.role == "subject":
                 person.scenes.add(reference.first // PAGE)
-                person.spoke.update(
-                    n for n in (at, at + 1) if paragraphs.get(n) == tokens.paragraph[reference.first]
-                )
+                paragraph = tokens.paragraph[reference.first]
+                person.spoke.update(n for n in (at, at + 1) if self.paragraphs.get(n) == paragraph)
         elif reference.role not in ("address", "self"):
             if _is_listed(tokens, reference):
                 person.sentences.add(tokens.sentence[reference.first])
             if reference.name.title or len(reference.name.words) == 1:  # people give their own full names
                 person.spoken_of.add(at)
-        if reference in spoke:
-            person.spoke.add(spoke[reference])
-        if reference in called:
-            person.called.add(called[reference])
+        for turns, found in (
+            (person.spoke, self.spoke),
+            (person.called, self.called),
+            (person.heard, self.heard),
+        ):
+            if reference in found:
+                turns.add(found[reference])
+
+    def _next_pronoun(self, reference: Reference) -> list[Gender]:
+        tokens, following = self.tokens, self.following.get(reference)
+        if reference.role != "subject" or following is None:
+            return []
+        near = tokens.paragraph[following.first] == tokens.paragraph[reference.first]
+        narrated = tokens.quote[reference.first] == NARRATION
+        counts = following.kind == "pronoun" and following.role != "object"
+        return [following.gender] if near and narrated and counts else []
+
+
+def gather_forms(reader: MentionReader, references: list[Reference], by_chapter: bool) -> list[list[Person]]:
+    """A person for each distinct name: one list for the book, or one for each chapter."""
+    scopes: dict[int, dict[Name, Person]] = defaultdict(lambda: defaultdict(Person))
+    for reference in references:
+        if reference.kind == "name":
+            person = scopes[reader.tokens.chapter(reference.first) if by_chapter else 0][reference.name]
+            person.gender = gender_of(reference.name)
+            reader.add(person, reference)
     for scope in scopes.values():
         _correct_genders(scope)
     return [list(scope.values()) for scope in scopes.values()]
@@ -146,17 +180,6 @@ def gender_of(name: Name) -> Gender:
     return lex.GIVEN_GENDER.get(name.words[0], fallback)
 
 
-def _next_pronoun(tokens: Tokens, references: list[Reference], index: int) -> list[Gender]:
-    reference = references[index]
-    if reference.role != "subject" or index + 1 == len(references):
-        return []
-    following = references[index + 1]
-    near = tokens.paragraph[following.first] == tokens.paragraph[reference.first]
-    narrated = tokens.quote[reference.first] == NARRATION
-    counts = following.kind == "pronoun" and following.role != "object"
-    return [following.gender] if near and narrated and counts else []
-
-
 def _shifted(turns: set[int], others: set[int], step: int) -> int:
     if len(turns) > len(others):
         turns, others = others, turns
@@ -177,6 +200,7 @@ def signs_of_one(one: Person, other: Person) -> float:
     """How much one answers when the other is called, and they hold the same side of a conversation."""
     answers = _shifted(one.called, other.spoke, 1) + _shifted(one.spoke, other.called, 1)
     sides = _shifted(one.spoke, other.spoke, 2) + _shifted(one.called, other.called, 2)
+    answers += 3 * (len(one.called & other.heard) + len(one.heard & other.called))
     return answers + 0.3 * min(sides, 2 * answers + 2)
 
 

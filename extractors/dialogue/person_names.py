@@ -1,6 +1,7 @@
 """Tells the names of people from those of places and things, by the words around them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,13 +23,16 @@ class NameSpan:
     name: Name
 
 
-def personal_names(tokens: Tokens, spans: list[NameSpan], on_own_evidence: bool = False) -> set[Name]:
+def personal_names(
+    tokens: Tokens, spans: list[NameSpan], given: Container[Name] = (), *, on_own_evidence: bool = False
+) -> set[Name]:
+    """Those in `given` are known to be people."""
     evidence: dict[Name, Counter[str]] = defaultdict(Counter)
     for span in spans:
         evidence[span.name].update(_clues(tokens, span))
     words = Counter(word for span in spans for word in span.name.words)
     evidence = {name: clues for name, clues in evidence.items() if not _is_family(name, clues, words)}
-    sure = {name for name, clues in evidence.items() if _is_person(name, clues)}
+    sure = {name for name, clues in evidence.items() if name in given or _is_person(name, clues)}
     if on_own_evidence:
         return sure
     known = {word for name in sure if name.title or len(name.words) > 1 for word in name.words}
@@ -70,6 +74,7 @@ def _clues(tokens: Tokens, span: NameSpan) -> list[str]:
     clues = ["all"]
     clues += ["introduced"] * (
         (lower[span.first - 2], before) in lex.INTRODUCTIONS - {("i", "am"), ("i", "m")}
+        or (before in ("him", "her", "himself", "herself") and lower[span.first - 2] in lex.NAMING)
     )
     clues += ["opens"] * tokens.opens_sentence(span.first)
     article = before in ("the", "a", "an")
@@ -78,6 +83,8 @@ def _clues(tokens: Tokens, span: NameSpan) -> list[str]:
         inverted = lower[lead] in lex.SPEECH_VERBS and lower[lead - 1] == EDGE
         if inverted or (after in lex.SPEECH_VERBS and (lower[lead] == EDGE or after == "said")):
             clues.append("speaks")
+    elif before == "said" and not tokens.is_word(span.first - 2):  # in a tale within a speech
+        clues.append("speaks")
     elif before in (",", EDGE, "dear") and after in ",.?!" and (before == "," or after == ","):
         clues.append("called")
     if before not in lex.PREPOSITIONS and (after in lex.HUMAN_VERBS or after in lex.SPEECH_VERBS):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from avatar.extractors.dialogue.labels import after_label, find_labels
 from avatar.extractors.dialogue.lexicon import SPEECH_VERBS
 from avatar.extractors.dialogue.marks import Quoted, Style, find_quoted, style_of
 from avatar.schemas.book import Book
@@ -27,6 +28,7 @@ class Quote:
     end: int
     paragraph: int
     runs_on: bool  # left open, so the same speech goes on in the next paragraph
+    label: tuple[int, int] | None = None  # the speaker's name, in a script
 
 
 def split_paragraphs(book: Book) -> list[TokenParagraph]:
@@ -40,22 +42,26 @@ def split_paragraphs(book: Book) -> list[TokenParagraph]:
 def find_quotes(text: str, paragraphs: list[TokenParagraph]) -> tuple[list[Quote], Counter[str]]:
     """The spans of speech, and a count of the quotations that are not speech."""
     bodies = [text[paragraph.start : paragraph.end] for paragraph in paragraphs]
+    labels = find_labels(bodies)
     styles = _chapter_styles(bodies, paragraphs)
     found = [find_quoted(body, styles[p.chapter]) for body, p in zip(bodies, paragraphs, strict=True)]
     _fill_inserts(found, bodies, paragraphs)
+    if labels:
+        found = [list(after_label(body, labels[n])) if n in labels else [] for n, body in enumerate(bodies)]
     quotes = []
     dropped: Counter[str] = Counter()
     for index, (paragraph, body, spans) in enumerate(zip(paragraphs, bodies, found, strict=True)):
+        label = (paragraph.start, paragraph.start + labels[index].end("name")) if index in labels else None
         for span in spans:
             inside = body[span.start : span.end]
             if not any(map(str.isalnum, inside)):
-                dropped["quotation without words"] += 1
-            elif _is_phrase(body, span):
+                dropped["quotation without words"] += not label
+            elif not label and _is_phrase(body, span):
                 dropped["quoted title or phrase"] += 1
             else:
                 start = paragraph.start + span.end - len(inside.lstrip())
-                quotes.append(Quote(start, start + len(inside.strip()), index, not span.closed))
-    return quotes, dropped
+                quotes.append(Quote(start, start + len(inside.strip()), index, not span.closed, label))
+    return quotes, +dropped
 
 
 def _chapter_styles(bodies: list[str], paragraphs: list[TokenParagraph]) -> dict[int, Style]:

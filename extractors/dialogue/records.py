@@ -16,15 +16,14 @@ from avatar.schemas.dialogue import Character, Dialogue, Line, Mention, Narratio
 def build_dialogue(
     story: ParsedBook, attributions: list[Attribution], previous: Sequence[Character]
 ) -> Dialogue:
-    cast = _cast(story, attributions, previous)
-    lines = [
-        line
-        for turn, attribution in enumerate(attributions)
-        for line in _lines(story, turn, attribution, cast)
-    ]
-    warnings = []
+    by_quote = _by_quote(story, attributions)
+    cast = _cast(story, by_quote, previous)
+    lines = _lines(story, by_quote, cast)
+    warnings = list(story.warnings)
     if not lines:
-        warnings.append("No speech was found. Avatar reads speech in quotation marks or after a dash.")
+        warnings.append(
+            "No speech was found. Avatar reads speech in quotation marks, after a dash or after a label."
+        )
     if any(person.label == NAMELESS for person in cast):
         warnings.append(
             'The book does not name its narrator, who is listed as "Narrator". Corrections can name them.'
@@ -39,8 +38,24 @@ def build_dialogue(
     )
 
 
+def _by_quote(story: ParsedBook, attributions: list[Attribution]) -> list[tuple[int, Attribution]]:
+    """Each quotation's turn and attribution, with the user's word on it."""
+    found = []
+    for at, (turn, guess) in enumerate(zip(story.turns, attributions, strict=True)):
+        for speaker in map(story.speakers.get, turn.quotes):
+            # If the supposed listener is the speaker, the supposed speaker is the listener.
+            heard = [
+                each
+                for each in (guess.speaker if one is speaker else one for one in guess.addressees)
+                if each
+            ]
+            found.append((at, Attribution(speaker, heard, 1.0, "corrected") if speaker else guess))
+    runs = (list(run) for _, run in groupby(found, lambda pair: (pair[0], pair[1].speaker)))
+    return [(number, attribution) for number, run in enumerate(runs) for _, attribution in run]
+
+
 def _cast(
-    story: ParsedBook, attributions: list[Attribution], previous: Sequence[Character]
+    story: ParsedBook, by_quote: list[tuple[int, Attribution]], previous: Sequence[Character]
 ) -> dict[Person, Character]:
     tokens = story.tokens
     lines: Counter[Person] = Counter()
@@ -48,15 +63,16 @@ def _cast(
         person: {tokens.chapter(mention.first) for mention in person.mentions} for person in story.people
     }
     narrates: dict[Person, set[int]] = defaultdict(set)
-    for turn, attribution in zip(story.turns, attributions, strict=True):
+    for quote, (_, attribution) in zip(tokens.quotes, by_quote, strict=True):
         if attribution.speaker:
-            lines[attribution.speaker] += len(turn.quotes)
-            chapters[attribution.speaker].add(tokens.chapter(turn.first))
+            lines[attribution.speaker] += 1
+            chapters[attribution.speaker].add(tokens.paragraphs[quote.paragraph].chapter)
     for paragraph, narrator in zip(tokens.paragraphs, story.narrators, strict=True):
         if narrator:
             narrates[narrator].add(paragraph.chapter)
     people = [p for p in story.people if lines[p] or narrates[p] or (p.mentions and (p.named or p.kept))]
     people.sort(key=lambda person: (-lines[person], -len(person.mentions)))
+    names = dict(zip(people, unique_names(story.text, tokens, people), strict=True))
     cast = [
         Character(
             character_id=slug(person.found_as or name),
@@ -68,16 +84,17 @@ def _cast(
             is_narrator=bool(narrates[person]),
             narrates=sorted(narrates[person]),
             former_ids=[slug(former) for former in person.former_names],
+            same_as=names.get(person.same_as[0]) if person.same_as else None,
+            same_from=person.same_as[1] if person.same_as else None,
         )
-        for person, name in zip(people, unique_names(story.text, tokens, people), strict=True)
+        for person, name in names.items()
     ]
     return dict(zip(people, assign_ids(cast, previous), strict=True))
 
 
 def _lines(
-    story: ParsedBook, turn: int, attribution: Attribution, cast: dict[Person, Character]
+    story: ParsedBook, by_quote: list[tuple[int, Attribution]], cast: dict[Person, Character]
 ) -> list[Line]:
-    speaker = cast[attribution.speaker] if attribution.speaker else None
     return [
         Line(
             chapter=story.tokens.paragraphs[quote.paragraph].chapter,
@@ -91,7 +108,8 @@ def _lines(
             confidence=round(attribution.confidence, 3),
             method=attribution.method,
         )
-        for quote in (story.tokens.quotes[index] for index in story.turns[turn].quotes)
+        for quote, (turn, attribution) in zip(story.tokens.quotes, by_quote, strict=True)
+        for speaker in [cast[attribution.speaker] if attribution.speaker else None]
     ]
 
 

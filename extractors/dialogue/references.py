@@ -88,7 +88,11 @@ def _gender(noun: str) -> Gender:
 
 def _in_phrase(tokens: Tokens, at: int) -> bool:
     word = tokens.lower[at]
-    if word in lex.PERSON_NOUNS or word in lex.VAGUE_NOUNS:
+    if (
+        word in lex.PERSON_NOUNS
+        or word in lex.VAGUE_NOUNS
+        or (word, tokens.lower[at - 1]) == ("being", "the")
+    ):
         return True
     closed = word in tokens.stop_words or word in lex.PREPOSITIONS
     return tokens.is_word(at) and not closed and word not in lex.SPEECH_VERBS and word != "s"
@@ -113,7 +117,8 @@ def _speaking_nouns(tokens: Tokens, name_at: dict[int, NameSpan]) -> set[str]:
         known = any(word in name_at or lower[word] in lex.PERSON_NOUNS for word in phrase)
         if phrase and not known and lower[stop] != "s" and (inverted or lower[stop] in lex.SPEECH_VERBS):
             nouns.add(lower[stop - 1])
-    return {noun for noun in nouns if not noun.endswith("ing")}
+    synonyms = [words for words in lex.SYNONYMS.values() if words & nouns]
+    return {noun for noun in nouns if not noun.endswith("ing")}.union(*synonyms)
 
 
 def _description_at(

@@ -42,6 +42,11 @@ def note_salience(story: ParsedBook, table: Table, guesses: dict[Reference, Gues
         if reference.kind == "description" and share > 0.4
     ]
     events["introduced"] = [(r.person, r.first) for r in narrated if r.name.title in INDEFINITE]
+    events["there"] = [
+        *events["subject"],
+        *events["called"],
+        *((r.person, r.first) for r in spoken if r.role == "self"),
+    ]
     for kind, mentions in events.items():
         _note_mentions(story, table, kind, mentions)
     _note_traits(story, table)
@@ -105,6 +110,7 @@ def _note_traits(story: ParsedBook, table: Table) -> None:
         Counter(m.name.title in ("the", "a", "an") for m in p.mentions if m.kind != "name") for p in people
     ]
     columns["unnamed: owned"] = table.spread(counts[False] / (counts.total() or 1) for counts in owned)
+    columns["tags by description"] = table.spread(np.log1p(len(p.spoke)) / 2 * (not p.named) for p in people)
     numbers = {person: number for number, person in enumerate(people)}
     for at, turn in enumerate(story.turns):
         if narrator := story.narrators[story.tokens.paragraph[turn.first]]:

@@ -8,6 +8,7 @@ from avatar.extractors.dialogue.references import Finder, Reference
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens
 
 LONGEST_LEAD = 120  # tokens of a sentence that leads into a speech
+BEFORE_ANOTHER = frozenset(["to", "at", "with", "of", "and", "which", "that", "from"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,8 @@ def tag_after(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
         return None
     while lower[at] in (",", ";", "—", "(") and at - quoted.stop < 3:
         at += 1
+    if lower[at] in ("and", "but", "when", "while", "then", "whereupon"):
+        return None
     ending = lower[quoted.stop - 1]
     attached = ending in ",;" or tokens.words[at][0].islower()
     if ending == "." and not attached and at not in finder.at:
@@ -37,9 +40,11 @@ def tag_after(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
         owns_a_thing = subject and subject.role == "owner" and subject.stop not in finder.at
         if subject and owns_a_thing and subject.kind == "name" and attached:
             return Tag(subject, verb, "after" if verb else "loose")  # "was Ada's answer", not "Ada's niece"
+        if subject and lower[subject.stop - 1 : subject.stop + 1] == ["voice", "of"]:
+            subject = finder.at.get(subject.stop + 1, subject)
         if subject and subject.role != "owner":
             return _finish_tag(tokens, finder, subject, verb, attached, ending)
-        if not tokens.is_word(word) or (verb and lower[word] in ("to", "at", "with", "of", "and")):
+        if not tokens.is_word(word) or (verb and lower[word] in BEFORE_ANOTHER):
             break
         if not verb and lex.is_verb(lower[word]) and attached:
             verb = lower[word]
@@ -92,7 +97,10 @@ def tag_before(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
     start = end
     while not tokens.opens_sentence(start) and end - start < LONGEST_LEAD:
         start -= 1
-    subjects = [found for found in finder.within(start, end + 1) if found.role == "subject"]
+    found_before = finder.within(start, end + 1)
+    if found_before and found_before[-1].stop >= end - 1 and _is_sender(tokens, found_before[-1], quoted):
+        return Tag(found_before[-1], "", "before")
+    subjects = [found for found in found_before if found.role == "subject"]
     verbs = [at for at in range(start, end + 1) if lower[at] in lex.SPEECH_VERBS]
     verb = verbs[-1] if verbs else end + 1
     if (
@@ -114,6 +122,27 @@ def tag_before(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
     subject = _main_subject(tokens, subjects, verb)
     sure = bool(verbs) and end - verb < 8 and len(subjects) == 1
     return Tag(subject, lower[verb] if verbs else "", "before" if sure else "loose", listener)
+
+
+def _is_sender(tokens: Tokens, person: Reference, quoted: range) -> bool:
+    """ "This letter from Ada:", before a quotation of several paragraphs."""
+    is_from = "from" in tokens.lower[person.first - 3 : person.first]
+    return is_from and person.kind != "pronoun" and tokens.quotes[tokens.quote[quoted.start]].runs_on
+
+
+def tag_of_label(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
+    first = tokens.paragraph_ranges[tokens.paragraph[quoted.start]].start
+    return Tag(finder.at[first], "said", "before") if first in finder.at else None
+
+
+def signature(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
+    """A paragraph of a letter that is one name and a full stop."""
+    name = finder.at.get(quoted.start)
+    is_alone = name and name.kind == "name" and tokens.lower[name.stop : quoted.stop] in ([], ["."])
+    if not name or not is_alone:
+        return None
+    name.role = "self"
+    return Tag(name, "", "after")
 
 
 def _main_subject(tokens: Tokens, subjects: list[Reference], verb: int) -> Reference:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.references import Finder, Reference
-from avatar.extractors.dialogue.tags import Tag, tag_after, tag_before
+from avatar.extractors.dialogue.tags import Tag, signature, tag_after, tag_before, tag_of_label
 from avatar.extractors.dialogue.tokens import Tokens
 
 LONGEST_PAUSE = 60  # tokens of narration inside one turn
@@ -39,8 +39,12 @@ def find_turns(tokens: Tokens, references: list[Reference]) -> list[SpeechTurn]:
         if before and before.place == "loose" and used and _same_sentence(tokens, used, quoted):
             before = None
         tags = [tag for tag in (after, before) if tag]
+        if tokens.quotes[index].label:
+            tags = [tag for tag in [tag_of_label(tokens, finder, quoted)] if tag]
         if not turns or not _goes_on(tokens, turns[-1], index, tags):
             turns.append(SpeechTurn([], quoted.start, quoted.stop))
+        elif len(turns[-1].quotes) > 1 and tokens.quotes[index - 1].runs_on:
+            tags += filter(None, [signature(tokens, finder, quoted)])
         turn = turns[-1]
         turn.quotes.append(index)
         turn.stop = quoted.stop
@@ -64,6 +68,8 @@ def _goes_on(tokens: Tokens, turn: SpeechTurn, index: int, tags: list[Tag]) -> b
         same_chapter = tokens.chapter(turn.first) == tokens.chapter(turn.stop + pause)
         joined = previous.runs_on and pause <= 1 and same_chapter
         return joined and not any(_differ(old, new) for old in turn.tags for new in tags)
+    if quote.label:
+        return True
     if pause > LONGEST_PAUSE:
         return False
     for tag in tags:

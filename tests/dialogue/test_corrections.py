@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from avatar.schemas.corrections import TEMPLATE, Corrections, parse_corrections
+from avatar.schemas.corrections import KINDS, TEMPLATE, Corrections, parse_corrections
 from avatar.schemas.errors import AvatarError
 
 CHAPTERS = (
@@ -63,7 +63,10 @@ def test_an_id_outlasts_a_fuller_name_in_a_new_edition(read):
 
 
 def test_ids_are_safe_file_names(read):
-    assert sorted(ids(read('"Go," said Zoë. ¶ "No," said Con. ¶ "Да," said Иван.')).values()) == [
+    assert sorted(
+        ids(read('"Go," said Zoë. ¶ "Hm," said Ælfric. ¶ "No," said Con. ¶ "Да," said Иван.')).values()
+    ) == [
+        "aelfric",
         "character",
         "con-2",
         "zoe",
@@ -80,10 +83,36 @@ def test_narrators_for_the_book_and_for_a_chapter(read, before):
     assert not after.warnings
 
 
+def test_a_speech_or_a_run_of_lines_gets_another_speaker(read, before):
+    line = '[[line]]\nchapter = 1\ntext = "thanks"\nspeaker = "Mrs. Wren"\n'
+    one, run = (read(*CHAPTERS, corrections=line + more) for more in ("", 'until = "No"'))
+    assert speakers(one) == [*speakers(before)[:1], "Mrs. Wren", *speakers(before)[2:]]
+    assert (one.lines[1].confidence, one.lines[1].method) == (1, "corrected")
+    assert speakers(run)[:5] == ["Hugh Marsh", *["Mrs. Wren"] * 4]
+
+
+def test_a_name_means_another_in_some_chapters(read):
+    after = read(*CHAPTERS, corrections='[[name]]\nalias = "Mr. Marsh"\nmeans = "Ada"\nchapters = [2]')
+    assert (speakers(after)[2], speakers(after)[5]) == ("Hugh Marsh", "Ada Hale")
+
+
+def test_a_correction_to_someone_who_proves_to_be_nobody_is_passed_over(read, before):
+    after = read(*CHAPTERS, corrections='[[rename]]\nname = "Tea"\nto = "Mr. Tea"')
+    assert speakers(after) == speakers(before) and "passed over" in after.warnings[0]
+
+
+def test_an_id_from_an_earlier_cast_still_names_its_character(read, before):
+    previous = [
+        one.model_copy(update={"character_id": f"old-{n}"}) for n, one in enumerate(before.characters)
+    ]
+    after = read(*CHAPTERS, corrections='[[rename]]\nname = "old-0"\nto = "Uncle"', previous=previous)
+    assert (after.characters[0].name, after.characters[0].character_id) == ("Uncle", "old-0")
+
+
 def test_the_template_is_empty_and_its_examples_are_valid():
     assert parse_corrections(TEMPLATE) == Corrections()
     examples = parse_corrections(re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", TEMPLATE))
-    assert all([examples.split, examples.merge, examples.narrator, examples.rename])
+    assert {type(entry) for entry in examples.entries} == set(KINDS.values())
 
 
 @pytest.mark.parametrize(
@@ -98,6 +127,7 @@ def test_the_template_is_empty_and_its_examples_are_valid():
         ('[[rename]]\nname = "Hugh Marhs"\nto = "X"', 'Did you mean "Hugh Marsh"'),
         ('[[rename]]\nname = "Hugh"\nto = "ada hale"', "merge the two"),
         ('[[split]]\naliases = ["Mr. Mash"]', 'Did you mean "Mr. Marsh"'),
+        ('[[line]]\nchapter = 1\ntext = "Farewell"\nspeaker = "Ada"', "no line of chapter 1"),
         ('[[narrator]]\nname = "Quentin"', "new = true"),
         ('[[narrator]]\nname = "Hugh"\nchapters = [3]', "from 1 to 2"),
     ],

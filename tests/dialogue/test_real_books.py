@@ -36,3 +36,41 @@ def test_the_bennets_are_told_apart(shared_data):
         one.name for one in cast
     }
     assert not {"Longbourn", "Netherfield", "Pemberley", "London"} & {one.name for one in cast}
+
+
+def bearers(dialogue, alias):
+    return {
+        one.name: each.first_chapter
+        for one in dialogue.characters
+        for each in one.aliases
+        if each.text == alias
+    }
+
+
+def test_the_other_names_in_pride_and_prejudice(shared_data):
+    dialogue = read_file(shared_data / "gutenberg" / "1342-0.txt")
+    assert {"Jane Bennet", "Elizabeth Bennet"} <= set(bearers(dialogue, "Miss Bennet"))
+    expected = {
+        "Catherine": {"Kitty": 3},
+        "Charles": {"Mr. Bingley": 8},
+        "Louisa": {"Mrs. Hurst": 7},
+        "Miss Lizzy": {"Elizabeth Bennet": 20},
+        "Mrs. Collins": {"Charlotte Lucas": 28},
+        "Lydia Wickham": {"Lydia Bennet": 47},
+        "June Kitty": {},
+    }
+    assert {alias: bearers(dialogue, alias) for alias in expected} == expected
+
+
+def test_miss_lucas_is_charlotte_in_the_first_six_chapters(shared_data):
+    book = read_book((shared_data / "gutenberg" / "1342-0.txt").read_bytes(), "book.txt")
+    dialogue = read_dialogue(book.model_copy(update={"chapters": book.chapters[:6]}))
+    assert set(bearers(dialogue, "Miss Lucas")) == set(bearers(dialogue, "Charlotte")) == {"Charlotte Lucas"}
+
+
+def test_the_people_of_frankenstein(shared_data):
+    cast = {one.name: one for one in read_file(shared_data / "gutenberg" / "84-0.txt").characters}
+    assert cast["the creature"].narrates == [15, 16, 17, 18, 19, 20]
+    assert {"the dæmon", "the fiend", "the monster"} <= {alias.text for alias in cast["the creature"].aliases}
+    assert cast["Victor's father"].lines > 13 and "De Lacey" in cast
+    assert cast["Sir Isaac Newton"].lines == cast["Safie"].lines == 0
