@@ -32,7 +32,10 @@ lock:
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Avatar needs Python 3.11 or later. Name one with PYTHON=.")'
 	@echo "Installing into .venv. The first time takes a few minutes." >&2
-	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@# What a failed first install left is cleared away. A .venv of your own making never is.
+	@if [ -e .venv/unfinished ] || [ ! -e .venv/pyvenv.cfg ]; then \
+		rm -rf .venv && mkdir .venv && touch .venv/unfinished && $(PYTHON) -m venv .venv; \
+	fi
 	@# On Linux the usual torch brings gigabytes of CUDA, so a machine with no GPU gets the CPU build.
 	@if [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then \
 		$(PIP) '$(TORCH)+cpu' 2>/dev/null || \
@@ -40,6 +43,7 @@ lock:
 	fi
 	@$(PIP) --editable .
 	@$(COMPILE)
+	@rm -f .venv/unfinished
 	@touch $@
 
 .venv/installed-dev: .venv/installed

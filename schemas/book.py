@@ -9,6 +9,12 @@ class Chapter(Span):
     title: str
 
 
+class Omission(Record):
+    reason: str
+    characters: int
+    opening: str
+
+
 class Book(Record):
     """`text` is NFC with LF line ends. A blank line parts paragraphs, and prose is not wrapped."""
 
@@ -17,4 +23,5 @@ class Book(Record):
     text: str
     chapters: list[Chapter]
     dropped: dict[str, int] = {}  # characters left out of the chapters, by reason
+    left_out: list[Omission] = []  # the notes and matter among them
     warnings: list[str] = []

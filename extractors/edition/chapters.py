@@ -9,7 +9,8 @@ from avatar.extractors.edition.dividers import is_collection
 from avatar.extractors.edition.ending import chapter_end, story_close
 from avatar.extractors.edition.front import whole_story_start
 from avatar.extractors.edition.headings import LONGEST_TITLE, words_of
-from avatar.extractors.edition.layout import Layout, Unit
+from avatar.extractors.edition.layout import SHORTEST_STORY, Layout, Unit
+from avatar.extractors.edition.matter import OUTSIDE, is_matter, is_named
 from avatar.extractors.edition.numbering import find_numbered
 from avatar.extractors.edition.outline import numbered_units, titled_units
 from avatar.extractors.edition.titles import find_titles
@@ -22,15 +23,44 @@ SKIPPED_NUMBER = (
 )
 
 
-def find_chapters(layout: Layout) -> tuple[list[Unit], list[str]]:
-    """The chapters, and any warnings about them."""
+def find_chapters(layout: Layout, listed: list[int]) -> tuple[list[Unit], list[str]]:
+    """The chapters, and any warnings about them. `listed` has the headings of the book's own contents."""
     contents = Contents(layout)
     numbered, titles = find_numbered(layout, contents), find_titles(layout, contents)
     if numbered and not is_collection(layout, contents, numbered, titles):
         units = numbered_units(layout, contents, numbered)
     else:
         units = titled_units(layout, contents, titles) if titles else []
+    units = _as_listed(layout, listed, units)
     return (units, _skipped_numbers(layout, units)) if units else ([_whole(layout)], [NO_HEADINGS])
+
+
+def _as_listed(layout: Layout, listed: list[int], found: list[Unit]) -> list[Unit]:
+    """The book's own contents come first, unless they say what its headings do, or list only its parts."""
+    for index in listed:
+        layout.is_title[index] = True
+    units: list[Unit] = []
+    for start, end in pairwise([*listed, len(layout)]):
+        is_titled = start + 2 < end and layout.is_number(start) and layout.is_title[start + 1]
+        body = start + 1 + is_titled
+        is_short = layout.prose(body, end) < SHORTEST_STORY / 2
+        is_front = not units and (layout.is_book_title(start) or layout.total > 20 * SHORTEST_STORY)
+        is_epigraph = is_short and (layout.is_part(start) or (is_front and start not in layout.headings))
+        if layout.narrative(body, end) and not (
+            is_epigraph or is_matter(layout, start) or is_named(layout, start, OUTSIDE)
+        ):
+            title = " ".join(map(layout.line, range(start, body)))
+            units.append(Unit(title, start, body, chapter_end(layout, body, end, is_last=end == len(layout))))
+    starts, theirs = {unit.start for unit in units}, {unit.start for unit in found}
+    inner = {start for start in starts if found and found[0].start <= start < found[-1].end}
+    is_numbered = 2 * sum(start in layout.headings for start in theirs) > len(theirs)
+    is_finer = (
+        is_numbered
+        and len(theirs) >= 2 * len(starts)
+        and all(layout.headings[s].label for s in theirs if s in layout.headings)
+    )
+    agrees = inner == theirs and (is_numbered or starts == theirs)
+    return found if len(units) < 2 or agrees or is_finer else units
 
 
 def compile_heading(pattern: str) -> re.Pattern[str]:

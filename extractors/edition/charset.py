@@ -1,19 +1,15 @@
 """Bytes to Unicode, and Unicode to one spelling."""
 
-import codecs
 import re
 import unicodedata
 
+from avatar import files
 from avatar.extractors.edition.source import Source
-from avatar.files import wide_encoding
 from avatar.schemas.errors import AvatarError
 
 SAMPLE = 20_000
-DECLARED = re.compile(rb"(?:character set encoding: *|charset=[\"']?|encoding=[\"'])([\w-]+)", re.IGNORECASE)
-# Files that declare one of these often hold Windows-1252, which agrees with the first two anyway.
-DOUBTFUL_DECLARATIONS = ("ascii", "iso8859-1", "cp1252")
+DECLARED = re.compile(rb"(?m)^Character set encoding: *(ISO-8859-(?:[2-9]|1[3-6]))\b")  # by Project Gutenberg
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
-WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") for byte in range(128, 256)}
 BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 LINE_END = re.compile("\r\r\n|\r\n|[\r\x0b\x85\u2028]")
 ODD_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
@@ -26,12 +22,11 @@ LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
 def decode(data: bytes, filename: str) -> Source:
-    encoding = wide_encoding(data)
-    text = data.decode(encoding, "replace") if encoding else _decode_narrow(data)
-    text = text.removeprefix("\ufeff")
+    declared = DECLARED.search(data[:SAMPLE])
+    text = files.decode(_without_strays(data), declared and ["utf-8", declared[1].decode()])
     sample = text[:SAMPLE].rstrip("\x00")
     if len(BINARY.findall(sample)) > 2 + len(sample) // 50:
-        raise AvatarError(f"{filename} is binary, not text. Give the book as plain text, HTML or EPUB.")
+        raise AvatarError(f"{filename} is binary, not text. Give the book as text, HTML, EPUB, DOCX or PDF.")
     if damaged := text.count("\ufffd"):
         warning = f"{damaged:,} characters of {filename} are damaged. Look for a copy saved as UTF-8."
         return Source(text, warnings=(warning,))
@@ -45,26 +40,12 @@ def normalise(text: str) -> str:
     return PIECE.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
 
 
-def _decode_narrow(data: bytes) -> str:
+def _without_strays(data: bytes) -> bytes:
+    """One byte pasted in from Windows would have a whole book of UTF-8 taken for something else."""
     text = data.decode("utf-8", "surrogateescape")
-    stray = len(STRAY_BYTE.findall(text))
-    if not stray:
-        return text
-    sound = len(text) - len(text.encode("ascii", "ignore")) - stray
-    if sound > stray:  # UTF-8 with a few bytes pasted in from Windows
-        return text.translate(WINDOWS_1252)
-    if encoding := _declared_encoding(data):
-        return data.decode(encoding, "replace")
-    return data.decode("ascii", "surrogateescape").translate(WINDOWS_1252)
-
-
-def _declared_encoding(data: bytes) -> str | None:
-    match = DECLARED.search(data[:SAMPLE])
-    if not match:
-        return None
-    try:
-        name = codecs.lookup(match[1].decode()).name
-        b"\xff".decode(name, "replace")  # refuses codecs that are not for text
-    except (LookupError, UnicodeError):
-        return None
-    return None if name.startswith("utf") or name in DOUBTFUL_DECLARATIONS else name
+    strays = len(STRAY_BYTE.findall(text))
+    if not 0 < 2 * strays < len(text) - len(text.encode("ascii", "ignore")):
+        return data
+    return STRAY_BYTE.sub(
+        lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252", "replace"), text
+    ).encode()

@@ -4,11 +4,13 @@ import re
 from collections import Counter, defaultdict
 
 from avatar.extractors.edition.headings import CHAPTER, parse_heading
+from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.paragraphs import CLOSERS, Paragraph, without
 
 NOTE_START = re.compile(
     r"\[_?(?:(?P<illustrations>(?:Illustration|Picture|Image|Frontispiece|Decoration|Plate)s?\b)"
     r"|(?P<footnotes>Footnote|Sidenote)"
+    r"|(?P<authors_notes>Author['’]s note:|A/N\b)"
     r"|(?P<page_markers>Page:|(?:Pg|Page|p)\.? ?[\divxlc]+\])"
     r"|(?P<transcribers_notes>(?:Original )?Transcriber|E-?text editor))",
     re.IGNORECASE,
@@ -19,15 +21,22 @@ LONGEST_NOTE = 8000
 MOST_NOTE_PARAGRAPHS = 30
 BRACKET = re.compile(r"[\[\]]")
 TRANSCRIBERS_NOTE = re.compile(r"(?i)\W{0,80}(?:original )?transcriber['’]?s?['’]? (?:note|comment)s?\b")
+AUTHORS_NOTE = re.compile(
+    r"[_*(]{0,3}(?:(?i:author['’]?s['’]? notes?|a/n|t/n|tl note)|AN)[_*]{0,2} ?[:–—-][_*]{0,2} +\S"
+)
 # A word ahead of the mark tells a reference from a numbered heading or a note's own number.
-REFERENCE = re.compile(r"(?<=\S)(?: ?\[(?:\d{1,3}|\*)\]|\[[A-Z]\](?!\w))")
+REFERENCE = re.compile(
+    r"(?<=\S)(?: ?\[(?:\d{1,3}|\*)\]|\[[A-Z]\](?!\w)|\[\^\w{1,9}\])"
+    r"|(?:(?<=[A-Za-z]{3})|(?<=[.,;:!?”’\"]))[⁰¹²³⁴-⁹]{1,3}"
+)
 BRACED_NUMBER = re.compile(r"(?<![_^]) ?\{\d{1,4}\}")  # a page or a note; after _ or ^ it is a formula
-NOTE_BELOW = re.compile(r"(\[\w{1,3}\]|\[\*\]|\{\d{1,4}\}) \S")
+NOTE_BELOW = re.compile(r"(\[\w{1,3}\]|\[\*\]|\{\d{1,4}\}|\[\^\w{1,9}\](?=:)|[⁰¹²³⁴-⁹]{1,3}):? \S")
+MAY_HOLD_MARKS = re.compile("[\\[{⁰¹²³⁴-⁹]")
 PICTURE = re.compile(r"\d{4,5}m(?: Original)?|\{[^{}]{0,600}\.(?:jpe?g|png|gif)\}")
 LONGEST_RUNNING_HEAD = 70
 
 
-def remove_apparatus(paragraphs: list[Paragraph], dropped: Counter[str]) -> list[Paragraph]:
+def remove_apparatus(paragraphs: list[Paragraph], dropped: Omissions) -> list[Paragraph]:
     paragraphs = list(paragraphs)
     _blank_bracketed_notes(paragraphs, dropped)
     _blank_transcribers_notes(paragraphs, dropped)
@@ -43,16 +52,16 @@ def _rewrite(paragraphs: list[Paragraph], index: int, text: str) -> int:
     return len(old.text) - len(paragraphs[index].text)
 
 
-def _blank_bracketed_notes(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:
+def _blank_bracketed_notes(paragraphs: list[Paragraph], dropped: Omissions) -> None:
     for index in range(len(paragraphs)):
         text, kept, position = paragraphs[index].text, [], 0
         while note := NOTE_START.search(text, position):
-            reason = str(note.lastgroup).replace("_", " ").replace("transcribers", "transcribers'")
+            reason = str(note.lastgroup).replace("_", " ").replace("s notes", "s' notes")
             end, depth = _closing(text, note.start(), 0)
             if depth and not _blank_rest_of_note(paragraphs, index, depth, dropped, reason):
                 break  # better a stray caption than lost story
             kept.append(text[position : note.start()])
-            dropped[reason] += end - note.start()
+            dropped.note(reason, text[note.start() : end])
             position = end
         if kept:
             _rewrite(paragraphs, index, "".join(kept) + text[position:])
@@ -68,7 +77,7 @@ def _closing(text: str, start: int, depth: int) -> tuple[int, int]:
 
 
 def _blank_rest_of_note(
-    paragraphs: list[Paragraph], first: int, depth: int, dropped: Counter[str], reason: str
+    paragraphs: list[Paragraph], first: int, depth: int, dropped: Omissions, reason: str
 ) -> bool:
     """Follow a note through later paragraphs. False if it does not close as soon as such notes do."""
     room = LONGEST_CAPTION if reason == "illustrations" else LONGEST_NOTE
@@ -90,15 +99,17 @@ def _blank_rest_of_note(
     return True
 
 
-def _blank_transcribers_notes(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:
+def _blank_transcribers_notes(paragraphs: list[Paragraph], dropped: Omissions) -> None:
     """Notes of one paragraph. Longer ones stand under a heading, as front or back matter."""
     for index, (text, _) in enumerate(paragraphs):
         note = TRANSCRIBERS_NOTE.match(text)
         if note and note.end() + 20 < len(text) < 3000:
-            dropped["transcribers' notes"] += _rewrite(paragraphs, index, "")
+            dropped.note("transcribers' notes", text, _rewrite(paragraphs, index, ""))
+        elif AUTHORS_NOTE.match(text) and len(text) < 3000:
+            dropped.note("authors' notes", text, _rewrite(paragraphs, index, ""))
 
 
-def _blank_marks(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:
+def _blank_marks(paragraphs: list[Paragraph], dropped: Omissions) -> None:
     """Stubs of pictures, references, and the notes that open with a reference seen above."""
     references: Counter[str] = Counter()
     for index, (text, _) in enumerate(paragraphs):
@@ -107,14 +118,14 @@ def _blank_marks(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:
             dropped["illustrations"] += _rewrite(paragraphs, index, "")
         elif note and references[note[1]]:
             references[note[1]] -= 1
-            dropped["footnotes"] += _rewrite(paragraphs, index, "")
-        elif "[" in text or "{" in text:
+            dropped.note("footnotes", text, _rewrite(paragraphs, index, ""))
+        elif MAY_HOLD_MARKS.search(text):
             for reason, marks in (("footnotes", REFERENCE), ("page markers", BRACED_NUMBER)):
                 references.update(mark.strip() for mark in marks.findall(text[1:]))
                 dropped[reason] += _rewrite(paragraphs, index, marks.sub("", paragraphs[index].text))
 
 
-def _blank_running_heads(paragraphs: list[Paragraph], dropped: Counter[str]) -> None:
+def _blank_running_heads(paragraphs: list[Paragraph], dropped: Omissions) -> None:
     """Short lines that recur, page numbers aside, and often fall in the middle of a sentence."""
     places = defaultdict(list)
     for index, (text, _) in enumerate(paragraphs[1:-1], 1):

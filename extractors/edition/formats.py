@@ -4,48 +4,98 @@ import re
 from dataclasses import replace
 
 from avatar.extractors.edition.charset import decode, normalise
+from avatar.extractors.edition.omissions import Omissions
+from avatar.extractors.edition.pages import join_pages
 from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_TEXT_BYTES, Source
 from avatar.schemas.errors import AvatarError
 
+FORMATS = "text, HTML, EPUB, DOCX or PDF"
 SIGNATURES = {
-    b"%PDF-": "a PDF",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"GIF87a": "an image",
     b"GIF89a": "an image",
+    b"AT&TFORM": "a DjVu scan",
     b"\x1f\x8b": "a compressed file",
     b"{\\rtf": "an RTF document",
-    b"\xd0\xcf\x11\xe0": "a Word document",
+    b"\xd0\xcf\x11\xe0": "an old Word document, or one that is locked with a password",
+    b"\xeaDRMION": "a Kindle book that is locked with DRM",
 }
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 HTML_START = re.compile(
     r"\s*<(\?xml|!doctype|!--|(html|head|body|meta|title|div|p|h[1-6])[\s>])", re.IGNORECASE
 )
 HTML_DOCUMENT = re.compile(r"(?im)^\s{0,9}<(html|body)[\s>]")  # below a line that a server or a mailer added
+FRONT_MATTER = re.compile(r"(?s)\s*---[ \t]*\n([\w-]+ ?:.{0,20000}?)\n(?:---|\.\.\.)[ \t]*\n")
 
 
-def open_source(data: bytes, filename: str) -> Source:
+def open_source(data: bytes, filename: str, dropped: Omissions) -> Source:
     source = _open(data, filename)
-    return replace(source, text=normalise(source.text))
+    text = join_pages("\f".join(map(normalise, source.text.split("\f"))), dropped)
+    return _without_front_matter(replace(source, text=text), dropped)
 
 
 def _open(data: bytes, filename: str) -> Source:
-    is_zip = data.startswith(ZIP_SIGNATURES)
-    limit = MAX_FILE_BYTES if is_zip else MAX_TEXT_BYTES
+    """lxml, mammoth and pypdf load only when they are needed."""
+    is_zip, is_pdf = (
+        data.startswith(ZIP_SIGNATURES),
+        data[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-"),
+    )
+    limit = MAX_FILE_BYTES if is_zip or is_pdf else MAX_TEXT_BYTES
     if len(data) > limit:
         raise AvatarError(f"{filename} is larger than {limit // 10**6} MB. Split it into single books.")
     if is_zip:
-        from avatar.extractors.edition.epub import read_epub  # lxml loads only when it is needed
+        return _open_zip(data, filename)
+    if is_pdf:
+        from avatar.extractors.edition.pdf import read_pdf
 
-        return read_epub(data, filename)
-    for signature, kind in SIGNATURES.items():
-        if data.startswith(signature):
-            raise AvatarError(f"{filename} is {kind}. Give the book as plain text, HTML or EPUB.")
+        return read_pdf(data, filename)
+    kinds = (kind for signature, kind in SIGNATURES.items() if data.startswith(signature))
+    if kind := next(kinds, "a Kindle book, which may have DRM" if data[60:68] == b"BOOKMOBI" else None):
+        raise AvatarError(f"{filename} is {kind}. Give the book as {FORMATS}.")
     source = decode(data, filename)
     if not source.text.strip():
         raise AvatarError(f"{filename} is empty. Download or save the book again.")
     if HTML_START.match(source.text) or HTML_DOCUMENT.search(source.text, 0, 5000):
-        from avatar.extractors.edition.markup import read_html
+        from avatar.extractors.edition.web_page import read_html
 
         return replace(read_html(source.text, filename), warnings=source.warnings)
     return source
+
+
+def _open_zip(data: bytes, filename: str) -> Source:
+    from avatar.extractors.edition import archive, docx, epub
+
+    with archive.opened(data, filename) as files:
+        if epub.CONTAINER in files.names:
+            return epub.read_epub(files)
+        if any(name.startswith("word/") for name in files.names):
+            return docx.read_docx(files)
+    raise AvatarError(
+        f"{filename} is a zip archive but not an EPUB or DOCX. Unpack it, or give the book as {FORMATS}."
+    )
+
+
+def _without_front_matter(source: Source, dropped: Omissions) -> Source:
+    """Markdown's block of YAML, which gives the title and the author."""
+    if not (found := FRONT_MATTER.match(source.text)):
+        return source
+    import yaml
+
+    warnings = source.warnings
+    try:
+        fields = {str(key).lower(): value for key, value in yaml.load(found[1], yaml.BaseLoader).items()}
+    except (yaml.YAMLError, AttributeError, RecursionError):
+        fields, warnings = {}, (*warnings, "The front matter is not valid YAML. Put its values in quotes.")
+    dropped.note("front matter", found[0])
+    title, author = fields.get("title"), fields.get("author") or fields.get("authors")
+    return Source(source.text[found.end() :], _named(title), _named(author), warnings)
+
+
+def _named(value: object) -> str | None:
+    """An author may be a list, or have fields of their own."""
+    items = (
+        each.get("name") if isinstance(each, dict) else each
+        for each in (value if isinstance(value, list) else [value])
+    )
+    return ", ".join(each for each in items if isinstance(each, str)) or None

@@ -1,13 +1,17 @@
 """HTML to the plain text that an edition would print: higher headings get more space above."""
 
 import re
+from html import escape
 
 from lxml import etree
 
-from avatar.extractors.edition.source import MAX_NESTING, Source
+from avatar.extractors.edition.headings import CHAPTER, parse_heading
+from avatar.extractors.edition.source import LISTED_GAP, MAX_NESTING
 from avatar.schemas.errors import AvatarError
 
 SPACE_ABOVE = {"h1": 12, "h2": 8, "h3": 5, "h4": 3, "h5": 2, "h6": 2}
+HEADINGS = tuple(SPACE_ABOVE)
+LISTED = "data-listed"  # on a heading that the book's table of contents leads to
 SPACE_ABOVE_DOCUMENT = 3  # an EPUB often starts a document for each chapter
 BLOCKS = {
     *SPACE_ABOVE,
@@ -21,38 +25,18 @@ NOTES = {
     **dict.fromkeys(("pagenum", "pageno", "pagebreak", "doc-pagebreak"), "Page"),
     **dict.fromkeys(("caption", "figcaption"), "Illustration"),
     **dict.fromkeys(("footnote", "fnanchor", "noteref", "doc-noteref", "doc-footnote"), "Footnote"),
+    **dict.fromkeys(("endnote", "rearnote", "doc-endnote", "footnotes"), "Footnote"),
+    **dict.fromkeys(("author-note", "authors-note", "authornote", "author-note-portlet"), "Author's note"),
     **dict.fromkeys(("transnote", "tnote"), "Transcriber's note"),
 }
-ERROR_HEADING = re.compile(
-    r"(?:http )?(?:error )?[345]\d\d\b|(?:error|forbidden|sign in|log in)(?:$|\W{2}|:)"
-    r"|(?:\w+ )?(?:not found|server error|unavailable)|access denied|too many requests|bad gateway"
-    r"|just a moment\.|attention required|no ebook by",
-    re.IGNORECASE,
-)
-LARGEST_ERROR_PAGE = 10_000  # characters of text
-
-
-def read_html(html: str, filename: str) -> Source:
-    root = parse_html(html, filename)
-    text = render(root)
-    title = " ".join((root.findtext(".//title") or "").split())
-    for heading in (title, text.lstrip().partition("\n")[0]):
-        if len(text) < LARGEST_ERROR_PAGE and ERROR_HEADING.match(heading):
-            raise AvatarError(
-                f"{filename} is a web page that reports an error ({heading[:80]}), not a book. "
-                "Check the address and download it again."
-            )
-    authors = [
-        meta.get("content")
-        for meta in root.iter("meta")
-        if meta.get("name", "").lower() in ("author", "dc.creator")
-    ]
-    return Source(text, title or None, authors[0] if authors else None)
 
 
 def parse_html(html: str, filename: str) -> etree._Element:
     # This parser leaves <title/> and <script/> open, though XHTML allows them.
     html = re.sub(r"<(title|script|style)\b[^<>]*/>", "", html)
+    html = re.sub(
+        r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)", lambda section: escape(section[1]), html
+    )  # it drops these
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(html.encode(), parser)
     if root is None:
@@ -65,6 +49,10 @@ def parse_html(html: str, filename: str) -> etree._Element:
                 f"{filename} nests HTML more than {MAX_NESTING} deep. Save the book as plain text instead."
             )
     return root
+
+
+def text_of(element: etree._Element) -> str:
+    return " ".join("".join(map(str, element.itertext())).split())
 
 
 def render(root: etree._Element) -> str:
@@ -87,12 +75,12 @@ class _Page:
             return
         if tag in BLOCKS:
             self.end_paragraph()
-            self.space = max(self.space, SPACE_ABOVE.get(tag, 1))
+            self.space = max(self.space, SPACE_ABOVE.get(tag, 1)) + LISTED_GAP * (LISTED in element.attrib)
         if note := _note_for(element):
             words = re.sub(r"[\s\[\]]+", " ", "".join(map(str, element.itertext())))
             self.pending.append(f"[{note}: {words}]")
         elif tag == "img":
-            self.pending.append(_drop_capital(element))
+            self.pending.append(_pictured_words(element))
         elif tag in ITALICS and not self.italic and not any(child.tag in BLOCKS for child in element):
             self.add_italics(element, preformatted)
         else:
@@ -133,7 +121,16 @@ def _note_for(element: etree._Element) -> str | None:
     return next((NOTES[name] for name in (str(element.tag), *names.lower().split()) if name in NOTES), None)
 
 
-def _drop_capital(image: etree._Element) -> str:
-    """The letter that a picture of a decorated capital stands for."""
-    letter = image.get("alt", "").strip()
-    return letter if re.fullmatch(r"\W?[A-Z]", letter) else ""
+def _pictured_words(image: etree._Element) -> str:
+    """The letter that a decorated capital stands for, or the words of a heading that is a picture."""
+    words = " ".join(image.get("alt", "").split())
+    block = next(image.iterancestors(*BLOCKS), image)
+    heading = parse_heading(words)
+    is_heading = (block.tag in HEADINGS and words[:1].isupper()) or (heading and heading.label == CHAPTER)
+    is_file = re.search(r"(?i)\.(?:jpe?g|png|gif|svg)$|^(?:image|illustration|ornament|decorat)", words)
+    return (
+        words
+        if re.fullmatch(r"\W?[A-Z]", words)
+        or (is_heading and not is_file and len(block) < 9 and not text_of(block))
+        else ""
+    )

@@ -33,7 +33,13 @@ _PROLOGUE = "prologue|prelude|induction|proem"
 PROLOGUE = _named(rf"(?:{_PROLOGUE}){_ALONE_OR_TITLED}")
 FRAME = _named(
     rf"(?:first |second )?(?:{_PROLOGUE}|interlude|epilogue|finale|conclusion|postscript|afterword"
-    rf"|l['’]envo[iy]){_ALONE_OR_TITLED}"
+    rf"|l['’]envo[iy]|intermission|(?:side[ -]?story|extra|bonus|special|omake)(?: story| chapter)?"
+    rf"(?: #?\d+)?(?<!special)(?<!extra)(?<!bonus)){_ALONE_OR_TITLED}|(?:extra|bonus|special) ?[:–—-]"
+)
+# What only an e-book's table of contents lists.
+OUTSIDE = _named(
+    r"(?:cover|(?:half[ -]?)?title(?: ?page)?|uncopyright|newsletter)\W*$|also by\b|praise for\b"
+    r"|about the publisher"
 )
 THE_END = _named(r"(?:end|finis|fin)(?:$|[.!])")
 _PART = r"(?:vol\.?|volume|book|part)"

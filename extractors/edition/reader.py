@@ -10,7 +10,9 @@ from avatar.extractors.edition.formats import open_source
 from avatar.extractors.edition.language import language_warning
 from avatar.extractors.edition.layout import Layout, Unit
 from avatar.extractors.edition.metadata import identify
+from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.paragraphs import split_paragraphs
+from avatar.extractors.edition.source import LISTED_GAP
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.errors import AvatarError
 
@@ -20,26 +22,32 @@ LARGE_SIZE = 2000
 
 
 def read_book(data: bytes, filename: str, heading: str | None = None) -> Book:
-    """Read plain text, HTML or EPUB. `heading` is a regular expression for the chapter headings."""
+    """Read text, HTML, EPUB, DOCX or PDF. `heading` is a regular expression for the chapter headings."""
     pattern = None if heading is None else compile_heading(heading)
-    dropped: Counter[str] = Counter()
-    source = remove_frame(open_source(data, filename), dropped)
+    dropped = Omissions()
+    source = remove_frame(open_source(data, filename, dropped), dropped)
     paragraphs = remove_credits(split_paragraphs(source.text, pattern), dropped)
     paragraphs = remove_apparatus(paragraphs, dropped)
     if not any(char.isalpha() for paragraph in paragraphs for char in paragraph.text):
         raise AvatarError(f"{filename} holds no story text. Check that it is the right file, and complete.")
     title, author = identify(source, paragraphs, filename)
+    listed = [
+        index for index, each in enumerate(paragraphs) if source.has_contents and each.gap >= LISTED_GAP
+    ]
+    for index in listed:
+        paragraphs[index] = paragraphs[index]._replace(gap=paragraphs[index].gap - LISTED_GAP)
     layout = Layout(paragraphs, title)
-    units, notes = (match_chapters(layout, pattern), []) if pattern else find_chapters(layout)
+    units, notes = (match_chapters(layout, pattern), []) if pattern else find_chapters(layout, listed)
     text = "\n\n".join(paragraph.text for paragraph in paragraphs) + "\n"
-    dropped.update(_left_out(layout, units))
+    _note_matter(layout, units, dropped)
     warnings = [*source.warnings, *notes, *_size_warnings(dropped, len(text)), language_warning(text)]
     return Book(
         title=title,
         author=author,
         text=text,
         chapters=_chapters(layout, units),
-        dropped=dict(+dropped),
+        dropped={reason: size for reason, size in dropped.items() if size},
+        left_out=dropped.listed,
         warnings=[warning for warning in warnings if warning],
     )
 
@@ -52,15 +60,16 @@ def _chapters(layout: Layout, units: list[Unit]) -> list[Chapter]:
     ]
 
 
-def _left_out(layout: Layout, units: list[Unit]) -> dict[str, int]:
-    """Characters that stay in the text but belong to no chapter."""
-    between = pairwise(units)
-    return {
-        "front matter": layout.size(0, units[0].start),
-        "headings": sum(layout.size(unit.start, unit.body) for unit in units),
-        "matter between chapters": sum(layout.size(one.end, other.start) for one, other in between),
-        "back matter": layout.size(units[-1].end, len(layout)),
-    }
+def _note_matter(layout: Layout, units: list[Unit], dropped: Omissions) -> None:
+    """What stays in the text but belongs to no chapter."""
+    stretches = [
+        ("front matter", 0, units[0].start),
+        *(("headings", unit.start, unit.body) for unit in units),
+        *(("matter between chapters", one.end, other.start) for one, other in pairwise(units)),
+        ("back matter", units[-1].end, len(layout)),
+    ]
+    for reason, start, end in stretches:
+        dropped.note(reason, " ".join(layout.texts[start : min(end, start + 10)]), layout.size(start, end))
 
 
 def _size_warnings(dropped: Counter[str], size: int) -> list[str]:

@@ -6,7 +6,7 @@ import random
 import pytest
 from edition.typesetting import bodies, epub_files, prose, read, titles, zipped
 
-from avatar.extractors.edition import epub, formats, paragraphs, read_book
+from avatar.extractors.edition import archive, formats, paragraphs, read_book
 from avatar.schemas.errors import AvatarError
 
 DOCUMENTS = ["<h2>Chapter 1</h2><p>Ada came home.</p>", "<h2>Chapter 2</h2><p>She left.</p>"]
@@ -99,8 +99,8 @@ def test_a_short_story_is_not_taken_for_an_error_page(title):
     [
         (formats, "MAX_TEXT_BYTES", b"Ada came home.", "larger than"),
         (formats, "MAX_FILE_BYTES", zipped(EPUB), "larger than"),
-        (epub, "MAX_TEXT_BYTES", zipped(EPUB), "unpacks to more than"),
-        (epub, "MAX_EPUB_DOCUMENTS", zipped(EPUB), "documents"),
+        (archive, "MAX_TEXT_BYTES", zipped(EPUB), "unpacks to more than"),
+        (archive, "MAX_EPUB_DOCUMENTS", zipped(EPUB), "documents"),
         (paragraphs, "MAX_LINES", b"Ada came home.\n\nShe left.", "lines"),
     ],
     ids=["text", "epub", "unpacked", "documents", "lines"],

@@ -5,6 +5,10 @@ import random
 import re
 import textwrap
 import zipfile
+from html import escape
+
+import pypdf
+from pypdf.generic import ContentStream, DictionaryObject, NameObject, StreamObject
 
 from avatar.extractors.edition import read_book
 
@@ -71,12 +75,14 @@ def zipped(files):
     return buffer.getvalue()
 
 
-def epub_files(documents):
+def epub_files(documents, contents=None):
     """The members of an EPUB that reads these documents in order, though it stores them backwards."""
     numbers = range(len(documents))
     items = "".join(f'<item id="d{n}" href="text/part%20{n}.xhtml"/>' for n in reversed(numbers))
+    items += '<item id="nav" href="nav.xhtml" properties="nav"/>' * bool(contents)
     order = "".join(f'<itemref idref="d{n}"/>' for n in numbers)
     return {
+        "book/nav.xhtml": f'<html><body><nav epub:type="toc"><ol>{contents}</ol></nav></body></html>',
         "mimetype": "application/epub+zip",
         "META-INF/container.xml": '<container><rootfile full-path="book/package.opf"/></container>',
         "book/package.opf": (
@@ -91,3 +97,51 @@ def epub_files(documents):
             for n in reversed(numbers)
         },
     }
+
+
+def docx(paragraphs, more=None):
+    """`paragraphs` are pairs of a style and the XML of its runs, or plain text."""
+    space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    body = "".join(
+        f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>'
+        + (text if text[:3] == "<w:" else f"<w:r><w:t>{escape(text)}</w:t></w:r>")
+        + "</w:p>"
+        for style, text in paragraphs
+    )
+    styles = '<w:style w:type="paragraph" w:styleId="H"><w:name w:val="heading 1"/></w:style>'
+    notes = '<w:footnote w:id="1"><w:p><w:r><w:t>The miller did it.</w:t></w:r></w:p></w:footnote>'
+    parts = {"document": f"<w:body>{body}</w:body>", "styles": styles, "footnotes": notes}
+    return zipped(
+        {f"word/{name}.xml": f"<w:{name} {space}>{xml}</w:{name}>" for name, xml in parts.items()}
+        | (more or {})
+    )
+
+
+def pdf(pages, password=None):
+    """Each page is a list of lines, in a font of even width."""
+    writer = pypdf.PdfWriter()
+    for lines in pages:
+        page, stream = writer.add_blank_page(600, 800), StreamObject()
+        font = {
+            "/Type": "/Font",
+            "/Subtype": "/Type1",
+            "/BaseFont": "/Courier",
+            "/Encoding": "/WinAnsiEncoding",
+        }
+        fonts = {
+            NameObject("/F"): DictionaryObject(
+                {NameObject(key): NameObject(value) for key, value in font.items()}
+            )
+        }
+        page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): DictionaryObject(fonts)})
+        drawn = (
+            f"BT /F 10 Tf 50 {750 - 12 * n} Td <{line.encode('cp1252').hex()}> Tj ET"
+            for n, line in enumerate(lines)
+            if line
+        )
+        stream.set_data("\n".join(drawn).encode())
+        page.replace_contents(ContentStream(stream, writer))
+    if password:
+        writer.encrypt(password)
+    writer.write(buffer := io.BytesIO())
+    return buffer.getvalue()

@@ -4,7 +4,6 @@ import subprocess
 import sys
 import threading
 import time
-from email.utils import formatdate
 from pathlib import Path
 
 import pytest
@@ -104,22 +103,10 @@ def test_tries_the_next_mirror(mirror, dead_mirror, raw, monkeypatch):
     assert fetch("7", raw).read_bytes() == BOOK
 
 
-@pytest.mark.parametrize(
-    ("answer", "seconds"),
-    [
-        (Response(503), 0),
-        (cut_off(BOOK), 0),
-        (Response(429, headers={"Retry-After": "7"}), 7),
-        (Response(429, headers={"Retry-After": "soon"}), 0),
-        (Response(429, headers={"Retry-After": "900"}), None),
-        (Response(404), None),
-    ],
-)
-def test_a_failure_says_whether_and_when_to_try_again(mirror, raw, answer, seconds):
-    mirror.add_book(7, answer)
-    with pytest.raises(DownloadError) as caught:
-        fetch("7", raw)
-    assert caught.value.retry_after == seconds
+def test_a_failure_that_may_pass_is_tried_again_after_the_wait_asked_for(mirror, raw, monkeypatch):
+    monkeypatch.setattr(time, "sleep", (pauses := []).append)
+    mirror.add_book(7, Response(503), Response(429, headers={"Retry-After": "2"}), BOOK)
+    assert fetch("7", raw).read_bytes() == BOOK and 2 in pauses
 
 
 @pytest.mark.parametrize(
@@ -131,9 +118,8 @@ def test_a_failure_says_whether_and_when_to_try_again(mirror, raw, answer, secon
         (gzip.compress(BOOK), "binary", 6),
         (BOOK[:5000], "before its END marker", 6),
         (cut_off(b"No markers here. " * 50), "cut off the download", 1),
-        (Response(500), "status 500", 1),
+        (Response(500), "status 500", 3),
         (Response(403), "status 403", 1),
-        (Response(429, headers={"Retry-After": formatdate(time.time() + 86_400)}), "asks for a wait", 1),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

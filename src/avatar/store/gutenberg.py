@@ -103,11 +103,7 @@ def _from_mirrors(number: int) -> bytes:
             return _from_mirror(mirror, number, SECONDS_TO_ANSWER / len(hosts))
         except TransferError as failure:
             failures[mirror] = failure
-    error = _explain(number, failures)
-    error.retry_after = max(
-        (each.retry_after for each in failures.values() if each.retry_after is not None), default=None
-    )
-    raise error
+    raise _explain(number, failures)
 
 
 def _from_mirror(mirror: str, number: int, seconds_to_answer: float) -> bytes:
@@ -150,10 +146,8 @@ def _from_url(url: str) -> bytes:
         if fault := find_fault(body):
             raise TransferError(fault)
     except TransferError as failure:
-        error = DownloadError(
+        raise DownloadError(
             f"Could not download {url}: the server {failure}. "
             "Check that the address leads to a plain text file, or save the text and ingest the file."
-        )
-        error.retry_after = failure.retry_after
-        raise error from failure
+        ) from failure
     return body

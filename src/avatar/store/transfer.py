@@ -1,9 +1,7 @@
-"""Polite HTTP downloads: one attempt, with time-outs and a size cap. The flow retries."""
+"""Polite HTTP downloads: with time-outs, a size cap and urllib3's retries."""
 
 import threading
-import time
 from concurrent.futures import Future
-from email.utils import mktime_tz, parsedate_tz
 from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, urljoin, urlsplit
 
@@ -12,17 +10,13 @@ if TYPE_CHECKING:
 
 USER_AGENT = "Avatar/0.1 (fetches single books for a reader and caches them)"
 MAIN_SITE = "gutenberg.org"
-LONGEST_PAUSE = 30.0
+LONGEST_PAUSE = 5  # seconds of a Retry-After that are waited
 STALL_SECONDS = 20.0
 MOST_BYTES = 50_000_000
 
 
 class TransferError(Exception):
     """A failed download. The message is worded to follow the server's name."""
-
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after  # seconds, if another attempt may succeed
 
 
 class Missing(TransferError):
@@ -58,7 +52,7 @@ def download(url: str, seconds_to_answer: float) -> bytes:
     except requests.exceptions.SSLError as error:
         raise Silent("could not be reached securely (a TLS or certificate fault)") from error
     except requests.ConnectionError as error:
-        raise Silent("could not be reached", retry_after=0) from error
+        raise Silent("could not be reached") from error
     except (requests.RequestException, ValueError) as error:
         raise TransferError("has a malformed address, or redirects in a circle") from error
     with response:
@@ -69,14 +63,22 @@ def download(url: str, seconds_to_answer: float) -> bytes:
 def _open(url: str, seconds: float) -> "Response":
     """Wait in a thread, because the time-outs of requests do not cover a hanging name look-up."""
     import requests
+    from urllib3 import Retry
 
     outcome: Future[Response] = Future()
+    passing = (408, 429, 500, 502, 503, 504)
+    retry = Retry(
+        2, status_forcelist=passing, backoff_factor=0.3, raise_on_status=False, retry_after_max=LONGEST_PAUSE
+    )
+    session = requests.Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
 
     def request() -> None:
         headers, hooks = {"User-Agent": USER_AGENT}, {"response": _keep_off_main_site}
         try:
             outcome.set_result(
-                requests.get(url, headers=headers, hooks=hooks, stream=True, timeout=STALL_SECONDS)
+                session.get(url, headers=headers, hooks=hooks, stream=True, timeout=STALL_SECONDS)
             )
         except Exception as error:  # noqa: BLE001 - raised again in the waiting thread
             outcome.set_exception(error)
@@ -96,21 +98,8 @@ def _check_status(response: "Response") -> None:
     cause = f"answered with HTTP status {status}"
     if status in (404, 410):
         raise Missing(cause)
-    if status in (408, 429) or status >= 500:
-        pause = max(0.0, _seconds_asked(response.headers.get("Retry-After", "")))
-        if pause > LONGEST_PAUSE:
-            raise TransferError(f"{cause} and asks for a wait of {pause:.0f} seconds")
-        raise TransferError(cause, retry_after=pause)
     if status != 200:
         raise TransferError(cause)
-
-
-def _seconds_asked(retry_after: str) -> float:
-    """Retry-After holds either seconds or a date."""
-    if retry_after.strip().isdecimal():
-        return float(retry_after)
-    date = parsedate_tz(retry_after)
-    return mktime_tz(date) - time.time() if date else 0.0
 
 
 def _read(response: "Response") -> bytes:
@@ -123,5 +112,5 @@ def _read(response: "Response") -> bytes:
             if len(body) > MOST_BYTES:
                 raise TransferError(f"sent more than {MOST_BYTES:,} bytes, too much for a book")
     except requests.RequestException as error:
-        raise TransferError("cut off the download", retry_after=0) from error
+        raise TransferError("cut off the download") from error
     return bytes(body)

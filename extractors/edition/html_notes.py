@@ -1,0 +1,88 @@
+"""Marks the footnotes and author's notes of HTML that does not say what they are."""
+
+import re
+from collections.abc import Mapping
+
+from lxml import etree
+
+from avatar.extractors.edition.markup import BLOCKS, HEADINGS, text_of
+from avatar.extractors.edition.navigation import target
+
+MARK = re.compile(r"[\[(]?(?:\d{1,4}|[*†‡§]{1,3}|[a-z]|[ivx]{1,5})[\])]?\.?")
+AUTHORS_LABEL = re.compile(
+    r"(?i)(?:(?:chapter |end )*notes?(?: for the chapter)?|chapter summary|summary for the chapter"
+    r"|author['’]?s['’]? notes?|a note from .{1,40}|a/n):?"
+)
+POINTER = re.compile(r"(?i)\(?see the end of the (?:chapter|work) for (?:more )?notes\.?\)?")
+
+
+def mark_notes(documents: Mapping[str, etree._Element]) -> None:
+    """A note may be in another document than its mark."""
+    anchors = {
+        (name, key): each
+        for name, root in documents.items()
+        for each in root.iter()
+        if (key := each.get("id") or each.get("name"))
+    }
+    for name, root in documents.items():
+        _mark_authors_notes(root)
+        marks = set()
+        for element in root.iter("a", "sup"):
+            label = text_of(element)
+            if not MARK.fullmatch(label) or (block := _block(element)).tag in ("li", "td", "body"):
+                continue
+            note = anchors.get(target(element.get("href", ""), name)) if element.get("href") else None
+            is_raised = "sup" in (
+                element.tag,
+                *(each.tag for each in (*element, *element.iterancestors("sup"))),
+            )
+            if next(filter(None, map(str.strip, map(str, block.itertext()))), "").strip("[(") in (
+                label,
+                label.strip("[("),
+            ):
+                if is_raised and label.strip(".") in marks:
+                    block.set("role", "doc-footnote")
+            elif (
+                note is not None
+                and _block(note).tag not in HEADINGS
+                and (is_raised or _opens_with(note, label))
+            ):
+                element.set("role", "doc-noteref")
+                _whole_note(note).set("role", "doc-footnote")
+            elif element.tag == "sup" and not label.isalpha() and not _follows_a_number(element):
+                element.set("role", "doc-noteref")
+                marks.add(label)
+
+
+def _block(element: etree._Element) -> etree._Element:
+    return element if element.tag in BLOCKS else next(element.iterancestors(*BLOCKS), element)
+
+
+def _whole_note(anchor: etree._Element) -> etree._Element:
+    """Never a whole document or section, wherever a broken link may lead."""
+    block = _block(anchor)
+    return block if block.tag not in ("body", "section") and len(block) < 30 else etree.Element("none")
+
+
+def _opens_with(note: etree._Element, label: str) -> bool:
+    return text_of(_block(note)).lstrip("[(").startswith(label.strip("[()]."))
+
+
+def _follows_a_number(element: etree._Element) -> bool:
+    """As an exponent does."""
+    before, parent = element.getprevious(), element.getparent()
+    text = before.tail if before is not None else parent.text if parent is not None else ""
+    return bool(re.search(r"(?:\d|\b[a-z])$", text or ""))
+
+
+def _mark_authors_notes(root: etree._Element) -> None:
+    """A label such as "Chapter Notes", and the quotation that follows it."""
+    for element in root.iter("p", "b", "strong", "div", *HEADINGS):
+        following = element.getnext()
+        if len(element) > 3 or len(label := text_of(element)) > 60:
+            continue
+        if POINTER.fullmatch(label):
+            element.set("role", "author-note")
+        elif following is not None and following.tag == "blockquote" and AUTHORS_LABEL.fullmatch(label):
+            for each in (element, following):
+                each.set("role", "author-note")

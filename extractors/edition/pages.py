@@ -1,0 +1,113 @@
+"""Joins text that is still in pages, as a PDF's is, without its running heads and page numbers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from avatar.extractors.edition.headings import is_title, parse_heading, words_of
+from avatar.extractors.edition.omissions import Omissions
+from avatar.extractors.edition.paragraphs import CLOSERS, OPENERS
+
+EDGE = 2  # lines at the head and the foot of a page
+LONGEST_HEAD = 80
+FULL = 0.85  # of the usual width
+
+_NUMBER = re.compile(r"^\W*(?:(?i:page) )?(\d{1,5})(?: (?:of|/) \d+)?\b\W*|\W*(?:(?i:page) )?\b(\d{1,5})\W*$")
+_HYPHENATED = re.compile(r"\b([^\W\d_]+)-\n *([a-z]+)\b")
+_ENDS_IN_A_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St)\.$")
+
+Page = list[str]
+
+
+def join_pages(text: str, dropped: Omissions) -> str:
+    pages = [_trimmed(page.split("\n")) for page in text.split("\f")]
+    if len(pages) == 1:
+        return text
+    _blank_margins(pages, dropped)
+    pages = [_dedented(page) for page in map(_trimmed, pages) if page]
+    widths = sorted(len(" ".join(line.split())) for page in pages for line in page if line.strip())
+    joined = ["\n".join(page) for page in pages[:1]]
+    for above, below in pairwise(pages):
+        joined += [_joint(above[-1], below[0], widths[len(widths) * 3 // 4]), "\n".join(below)]
+    return _mended("".join(joined) + "\n")
+
+
+def _trimmed(page: Page) -> Page:
+    filled = [number for number, line in enumerate(page) if line.strip()]
+    return page[filled[0] : filled[-1] + 1] if filled else []
+
+
+def _dedented(page: Page) -> Page:
+    margin = min(len(line) - len(line.lstrip()) for line in page if line.strip())
+    return [line[margin:] for line in page]
+
+
+def _edges(pages: list[Page]) -> Iterator[tuple[int, int, str]]:
+    for number, page in enumerate(pages):
+        filled = [place for place, line in enumerate(page) if line.strip()]
+        for place in sorted({*filled[:EDGE], *filled[-EDGE:]}):
+            if len(line := " ".join(page[place].split())) <= LONGEST_HEAD:
+                yield number, place, line
+
+
+def _blank_margins(pages: list[Page], dropped: Omissions) -> None:
+    """A page number counts up with the pages. A running head comes again, and repeats a title."""
+    edges = list(_edges(pages))
+    offsets = {
+        (number, place): int(found[1] or found[2]) - number
+        for number, place, line in edges
+        if (found := _NUMBER.search(line))
+        and not ((heading := parse_heading(line)) and heading.label not in ("", "page") and not heading.title)
+    }
+    counts = Counter(offsets.values())
+    heads: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
+    for number, place, line in edges:
+        is_numbered = (number, place) in offsets and counts[offsets[number, place]] >= max(2, len(pages) / 10)
+        rest = _NUMBER.sub("", line, count=1) if is_numbered else line
+        if not rest or (is_title(rest) and rest[-1] not in ".?!"):
+            heads[tuple(words_of(rest))].append((number, place))
+    titles = {
+        " ".join(words_of(line)): n
+        for n, page in reversed(list(enumerate(pages)))
+        for line in page
+        if len(line) < 200 and is_title(line.strip())
+    }
+    for words, places in heads.items():
+        first = places[0][0]
+        is_printed_before = not words or any(
+            n < first and " ".join(words) in title for title, n in titles.items()
+        )
+        if len(places) > 1 + (not is_printed_before):
+            for number, place in places[not is_printed_before and places[0] not in offsets :]:
+                dropped["page markers"] += len(pages[number][place].strip())
+                pages[number][place] = ""
+
+
+def _joint(above: str, below: str, width: int) -> str:
+    """What goes between a page's last line and the next one's first."""
+    last, first = " ".join(above.split()), below.strip()
+    is_heading = any(
+        parse_heading(each) or (is_title(each) and len(each) < FULL * width / 1.5) for each in (last, first)
+    )
+    if (
+        is_heading
+        and not first[0].islower()
+        and not (len(last) >= FULL * width and not last.endswith(CLOSERS))
+    ):
+        return "\n\n\n\n" if is_title(first) else "\n\n"
+    is_open = not last.endswith(CLOSERS) or _ENDS_IN_A_TITLE.search(last) or first[0].islower()
+    is_full = len(last) >= FULL * width and below[0] not in OPENERS
+    return "\n" if is_open or is_full else "\n\n"
+
+
+def _mended(text: str) -> str:
+    """A word that the line's end has broken is whole again, unless the book hyphenates it anyway."""
+    words = set(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", _HYPHENATED.sub(" ", text).lower()))
+
+    def mend(found: re.Match[str]) -> str:
+        head, tail = found[1].lower(), found[2]
+        is_compound = f"{head}-{tail}" in words or (head + tail not in words and {head, tail} <= words)
+        return found[0] if is_compound else found[1] + tail
+
+    return _HYPHENATED.sub(mend, text)
