@@ -1,6 +1,7 @@
 """Finds a model's files: in a folder, in the Hugging Face cache, or by an announced download."""
 
 import os
+from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from avatar.files import replace_file
 from avatar.schemas.errors import ModelError
 
 # Weights come as safetensors only, since the other formats are pickles.
-WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+WEIGHTS = "*.safetensors"
+WANTED = ["*.json", WEIGHTS, "*.txt", "*.model", "*.jinja"]
 UNWANTED = ["onnx/*", "openvino/*", "runs/*", "trainer_state.json"]
 
 
@@ -19,28 +21,36 @@ def cache_folder() -> Path:
     return Path(os.environ.get("AVATAR_CACHE") or shared / "avatar")
 
 
-def model_folder(name: str) -> Path:
+def weights_size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*.safetensors"))
+
+
+def model_folder(name: str, check: Callable[[Path], None] = lambda _: None) -> Path:
+    """`check` is shown the model's small files, and may refuse it before its weights are fetched."""
     if Path(name).expanduser().is_dir():
-        return Path(name).expanduser().resolve()
+        check(folder := Path(name).expanduser().resolve())
+        return folder
     # Written after the download, because the hub's cache does not tell whole from interrupted.
     receipt = cache_folder() / "downloads" / name.replace("/", "--")
     if receipt.is_file() and (folder := Path(receipt.read_text("utf-8"))).is_dir():
+        check(folder)
         return folder
-    folder = _download(name)
+    check(_download(name, [each for each in WANTED if each != WEIGHTS]))
+    folder = _download(name, WANTED)
     replace_file(receipt, str(folder))
     return folder
 
 
-def _download(name: str) -> Path:
+def _download(name: str, wanted: list[str]) -> Path:
     import huggingface_hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if not stderr.is_terminal:
         disable_progress_bars()
     try:
-        if not huggingface_hub.is_offline_mode():
+        if WEIGHTS in wanted and not huggingface_hub.is_offline_mode():
             _announce(name)
-        folder = huggingface_hub.snapshot_download(name, allow_patterns=WANTED, ignore_patterns=UNWANTED)
+        folder = huggingface_hub.snapshot_download(name, allow_patterns=wanted, ignore_patterns=UNWANTED)
     except Exception as error:  # the hub's client raises its own, httpx's and the OS's errors
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

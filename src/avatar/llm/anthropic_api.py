@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from avatar.llm.failures import Advice, broke_off, explain, unreachable
 from avatar.llm.json_forms import closed
-from avatar.llm.remote import HOSTED_BUDGET, THINKING_ROOM, Call, Ending, RemoteBackend, read_key, read_url
+from avatar.llm.remote import HOSTED_BUDGET, Call, Ending, RemoteBackend, read_key, read_url
 from avatar.schemas.errors import ModelError
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
 
 OFFICIAL_URL = "https://api.anthropic.com"
+SCHEMA_PROMPT = 400  # tokens that the service adds to explain a schema
 ENDINGS: dict[str, Ending] = {
     "end_turn": "complete",
     "stop_sequence": "complete",
@@ -21,7 +22,16 @@ ENDINGS: dict[str, Ending] = {
 }
 
 
-class AnthropicModel(RemoteBackend):
+class Claude(RemoteBackend):
+    def count_tokens(self, text: str) -> int:
+        # Recent Claude models make up to 35% more tokens of a text than earlier ones.
+        return round(1.35 * super().count_tokens(text))
+
+    def most_read(self, call: Call) -> int:
+        return super().most_read(call) + SCHEMA_PROMPT * (call.schema is not None)
+
+
+class AnthropicModel(Claude):
     advice = Advice(
         key="Set ANTHROPIC_API_KEY to a valid key from platform.claude.com.",
         model="Name a model that your key can use, as in --llm anthropic:claude-sonnet-5-6.",
@@ -61,7 +71,9 @@ class AnthropicModel(RemoteBackend):
                     if piece := read_event(event.to_dict(warnings=False), call):
                         yield piece
         except anthropic.APIStatusError as error:
-            raise explain(self.name, self.advice, error.status_code, error.body) from None
+            if error.status_code != 400 or not self.shrink_room(call, str(error)):
+                raise explain(self.name, self.advice, error.status_code, error.body) from None
+            yield from self.exchange(call)
         except (anthropic.APIError, ValueError):
             raise (broke_off if call.accepted else unreachable)(self.name, self.advice) from None
 
@@ -72,7 +84,7 @@ class AnthropicModel(RemoteBackend):
         messages = [message for message in call.messages if message.content.strip()]  # blank ones are errors
         request: dict[str, Any] = {
             "model": self.model,
-            "max_tokens": call.max_tokens + THINKING_ROOM,
+            "max_tokens": call.max_tokens + call.room,
             "messages": [{"role": m.role, "content": m.content} for m in messages if m.role != "system"],
         }
         if messages and messages[0].role == "system":

@@ -18,7 +18,11 @@ ANSWERS_VERSION = 1
 class CachedModel:
     """A `LanguageModel` that looks in `folder` before it asks `model`."""
 
-    def __init__(self, model: LanguageModel, folder: Path, *, keep: bool = True) -> None:
+    def __init__(
+        self, model: LanguageModel, folder: Path, *, keep: bool = True, saved_only: bool = False
+    ) -> None:
+        """With `saved_only`, `fill_each` gives None where it would have had to ask."""
+        self.saved_only, self.unanswered = saved_only, 0
         self.model = model
         self.folder = folder
         self.keep = keep
@@ -48,6 +52,10 @@ class CachedModel:
                 waiting.append(number)
             else:
                 yield number, saved
+        if self.saved_only:
+            self.unanswered += len(waiting)
+            yield from ((number, None) for number in waiting)
+            return
         for place, answer in self.model.fill_each([requests[each] for each in waiting]) if waiting else ():
             if answer and self.keep:
                 replace_file(paths[waiting[place]], answer.model_dump_json())

@@ -13,10 +13,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from avatar.llm.anthropic_api import ENDINGS, prompt_tokens, read_event
+from avatar.llm.anthropic_api import ENDINGS, Claude, prompt_tokens, read_event
 from avatar.llm.failures import Advice, explain, quote, refused, unreachable
 from avatar.llm.json_forms import closed
-from avatar.llm.remote import HOSTED_BUDGET, Call, RemoteBackend
+from avatar.llm.remote import HOSTED_BUDGET, Call
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.templates import render
 
@@ -30,7 +30,7 @@ GAVE_UP = ("error_max_turns", "error_max_structured_output_retries")
 log = logging.getLogger(__name__)
 
 
-class ClaudeCli(RemoteBackend):
+class ClaudeCli(Claude):
     advice = Advice(
         key="Run `claude` and log in. If ANTHROPIC_API_KEY is set, it overrides the login.",
         model="Name a model that your account can use, as in --llm claude-cli:sonnet.",
@@ -59,7 +59,7 @@ class ClaudeCli(RemoteBackend):
         with tempfile.TemporaryDirectory(prefix="avatar-") as name:
             folder = Path(name)
             _write_prompts(call, folder)
-            with self._start(self._command(call, folder), folder) as output:
+            with self._start(self._command(call, folder), folder, self._limits(call)) as output:
                 for event in _events(output if call.schema is None else [output.read()]):
                     if event.get("type") == "result":
                         yield from self._finish(call, event)
@@ -71,6 +71,14 @@ class ClaudeCli(RemoteBackend):
             complaint = (folder / "errors").read_text("utf-8", "replace").strip()
         raise self._no_result(complaint)
 
+    def most_read(self, call: Call) -> int:
+        """`claude` adds words of its own, and reads everything twice to answer with a schema."""
+        return super().most_read(call) + 300 + (call.schema is not None) * (self._estimate(call) + 300)
+
+    def _limits(self, call: Call) -> dict[str, str]:
+        limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(call.max_tokens + call.room)}
+        return limit if self.spending_cap.limit is not None else {}
+
     def _command(self, call: Call, folder: Path) -> list[str]:
         command = [self._executable(), *FLAGS, "--max-turns", "4"]
         command += ["--system-prompt-file", str(folder / "system")]
@@ -81,7 +89,7 @@ class ClaudeCli(RemoteBackend):
         return [*command, "--output-format", "json", "--json-schema", json.dumps(closed(call.schema))]
 
     @contextmanager
-    def _start(self, command: list[str], folder: Path) -> Iterator[IO[bytes]]:
+    def _start(self, command: list[str], folder: Path, settings: dict[str, str]) -> Iterator[IO[bytes]]:
         """The child's output. The child does not outlive the block."""
         with (folder / "prompt").open("rb") as prompt, (folder / "errors").open("wb") as errors:
             try:
@@ -91,7 +99,7 @@ class ClaudeCli(RemoteBackend):
                     stdout=subprocess.PIPE,
                     stderr=errors,
                     cwd=folder,
-                    env=NO_TELEMETRY | dict(os.environ),
+                    env=NO_TELEMETRY | dict(os.environ) | settings,
                 )
             except OSError as error:
                 raise self._no_result(str(error)) from error

@@ -16,7 +16,16 @@ from avatar.console import note
 from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
 from avatar.llm.json_forms import closed, grammar_safe, without_string_limits
 from avatar.llm.openai_stream import Reader, was_truncated
-from avatar.llm.remote import HOSTED_BUDGET, THINKING_ROOM, Call, RemoteBackend, read_key, read_url
+from avatar.llm.remote import (
+    HOSTED_BUDGET,
+    LONGEST_TOKEN,
+    THINKING_ROOM,
+    Call,
+    RemoteBackend,
+    read_key,
+    read_url,
+)
+from avatar.llm.thinking import Thinking
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question
 from avatar.templates import render
@@ -28,6 +37,15 @@ OFFICIAL_HOST = "api.openai.com"
 SMALL_BUDGET = 2_800  # leaves room for a schema and an answer in Ollama's default of 4,096
 LETTERS = ascii_uppercase[:20]  # servers list twenty likely tokens at most
 MOST_WEIGHED = 2  # questions; each costs calls that repeat the context, so more are asked all at once
+
+TEMPERATURE = 0.4
+# What a request can do without, and the word by which a server complains of each.
+OPTIONAL = {
+    "reasoning_effort": "reasoning",
+    "temperature": "temperature",
+    "stream_options": "stream_options",
+    "stream": "stream",
+}
 
 OFFICIAL_ADVICE = Advice(
     key="Set OPENAI_API_KEY to a valid key, or OPENAI_BASE_URL to a server of your own.",
@@ -58,9 +76,12 @@ class OpenAIModel(RemoteBackend):
         self._official = f".{urlsplit(self._url).hostname}".endswith(f".{OFFICIAL_HOST}")
         super().__init__(f"openai:{model}", HOSTED_BUDGET if self._official else SMALL_BUDGET)
         self.advice = OFFICIAL_ADVICE if self._official else SERVER_ADVICE
-        # These three are corrected by what the server does.
+        # These are corrected by what the server does.
         self.has_logprobs = True
         self.has_thinking_room = self._official
+        self.thinking_room = THINKING_ROOM if self._official else THINKING_ROOM // 2
+        self._refused: set[str] = set()  # of OPTIONAL
+        self._is_plain = self._official  # it is known not to think aloud in its reply
         self._limit_field = "max_completion_tokens" if self._official else "max_tokens"
 
     def check(self) -> None:
@@ -114,58 +135,89 @@ class OpenAIModel(RemoteBackend):
         return [weight / total for weight in weights.values()]
 
     def exchange(self, call: Call) -> Generator[str, None, None]:
-        reader = Reader(call)
-        may_restart = not self.has_thinking_room and not isinstance(call, LetterCall)
+        is_letter = isinstance(call, LetterCall)
+        reader = Reader(call, Thinking(may_be_unopened=not (self._is_plain or is_letter)))
+        may_restart = not self.has_thinking_room and not is_letter and self.thinking_room > 0
         with closing(self._chunks(call)) as chunks:
             for chunk in chunks:
                 if piece := reader.read(chunk):
                     yield piece
                 if may_restart and reader.thought and not call.text:
                     break
+                if reader.thinking.held > (call.max_tokens + call.room) * LONGEST_TOKEN:
+                    yield reader.thinking.release()
         if may_restart and not call.text and (reader.thought or call.ending == "incomplete"):
-            yield from self._restart_with_room(call)
-        elif not self._official and was_truncated(_prompt_text(call), call.prompt_tokens):
+            yield from self._restart_with_room(call, is_sure=reader.thought or not reader.thinking.held)
+            return
+        if reader.thinking.held:
+            self._is_plain |= call.schema is None  # a schema would have kept it from thinking
+            yield reader.thinking.release()
+        if not self._official and was_truncated(_prompt_text(call), call.prompt_tokens):
             cut = f" (the server cut it to {call.prompt_tokens:,} tokens)"
             raise overflowed(self.name, self.advice, cut)
         elif isinstance(call, LetterCall) and call.text and not reader.thought:
             call.candidates = reader.first_token
 
-    def _restart_with_room(self, call: Call) -> Generator[str, None, None]:
-        """The model has shown that it thinks first, which would use up the room for its answer."""
+    def _restart_with_room(self, call: Call, *, is_sure: bool) -> Generator[str, None, None]:
+        """The model thinks first, or may do, which would use up the room for its answer."""
         self.has_thinking_room = True
         self.count(call)
         call.accepted, call.ending, call.prompt_tokens, call.output_tokens = False, None, 0, 0
-        yield from self.exchange(call)
+        with self.room_for_thinking(call, 0):
+            yield from self.exchange(call)
+        self.has_thinking_room = is_sure or not self._is_plain
 
     def _chunks(self, call: Call) -> Generator[dict[str, Any], None, None]:
         import openai
 
         # Errors are not chained, because the SDK's own text may quote the key.
+        request = self._request(call)
         try:
-            with self._client.chat.completions.create(stream=True, **self._request(call)) as chunks:
-                call.accepted = True
+            answer = self._client.chat.completions.create(**request)
+            call.accepted = True
+            if not request.get("stream"):
+                whole = answer.to_dict(warnings=False)
+                yield whole | {
+                    "choices": [each | {"delta": each.get("message")} for each in whole.get("choices") or []]
+                }
+                return
+            with answer as chunks:
                 yield from (chunk.to_dict(warnings=False) for chunk in chunks)
         except (openai.APIConnectionError, ValueError):
             raise (broke_off if call.accepted else unreachable)(self.name, self.advice) from None
         except openai.APIError as error:
-            if self._limit_field != "max_tokens" or not _wants_new_limit_field(str(error)):
-                raise explain(
-                    self.name, self.advice, getattr(error, "status_code", None), error.body
-                ) from None
-            self._limit_field, self.has_thinking_room = "max_completion_tokens", True
+            status = getattr(error, "status_code", None)
+            if status not in (400, 422) or not self._adapt(call, request, str(error).lower()):
+                raise explain(self.name, self.advice, status, error.body) from None
             yield from self._chunks(call)
+
+    def _adapt(self, call: Call, request: dict[str, Any], complaint: str) -> bool:
+        """Gives up the part of the request that the server complains of. Returns whether there was one."""
+        if "max_tokens" in request and "max_completion_tokens" in complaint and "unsupported" in complaint:
+            # OpenAI's thinking models, also from behind a gateway.
+            self._limit_field, self.has_thinking_room = "max_completion_tokens", True
+            call.room = self.spending_cap.affordable(self.thinking_room)
+            return True
+        if refused := next(
+            (each for each, word in OPTIONAL.items() if each in request and word in complaint), None
+        ):
+            self._refused |= {refused, "stream_options"} if refused == "stream" else {refused}
+            return True
+        return self.shrink_room(call, complaint)
 
     def _request(self, call: Call) -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": self.model,
             "messages": [{"role": message.role, "content": message.content} for message in _messages(call)],
+            "stream": True,
             "stream_options": {"include_usage": True},
-            self._limit_field: call.max_tokens,
+            self._limit_field: call.max_tokens + call.room,
         }
+        if not self._official:  # Ollama would sample at 1.0, and think first
+            request |= {"temperature": TEMPERATURE if call.is_a_reply else 0, "reasoning_effort": "none"}
+        request = {name: value for name, value in request.items() if name not in self._refused}
         if isinstance(call, LetterCall):
-            request.update(logprobs=True, top_logprobs=len(LETTERS))
-        elif self.has_thinking_room:
-            request[self._limit_field] += THINKING_ROOM if self._official else THINKING_ROOM // 2
+            request.update({self._limit_field: 1}, logprobs=True, top_logprobs=len(LETTERS))
         if call.schema is not None:
             adapt = without_string_limits if self._official else grammar_safe
             form = {"name": "answer", "strict": True, "schema": adapt(closed(call.schema))}
@@ -192,8 +244,3 @@ def _messages(call: Call) -> list[Message]:
 
 def _prompt_text(call: Call) -> str:
     return "\n".join(message.content for message in _messages(call))
-
-
-def _wants_new_limit_field(error: str) -> bool:
-    """OpenAI's thinking models reject `max_tokens`, also from behind a gateway."""
-    return "max_completion_tokens" in error and "unsupported" in error.lower()

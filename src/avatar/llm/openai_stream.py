@@ -5,20 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from avatar.llm.remote import Call, Ending
+from avatar.llm.thinking import Thinking
 
 ENDINGS: dict[str, Ending] = {"length": "incomplete", "content_filter": "refusal"}
 OLLAMA_CONTEXT = 4096
-_OPEN, _CLOSE = "<think>", "</think>"
 _AT_LEAST_ONE_TOKEN = re.compile(r"\w+(?:['’]\w+)*|[^\w\s]+")
 
 
 @dataclass
 class Reader:
     call: Call
+    thinking: Thinking
     thought: bool = False
     first_token: dict[str, float] = field(default_factory=dict)  # candidates, with log-probabilities
-    _content: str = ""
-    _shown: int = 0
 
     def read(self, chunk: dict[str, Any]) -> str:
         """The visible text in one chunk; its counts and ending go on the call."""
@@ -35,25 +34,19 @@ class Reader:
             self.thought = True
         if not self.first_token and (tokens := (choice.get("logprobs") or {}).get("content")):
             self.first_token = {top["token"]: top["logprob"] for top in tokens[0].get("top_logprobs") or []}
-        return self._visible(delta.get("content") or "")
-
-    def _visible(self, piece: str) -> str:
-        """A server that does not set thinking apart leaves it in tags at the head of the text."""
-        self._content += piece
-        text = self._content.lstrip()
-        if text.startswith(_OPEN):
-            self.thought = True
-            text = text.partition(_CLOSE)[2].lstrip()
-        elif _OPEN.startswith(text):
-            return ""
-        piece, self._shown = text[self._shown :], len(text)
+        if chunk.get("system_fingerprint") == "fp_ollama" or self.thought:  # it sets reasoning apart
+            self.thinking.may_be_unopened &= self.thinking.was_seen
+        piece = self.thinking.visible(delta.get("content") or "")
+        self.thought |= self.thinking.was_seen
         return piece
 
 
 def was_truncated(prompt: str, tokens_read: int) -> bool:
     """Ollama drops what does not fit, and only its count of prompt tokens gives that away."""
-    fewest = 0.9 * len(_AT_LEAST_ONE_TOKEN.findall(prompt))
-    filled_a_context = tokens_read >= OLLAMA_CONTEXT and tokens_read.bit_count() == 1
+    pieces = len(_AT_LEAST_ONE_TOKEN.findall(prompt))
+    fewest = 0.9 * pieces
+    # A prompt may happen to have as many tokens as a context holds, but not fewer than it has words.
+    filled_a_context = OLLAMA_CONTEXT <= tokens_read < pieces and tokens_read.bit_count() == 1
     # Some gateways report a tiny dummy count, which proves nothing about a prompt that would fit.
     believable = tokens_read >= 256 or (tokens_read > 0 and fewest > 0.7 * OLLAMA_CONTEXT)
     # Others estimate, by words or by characters, so only a count well short of both is a sign.

@@ -6,7 +6,7 @@ import re
 import threading
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -22,6 +22,8 @@ HOSTED_CONCURRENCY = 4
 THINKING_ROOM = 8_000  # services count hidden thinking against the output limit
 LONGEST_TOKEN = 5  # characters, as a generous average
 
+_TOO_MANY_TOKENS = re.compile(r"max_(?:completion_|new_|output_)?tokens|in the completion|output tokens")
+
 Ending = Literal["complete", "incomplete", "refusal", "overflow"]
 
 
@@ -34,6 +36,7 @@ class Call:
     schema: dict[str, Any] | None = None
     is_a_reply: bool = False
 
+    room: int = 0  # for thinking, beyond `max_tokens`
     accepted: bool = False  # the service began to answer, so the call is counted
     text: str = ""
     prompt_tokens: int = 0
@@ -44,10 +47,12 @@ class Call:
 class RemoteBackend(Backend):
     advice: Advice
     has_thinking_room = True  # the service may write more than the caller asked for
+    thinking_room = THINKING_ROOM
 
     def __init__(self, name: str, default_budget: int) -> None:
         super().__init__()
         self.name = name
+        self._undercount = 1.0
         self.budget = _number_setting("AVATAR_CONTEXT_TOKENS", 8000) or default_budget
         self.concurrency = _number_setting("AVATAR_CONCURRENCY", HOSTED_CONCURRENCY) or HOSTED_CONCURRENCY
 
@@ -82,10 +87,9 @@ class RemoteBackend(Backend):
     def run(self, call: Call) -> Generator[str, None, None]:
         self.check()
         call.messages = [Message(message.role, _well_formed(message.content)) for message in call.messages]
-        most = self.count_tokens("".join(each.content for each in call.messages)) + call.max_tokens
         # A reply waits on its reader, who must not keep a slot from others.
         slot = nullcontext() if call.is_a_reply else _slots(self.concurrency)
-        with slot, self.spending_cap.reserved(most + self.count_tokens(str(call.schema or ""))):
+        with slot, self.room_for_thinking(call, self.most_read(call) + call.max_tokens):
             try:
                 with closing(self.exchange(call)) as pieces:
                     for piece in pieces:
@@ -100,9 +104,34 @@ class RemoteBackend(Backend):
         if call.ending == "overflow":
             raise overflowed(self.name, self.advice)
 
+    def most_read(self, call: Call) -> int:
+        """The prompt's tokens at the most, going also by what the service has counted so far."""
+        return round(self._undercount * self._estimate(call))
+
+    def _estimate(self, call: Call) -> int:
+        return (
+            self.count_tokens("".join(each.content for each in call.messages) + str(call.schema or "")) + 10
+        )
+
+    @contextmanager
+    def room_for_thinking(self, call: Call, needed: int) -> Iterator[None]:
+        """Thinking is paid for too, so it gets only what the spending cap leaves."""
+        with self.spending_cap.reserved(
+            needed, spare=self.thinking_room * self.has_thinking_room
+        ) as call.room:
+            yield
+
+    def shrink_room(self, call: Call, complaint: str) -> bool:
+        """Some models cannot write as much as the room for thinking allows. Returns whether to ask again."""
+        if not call.room or not _TOO_MANY_TOKENS.search(complaint):
+            return False
+        self.thinking_room = call.room = call.room // 4 if call.room > 1000 else 0
+        return True
+
     def count(self, call: Call) -> None:
         """Services report their counts last, so a call that was stopped early is estimated."""
         if call.accepted:
+            self._undercount = max(self._undercount, call.prompt_tokens / self._estimate(call))
             prompt = "\n".join(message.content for message in call.messages)
             self.record(
                 call.prompt_tokens or self.count_tokens(prompt),

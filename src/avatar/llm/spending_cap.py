@@ -27,18 +27,31 @@ class SpendingCap:
         with _LOCK:
             self.spent += tokens
 
+    def affordable(self, tokens: int, after: int = 0) -> int:
+        """At most a quarter of what is left, which the other calls under way need too."""
+        return (
+            tokens
+            if self.limit is None
+            else min(tokens, max(0, self.limit - self.spent - self.promised - after) // 4)
+        )
+
     @contextmanager
-    def reserved(self, tokens: int) -> Iterator[None]:
-        """Room for one call, so that calls made side by side cannot pass the limit together."""
+    def reserved(self, tokens: int, spare: int = 0) -> Iterator[int]:
+        """Room for one call, so that calls made side by side cannot pass the limit together.
+
+        Yields how much of `spare` there is room for as well.
+        """
         with _LOCK:
             if self.limit is not None and self.spent + self.promised + tokens > self.limit:
                 raise SpendingCapError(
                     f"Stopped at --max-tokens-total, with {self.spent:,} of {self.limit:,} tokens used. "
                     "Every answer so far is kept: run the command again to go on."
                 )
+            spare = self.affordable(spare, tokens)
+            tokens += spare
             self.promised += tokens
         try:
-            yield
+            yield spare
         finally:
             with _LOCK:
                 self.promised -= tokens

@@ -1,37 +1,55 @@
 """Sentence embeddings, and the cross-encoder that reads a query beside a passage."""
 
 import io
+import math
 import os
+import re
 import threading
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from avatar.devices import device_for
 from avatar.files import replace_file
-from avatar.hub import cache_folder, model_folder
+from avatar.hub import cache_folder, model_folder, weights_size
 from avatar.schemas.errors import ModelError
+from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
 from avatar.store.book import digest
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 BATCH = 8  # texts are sorted by length, and small batches waste the least on padding
 
+E5_PREFIXES = {"query": "query: ", "document": "passage: "}
+
+_E5 = re.compile(r"(?i)\be5-(?:small|base|large)")
 _IN_USE = threading.Lock()  # a tokenizer cannot be shared between threads
 
 
 class Embedder:
-    def __init__(self, name: str) -> None:
+    """Only the search index takes another model, since the cut-offs elsewhere suit the default's cosines."""
+
+    def __init__(self, name: str = DEFAULT_EMBEDDING_MODEL) -> None:
         self.name = name
 
-    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def __call__(
+        self, texts: Sequence[str], role: Literal["query", "document"] = "query"
+    ) -> NDArray[np.float32]:
         """A unit vector for each text."""
         with _IN_USE:
             model = _load(self.name, "SentenceTransformer")
-            vectors = model.encode(
-                list(texts), batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False
+            # E5 needs these prefixes, and its files do not say so.
+            prefix = E5_PREFIXES[role] if _E5.search(self.name) and not any(model.prompts.values()) else None
+            encode = model.encode_query if role == "query" else model.encode_document
+            vectors = encode(
+                list(texts),
+                prompt=prefix,
+                batch_size=BATCH,
+                normalize_embeddings=True,
+                show_progress_bar=False,
             )
         return np.asarray(vectors, np.float32)
 
@@ -39,7 +57,8 @@ class Embedder:
         """The text in as few pieces as the model can read whole."""
         with _IN_USE:
             model = _load(self.name, "SentenceTransformer")
-            if len(model.tokenizer.tokenize(text)) + 2 <= model.max_seq_length:
+            most = model.max_seq_length or math.inf  # a static model reads any length
+            if len(text) + 8 <= most or len(model.tokenizer.tokenize(text)) + 8 <= most:
                 return [text]
         middle = len(text) // 2
         space = text.rfind(" ", middle // 2, middle)
@@ -85,6 +104,6 @@ def _load(name: str, kind: str) -> Any:
         torch.set_num_threads(threads)
     try:
         load = getattr(sentence_transformers, kind)
-        return load(str(folder), device=os.environ.get("AVATAR_DEVICE") or None, local_files_only=True)
+        return load(str(folder), device=device_for(weights_size(folder)), local_files_only=True)
     except (OSError, ValueError) as error:
         raise ModelError(f"{name} is not a sentence-transformers model. Check --embedding-model.") from error

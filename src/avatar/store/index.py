@@ -5,7 +5,7 @@ windows. Neighbouring chunks share the window in which they overlap.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -79,16 +79,23 @@ class VectorIndex:
             note(f"Indexing {self.book.id} with {self.embedder.name}. This happens once.")
         self.build()
 
-    def build(self) -> None:
+    def build(self, known: Mapping[str, NDArray[np.float32]] | None = None) -> None:
+        """`known` holds the vectors of documents that have been embedded before."""
         pieces = [
             (number, piece)
             for number, window in enumerate(self.windows)
             for piece in self.embedder.pieces(plain(self.text[window.start : window.end]))
         ]
         documents = [piece for _, piece in pieces]
-        lean = [_PAUSES.sub(" ", each) for each in documents]
-        batches = [lean[start : start + BATCH] for start in range(0, len(lean), BATCH)]
-        rows = np.concatenate([self.embedder(batch) for batch in track(batches, f"Indexing {self.book.id}")])
+        vectors = dict(known or {})
+        new = sorted(set(documents) - vectors.keys(), key=lambda each: (len(each), each))
+        for batch in track(
+            [new[at : at + BATCH] for at in range(0, len(new), BATCH)], f"Indexing {self.book.id}"
+        ):
+            vectors |= zip(
+                batch, self.embedder([_PAUSES.sub(" ", each) for each in batch], "document"), strict=True
+            )
+        rows = np.array([vectors[each] for each in documents], np.float32)
         entries = [{**self.windows[number].model_dump(), "window": number} for number, _ in pieces]
         receipt = self.book.vectordb / f"{self.name}.done"
         receipt.unlink(missing_ok=True)
@@ -123,6 +130,14 @@ def is_indexed(book: BookFiles, embedder: Embedder) -> bool:
     receipt = book.vectordb / f"{_name(book, embedder)}.done"
     is_noted = receipt.is_file() and receipt.read_bytes() == _content(book).encode()
     return is_noted and chroma.looks_sound(book.vectordb)
+
+
+def stored_vectors(book: BookFiles, embedder: Embedder) -> dict[str, NDArray[np.float32]]:
+    """By document."""
+    with chroma.opened(book.vectordb) as client:
+        collection = _collection(client, _name(book, embedder))
+        found = collection and collection.get(include=["embeddings", "documents"])
+    return dict(zip(found["documents"], found["embeddings"], strict=True)) if found else {}
 
 
 def remove_indexes(book: BookFiles) -> None:

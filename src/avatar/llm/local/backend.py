@@ -7,15 +7,17 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from jinja2 import TemplateError
 from pydantic import ValidationError
 
-from avatar.hub import model_folder
 from avatar.llm.base import Backend
 from avatar.llm.local import DEFAULT_MODEL, decoding, prefix_cache
 from avatar.llm.local.batching import decode_together
+from avatar.llm.local.checkpoints import checkpoint_folder
 from avatar.llm.local.convert import MAX_TOKENS
 from avatar.llm.local.engines import STEP, Engine, OnnxEngine
 from avatar.llm.local.loading import load_engine, preload
+from avatar.llm.thinking import CLOSE, OPEN, Thinking
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Form, Message, Question, Request
 from avatar.templates import render
@@ -35,20 +37,18 @@ class LocalModel(Backend):
     def tokenizer(self) -> Any:
         from transformers import AutoTokenizer
 
-        folder = model_folder(self.model)
+        folder = checkpoint_folder(self.model)
         try:
             tokenizer = AutoTokenizer.from_pretrained(folder)
         except (OSError, ValueError) as error:
             raise ModelError(f"{folder} holds no model that transformers can read. Check --llm.") from error
-        if not tokenizer.chat_template:
-            raise ModelError(f"{self.model} has no chat template. Pick an instruction-tuned model.")
         # Some templates print today's date, which is no part of a story and would outdate the cache.
         tokenizer.chat_template = re.sub(r"strftime_now\([^)]*\)", '"unknown"', tokenizer.get_chat_template())
         return tokenizer
 
     @cached_property
     def engine(self) -> Engine:
-        return load_engine(model_folder(self.model)).fork()
+        return load_engine(checkpoint_folder(self.model)).fork()
 
     @cached_property
     def chat_engine(self) -> Engine:
@@ -66,9 +66,26 @@ class LocalModel(Backend):
         added = self.tokenizer.added_tokens_decoder.items()
         return {number: token.content for number, token in added if token.special}
 
+    @cached_property
+    def thinking_tokens(self) -> list[int]:
+        """A CPU has no time for a model to think first."""
+        return [
+            number
+            for number, token in self.tokenizer.added_tokens_decoder.items()
+            if token.content in (OPEN, CLOSE)
+        ]
+
+    @cached_property
+    def has_system_role(self) -> bool:
+        """Some templates refuse a system message, and others leave it out."""
+        try:
+            return "§" in self._templated([Message("system", "§"), Message("user", "Hello")])
+        except TemplateError:
+            return False
+
     def start_loading(self) -> None:
         if "engine" not in vars(self):
-            preload(model_folder(self.model))
+            preload(checkpoint_folder(self.model))
 
     def cache_prefix(self, messages: Sequence[Message]) -> None:
         tokens, engine = self._opening(messages), self.chat_engine
@@ -95,15 +112,17 @@ class LocalModel(Backend):
 
         text = self._prompt(messages)
         prompt = self._encode(text)
-        tokens = decoding.sample(self.chat_engine, prompt, seed=zlib.crc32(text.encode()))
+        tokens = decoding.sample(
+            self.chat_engine, prompt, seed=zlib.crc32(text.encode()), banned=self.thinking_tokens
+        )
         decoder = DecodeStream(skip_special_tokens=True)  # holds back half a character
-        written = 0
+        written, thinking = 0, Thinking()
         try:
             for token in islice(tokens, min(max_tokens, MAX_TOKENS - len(prompt))):
                 written += 1
                 if token in self.markers:
                     return
-                if piece := decoder.step(self.tokenizer.backend_tokenizer, token):
+                if piece := thinking.visible(decoder.step(self.tokenizer.backend_tokenizer, token) or ""):
                     yield piece
         finally:
             self.record(len(prompt), written)
@@ -154,6 +173,13 @@ class LocalModel(Backend):
     def _prompt(self, messages: Sequence[Message]) -> str:
         if messages[0].role != "system":  # or the chat template adds a longer one of its own
             messages = [Message("system", render(__file__, "system")), *messages]
+        if not self.has_system_role:
+            system, first, *rest = messages
+            messages = [Message("user", f"{system.content}\n\n{first.content}"), *rest]
+        prompt = self._templated(messages)
+        return f"{prompt}\n{CLOSE}\n\n" if prompt.rstrip().endswith(OPEN) else prompt
+
+    def _templated(self, messages: Sequence[Message]) -> str:
         turns = [{"role": message.role, "content": self._as_text(message.content)} for message in messages]
         template = self.tokenizer.apply_chat_template
         return str(template(turns, tokenize=False, add_generation_prompt=True, enable_thinking=False))

@@ -12,6 +12,7 @@ from filelock import FileLock
 from avatar.console import note
 from avatar.hub import cache_folder
 from avatar.llm.local.onnx_graph import CONTRIB, ROTATION_BLOCK, Array, Graph
+from avatar.schemas.errors import ModelError
 
 GRAPH_VERSION = 2
 MAX_TOKENS = 4096
@@ -20,7 +21,7 @@ MAX_TOKENS = 4096
 def can_convert(config: dict[str, Any]) -> bool:
     return (
         config.get("model_type") in ("llama", "granite", "smollm3")
-        and _rope(config).get("rope_type") == "default"
+        and _rope(config).get("rope_type") in ("default", "llama3")
         and not any(config.get(key) for key in ("use_sliding_window", "attention_bias", "mlp_bias"))
         and all(config[key] % ROTATION_BLOCK == 0 for key in ("hidden_size", "intermediate_size"))
         and head_size(config) % 16 == 0
@@ -29,9 +30,22 @@ def can_convert(config: dict[str, Any]) -> bool:
 
 def _rope(config: dict[str, Any]) -> dict[str, Any]:
     """transformers 5 gathers these settings under one key."""
-    if "rope_theta" in config and not config.get("rope_scaling"):
-        return {"rope_type": "default", "rope_theta": config["rope_theta"]}
+    if "rope_theta" in config:
+        return {
+            "rope_theta": config["rope_theta"],
+            **(config.get("rope_scaling") or {"rope_type": "default"}),
+        }
     return config.get("rope_parameters") or {}
+
+
+def _frequencies(rope: dict[str, Any], size: int) -> Array:
+    """Llama 3.1 and later slow the long waves down, leave the short ones, and blend those between."""
+    plain = rope["rope_theta"] ** (-np.arange(0, size, 2) / size)
+    if rope["rope_type"] == "default":
+        return np.asarray(plain)
+    turns = rope["original_max_position_embeddings"] * plain / (2 * np.pi)
+    kept = np.interp(turns, [rope["low_freq_factor"], rope["high_freq_factor"]], [0, 1])
+    return np.asarray(plain * (kept + (1 - kept) / rope["factor"]))
 
 
 def head_size(config: dict[str, Any]) -> int:
@@ -65,10 +79,7 @@ class _Decoder:
         self.checkpoint = checkpoint
         self.config = config
         self.graph = graph
-        size = head_size(config)
-        angles = np.outer(
-            np.arange(MAX_TOKENS), _rope(config)["rope_theta"] ** (-np.arange(0, size, 2) / size)
-        )
+        angles = np.outer(np.arange(MAX_TOKENS), _frequencies(_rope(config), head_size(config)))
         self.rotary = [self.graph.constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
 
     def weight(self, name: str) -> Array:
@@ -77,8 +88,12 @@ class _Decoder:
         for path in sorted(self.checkpoint.glob("*.safetensors")):
             with safe_open(path, "pt") as file:
                 if f"{name}.weight" in file.keys():  # noqa: SIM118
-                    return np.asarray(file.get_tensor(f"{name}.weight").float())
-        raise KeyError(name)
+                    tensor = file.get_tensor(f"{name}.weight")
+                    if tensor.element_size() > 1 and tensor.is_floating_point():
+                        return np.asarray(tensor.float())
+        raise ModelError(
+            f"{self.checkpoint} has no plain weights for {name}. Name a model that is not quantised."
+        )
 
     def norm(self, hidden: str, name: str) -> str:
         epsilon = float(self.config["rms_norm_eps"])

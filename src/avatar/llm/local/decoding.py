@@ -25,12 +25,13 @@ def softmax(logits: Logits) -> Logits:
     return np.asarray(weights / weights.sum())
 
 
-def sample(engine: Engine, prompt: list[int], seed: int) -> Iterator[int]:
+def sample(engine: Engine, prompt: list[int], seed: int, banned: Sequence[int] = ()) -> Iterator[int]:
     """Tokens without end, by min-p sampling with a frequency penalty."""
     random = np.random.default_rng(seed)
     written: list[int] = []
     while True:
         logits = engine.logits(prompt + written)
+        logits[list(banned)] = -np.inf
         for token, count in Counter(written[-64:]).items():
             logits[token] -= FREQUENCY_PENALTY * min(count, 4)
         likely = np.flatnonzero(logits >= logits.max() + np.log(MIN_P))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avatar.llm.local.convert import MAX_TOKENS
+from avatar.schemas.errors import ModelError
 
 Logits = NDArray[np.float32]
 
@@ -113,23 +114,48 @@ class TorchEngine(Engine):
     def __init__(self, checkpoint: Path, device: str) -> None:
         from transformers import AutoModelForCausalLM
 
-        precision = "float32" if device == "cpu" else "auto"
-        network: Any = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=precision, use_safetensors=True)
-        self.network = network.to(device).eval()
+        try:
+            precision = "float32" if device == "cpu" else "auto"
+            network: Any = AutoModelForCausalLM.from_pretrained(
+                checkpoint, dtype=precision, use_safetensors=True
+            )
+            self.network = network.to(device).eval()
+            kinds = getattr(network.config.get_text_config(), "layer_types", None) or []
+            self.can_rewind = not getattr(network, "_is_stateful", False) and all(
+                each.endswith("_attention") and "linear" not in each for each in kinds
+            )
+            self.reset()
+            if not np.isfinite([self.logits([1, 2]), self.logits([1, 2, 3])]).all():
+                raise ValueError("its scores are not numbers")
+        except Exception as error:  # each device and architecture fails in a way of its own
+            raise ModelError(
+                f"{checkpoint} does not run on {device} ({error!s:.150}). "
+                "Check AVATAR_DEVICE, or pick another model."
+            ) from error
         self.reset()
 
     def reset(self) -> None:
         from transformers import DynamicCache
 
         super().reset()
-        self.cache: Any = DynamicCache()
+        self.cache: Any = DynamicCache() if self.can_rewind else DynamicCache(config=self.network.config)
+
+    def logits(self, tokens: Sequence[int]) -> Logits:
+        """A hybrid model's running state can go on by one token, and cannot go back."""
+        if self.can_rewind or (self.latest is not None and self.seen in (list(tokens), list(tokens[:-1]))):
+            return super().logits(tokens)
+        read = self.tokens_read + len(tokens)
+        self.reset()
+        self.latest = self.forward(tokens, 0)
+        self.seen, self.tokens_read = list(tokens), read
+        return self.latest.copy()
 
     def forward(self, tokens: Sequence[int], past: int) -> Logits:
         import torch
 
         with torch.inference_mode():
             # A pass that was interrupted leaves the layers at different lengths.
-            for layer in self.cache.layers:
+            for layer in self.cache.layers if self.can_rewind else ():
                 if (extra := layer.get_seq_length() - past) > 0:
                     layer.crop(-extra)
             ids = torch.tensor([tokens], device=self.network.device)

@@ -1,15 +1,17 @@
 """Picks the engine for a checkpoint, converting it the first time."""
 
-import json
-import os
 import threading
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from avatar.console import note
+from avatar.devices import chosen_device, device_for, say_not_used
+from avatar.hub import weights_size
+from avatar.llm.local.checkpoints import read_config
 from avatar.llm.local.convert import can_convert, converted
 from avatar.llm.local.engines import Engine, OnnxEngine, TorchEngine
+from avatar.schemas.errors import ModelError
 
 _LOADING = threading.Lock()
 
@@ -25,33 +27,24 @@ def preload(checkpoint: Path) -> None:
 
     def load() -> None:
         with suppress(Exception):  # met again, and reported, when the engine is needed
-            if _converts(checkpoint):
-                load_engine(checkpoint)
+            load_engine(checkpoint)
 
-    if _device() == "cpu":  # asked here, since two threads must not import torch at once
+    # Asked here, since two threads must not import torch at once.
+    if device_for(weights_size(checkpoint)) == "cpu" and can_convert(read_config(checkpoint)):
         threading.Thread(target=load, daemon=True).start()
 
 
 @lru_cache(maxsize=1)
 def _loaded(checkpoint: Path) -> Engine:
-    device = _device()
+    device = device_for(weights_size(checkpoint))
     if device != "cpu":
-        return TorchEngine(checkpoint, device)
-    if _converts(checkpoint):
+        try:
+            return TorchEngine(checkpoint, device)
+        except ModelError as error:
+            if chosen_device():
+                raise
+            say_not_used(device, str(error.__cause__).strip().partition("\n")[0])
+    if can_convert(read_config(checkpoint)):
         return OnnxEngine(converted(checkpoint))
     note("This kind of model has no 8-bit conversion, so it runs slower and takes more memory.")
-    return TorchEngine(checkpoint, device)
-
-
-def _converts(checkpoint: Path) -> bool:
-    return can_convert(json.loads((checkpoint / "config.json").read_bytes()))
-
-
-def _device() -> str:
-    import torch
-
-    if chosen := os.environ.get("AVATAR_DEVICE"):
-        return chosen
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+    return TorchEngine(checkpoint, "cpu")

@@ -1,0 +1,40 @@
+"""Chooses a GPU only where a model fits and the device works."""
+
+import os
+from functools import cache
+
+from avatar.console import note
+
+SPARE = 1_000_000_000  # bytes, for attention and working memory
+
+
+def chosen_device() -> str | None:
+    return os.environ.get("AVATAR_DEVICE") or None
+
+
+@cache
+def device_for(size: int) -> str:
+    """For weights of so many bytes."""
+    import torch
+
+    if chosen := chosen_device():
+        return chosen
+    device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    if device == "cpu":
+        return device
+    try:
+        free = torch.cuda.mem_get_info()[0] if device == "cuda" else torch.mps.recommended_max_memory()
+        if free >= 1.15 * size + SPARE:
+            (
+                torch.ones(8, 8, device=device) @ torch.ones(8, 8, device=device)
+            ).cpu()  # an old card fails here
+            return device
+        fault = f"it has {free / 1e9:.1f} GB free, and the model needs {(1.15 * size + SPARE) / 1e9:.1f}"
+    except (RuntimeError, AssertionError) as error:
+        fault = str(error).strip().partition("\n")[0]
+    say_not_used(device, fault)
+    return "cpu"
+
+
+def say_not_used(device: str, fault: str) -> None:
+    note(f"The GPU ({device}) is not used: {fault.rstrip('.')}. The CPU is. AVATAR_DEVICE overrides this.")
