@@ -81,7 +81,11 @@ def _shown(scene: Paragraphs, lead: str | None, players: set[str]) -> set[str]:
 
 def _is_one_speech(chapter: Paragraphs) -> bool:
     """A tale that runs on from the chapter before is told to the same listeners."""
-    return all(each.opens_with_speech and not each.narrator for each in chapter)
+    spoken = sum(each.words for each in chapter if each.opens_with_speech and len(each.narration.split()) < 3)
+    return (
+        spoken >= 0.9 * sum(each.words for each in chapter)
+        and len({*(s for each in chapter for s in each.speakers)}) <= 1
+    )
 
 
 def behind_the_back(scene: Paragraphs, name: str) -> Iterator[Aside]:

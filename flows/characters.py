@@ -47,7 +47,7 @@ def first_profile(
     """What code can measure, to chat with until the `profile` stage replaces it."""
     from avatar.extractors.profile import make_profile
 
-    embedder = Embedder(job.settings.embedding_model)
+    embedder = Embedder()
     revision.forget(f"arc:{character.character_id}", "arc")
     revision.put_profile(make_profile(annotated, knowledge, character, job.book.id, None, embedder))
     revision.finish(f"profile:{character.character_id}", "", INPUTS, ())

@@ -90,7 +90,7 @@ def estimate(job: Job) -> dict[str, Usage]:
         return costs
     annotated = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
     knowledge = _read(job, annotated, counted("reading", job.model))
-    embedder = Embedder(job.settings.embedding_model)
+    embedder = Embedder()
     for character in chosen(job, dialogue.characters) if job.wants("profile") else ():
         model = counted(f"profile of {character.name}", job.model)
         profile = make_profile(annotated, knowledge, character, job.book_id or "", model, embedder)

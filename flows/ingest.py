@@ -1,4 +1,4 @@
-"""Runs ingestions, and starts Prefect only if there is something to do."""
+"""Runs ingestions, and starts Prefect only where that pays."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,10 @@ from typing import Any
 
 from avatar.flows import sources
 from avatar.flows.job import Job
-from avatar.flows.outcome import Outcome, attempt
+from avatar.flows.outcome import Outcome, attempt, combined
 from avatar.flows.prefect_server import dask_scheduler, prefect_api, users_server
-from avatar.flows.stages import first_due
+from avatar.flows.series import jobs_for_books, update_series_of
+from avatar.flows.stages import first_due, run_stages
 from avatar.flows.text_tasks import split_source
 from avatar.llm.select import select_model
 from avatar.schemas.errors import AvatarError
@@ -55,15 +56,32 @@ def run(job: Job) -> Outcome:
 
 def run_all(jobs: Sequence[Job]) -> list[Outcome]:
     """An outcome for each job. A book that fails does not stop the rest."""
+    parts = [list(jobs_for_books(job)) if job.is_series else [job] for job in jobs]
+    results = iter(_run_books([each for part in parts for each in part]))
+    found = [[next(results) for _ in part] for part in parts]
+    if jobs:
+        update_series_of(
+            jobs[0].workspace, [each.book_id for part in found for each in part if not each.error]
+        )
+    return [combined(job, part) if job.is_series else part[0] for job, part in zip(jobs, found, strict=True)]
+
+
+def _run_books(jobs: Sequence[Job]) -> list[Outcome]:
     outcomes = [attempt(job, _check_alone if len(jobs) == 1 else _check) for job in jobs]
     waiting = [number for number, outcome in enumerate(outcomes) if outcome.has_work_left]
-    if waiting:
+    for number, outcome in zip(waiting, _run_due([jobs[n] for n in waiting]), strict=True):
+        outcomes[number] = outcome
+    return outcomes
+
+
+def _run_due(jobs: Sequence[Job]) -> list[Outcome]:
+    """A private Prefect server takes longer to start than the stages that need no model take to run."""
+    if jobs and (users_server() or dask_scheduler() or any(job.asks_a_model for job in jobs)):
         with prefect_api():
             from avatar.flows.ingest_flow import run_flow
 
-            for number, outcome in zip(waiting, run_flow([jobs[n] for n in waiting]), strict=True):
-                outcomes[number] = outcome
-    return outcomes
+            return run_flow(jobs)
+    return [attempt(job, run_stages) for job in jobs]
 
 
 def _check(job: Job) -> bool:
@@ -71,7 +89,7 @@ def _check(job: Job) -> bool:
     if first_due(job) is None:
         return False
     if not dask_scheduler():  # workers have their own keys
-        for model in (job.wants("read") and job.model, job.reviewer):
+        for model in (job.asks_a_model and job.model, job.reviewer):
             if model:
                 model.check()
     return True

@@ -1,8 +1,6 @@
 """The Prefect flow: a task for each book, and within it one for each stage."""
 
-import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -11,31 +9,14 @@ from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from avatar.console import track
-from avatar.flows.characters import chosen
 from avatar.flows.job import Job
 from avatar.flows.outcome import Outcome, attempt
 from avatar.flows.prefect_server import dask_scheduler
-from avatar.flows.sources import resolve
-from avatar.flows.stages import PIPELINE, StageTask
-from avatar.schemas.dialogue import Character
-from avatar.schemas.errors import AvatarError, DownloadError
+from avatar.flows.stages import Work, run_stages
+from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Stage
 
 MOST_AT_ONCE = 3  # books on one machine; more would only queue for Python's lock
-
-
-def _may_pass(_task: object, _run: object, state: Any) -> bool:
-    """Whether another attempt may get past the failure. If a server asked for a wait, it is kept."""
-    error = state.data
-    if not isinstance(error, DownloadError) or error.retry_after is None:
-        return False
-    time.sleep(error.retry_after)
-    return True
-
-
-RETRIES: dict[Stage, dict[str, Any]] = {
-    "download": {"retries": 2, "retry_delay_seconds": [0.5, 1], "retry_condition_fn": _may_pass}
-}
 
 
 def run_flow(jobs: Sequence[Job]) -> list[Outcome]:
@@ -102,28 +83,13 @@ def _submit(jobs: Sequence[Job], last: Stage) -> list[Outcome]:
 
 
 def _run_stages(job: Job, last: Stage = "arc") -> None:
-    with job.workspace.alone(f"source {job.source}"), ExitStack() as job.held:
-        job.held.callback(job.release_model)
-        job.book_id = job.book_id or resolve(job.workspace, job.source, None)[1]
-        if job.book_id:
-            job.claim(job.book_id)
-        for work in PIPELINE:
-            if job.wants(work.stage):
-                if work.stage == "index" and job.wants("profile"):
-                    chosen(job, job.book.read(Character))  # a mistyped name fails before the slow stages
-                _run_task(work, job)
-            if work.stage == last:
-                break
+    run_stages(job, last, _as_task)
 
 
-def _run_task(work: StageTask, job: Job) -> None:
+def _as_task(stage: Stage, work: Work) -> Work:
     # Prefect's cache sees neither the files nor the prompts, so the manifest decides what is due.
-    @task(name=work.stage, cache_policy=NO_CACHE, persist_result=False, **RETRIES.get(work.stage, {}))
-    def stage() -> None:
-        began = time.monotonic()
-        work.run(job)
-        job.seconds[work.stage] = time.monotonic() - began
+    @task(name=stage, cache_policy=NO_CACHE, persist_result=False)
+    def run() -> None:
+        work()
 
-    job.stage = work.stage
-    if work.is_due(job):
-        stage()
+    return run

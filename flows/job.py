@@ -38,6 +38,7 @@ class Job:
     shelved: Corrections = field(default_factory=Corrections)  # those of a shelf entry
     spending_cap: SpendingCap = field(default_factory=SpendingCap)  # shared by the jobs of a run
     is_one_of_many: bool = False
+    saved_only: bool = False  # the model's earlier answers are used, and it is asked nothing
 
     stage: Stage | None = field(default=None, init=False)
     seconds: dict[Stage, float] = field(default_factory=dict, init=False)  # of the stages that ran
@@ -59,6 +60,10 @@ class Job:
         return self.book_id is not None and self.book.exists
 
     @property
+    def is_series(self) -> bool:
+        return self.is_known and bool(self.book.manifest.parts)
+
+    @property
     def settings(self) -> Settings:
         """Those stored with the book, under those given now. An empty one is back at its default."""
         stored = self.book.manifest.settings.model_dump() if self.is_known else {}
@@ -70,7 +75,13 @@ class Job:
 
     @property
     def names_a_model(self) -> bool:
-        return bool(self.llm or os.environ.get("AVATAR_LLM"))
+        return not self.saved_only and bool(self.llm or os.environ.get("AVATAR_LLM"))
+
+    @property
+    def asks_a_model(self) -> bool:
+        """Whether the run may be a long one."""
+        has_work = self.wants("profile") or (self.wants("read") and self.through != 0)
+        return has_work and self.model is not None
 
     @property
     def last_to_read(self) -> int:

@@ -1,7 +1,7 @@
 """What became of one book. It is small, since it may come back from another machine."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass, field
 
 from avatar.flows.job import Job
 from avatar.schemas.errors import AvatarError
@@ -33,3 +33,16 @@ def attempt(job: Job, work: Callable[[Job], bool | None]) -> Outcome:
     except Exception as failure:  # noqa: BLE001 - kept, to be raised or listed
         has_work_left, error = False, failure
     return Outcome(job.source, job.book_id, job.seconds, job.usage, job.stage, error, has_work_left)
+
+
+def combined(job: Job, outcomes: Sequence[Outcome]) -> Outcome:
+    """A series', from those of its books."""
+    if failed := next((each for each in outcomes if each.error), None):
+        return failed
+    seconds = {
+        stage: sum(each.seconds.get(stage, 0) for each in outcomes)
+        for one in outcomes
+        for stage in one.seconds
+    }
+    usage = Usage(*map(sum, zip(*(astuple(each.usage) for each in outcomes), strict=True)))
+    return Outcome(job.source, job.book_id, seconds, usage)

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from avatar.hub import cache_folder
 from avatar.schemas.errors import AvatarError
@@ -48,6 +49,7 @@ def prefect_api() -> Iterator[None]:
             cache_folder().mkdir(parents=True, exist_ok=True)  # Prefect makes its home, but no parent
             os.environ.setdefault("PREFECT_HOME", str(cache_folder() / "prefect"))
             url, process, log = stack.enter_context(_private_server())
+        _bypass_proxy(url)
         from prefect.events.worker import EventsWorker
         from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
@@ -63,6 +65,14 @@ def prefect_api() -> Iterator[None]:
             yield
         finally:
             EventsWorker.drain_all()  # or the last task states are lost
+
+
+def _bypass_proxy(url: str) -> None:
+    """A proxy cannot reach this machine's own servers."""
+    if (host := urlsplit(url).hostname) in ("127.0.0.1", "localhost", "::1"):
+        listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
+        if listed != "*" and host not in listed.split(","):
+            os.environ["NO_PROXY"] = os.environ["no_proxy"] = f"{listed},{host}".lstrip(",")
 
 
 def _silence() -> None:

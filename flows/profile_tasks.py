@@ -11,7 +11,6 @@ from avatar.llm.cache import CachedModel
 from avatar.schemas.dialogue import Character
 from avatar.schemas.notes import SceneNotes
 from avatar.schemas.story import Fact
-from avatar.schemas.tables import RuleRow, SnapshotRow
 from avatar.store.book import ARC, NOTES
 from avatar.store.embedding import Embedder
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def _recipe(job: Job, stage: Callable[[Job], None]) -> str:
-    return recipe(stage, job.model and (job.model.name, job.model.budget), job.settings.embedding_model)
+    return recipe(stage, job.model and (job.model.name, job.model.budget))
 
 
 def due(job: Job, stage: Callable[[Job], None]) -> list[Character]:
@@ -62,7 +61,7 @@ def profile(job: Job) -> None:
     annotated, knowledge = job.annotated(), _knowledge(job)
     model, embedder = (
         job.model and CachedModel(job.model, job.book.answers),
-        Embedder(job.settings.embedding_model),
+        Embedder(),
     )
     for character in due(job, profile):
         note(f"Profiling {character.name} with {model.name if model else 'no model'}")
@@ -82,7 +81,7 @@ def arc(job: Job) -> None:
     files, annotated, knowledge = job.book, job.annotated(), _knowledge(job)
     model, embedder = (
         job.model and CachedModel(job.model, files.answers),
-        Embedder(job.settings.embedding_model),
+        Embedder(),
     )
     for character in due(job, arc):
         key, before = character.character_id, job.usage_since({})
@@ -104,11 +103,7 @@ def _write_tables(job: Job) -> None:
     profiles = [
         made for key in files.profiled() if files.holds(f"arc:{key}") and (made := stored(files, key))
     ]
-    snapshots = [SnapshotRow(character_id=p.character_id, **dict(s)) for p in profiles for s in p.snapshots]
-    rules = [RuleRow(character_id=p.character_id, **dict(rule)) for p in profiles for rule in p.rules]
     revision = job.revise()
-    revision.put_table(SnapshotRow, snapshots)
-    revision.put_table(RuleRow, rules)
-    counts = {"snapshots": len(snapshots), "rules": len(rules)}
+    counts = revision.put_arc_tables(profiles)
     revision.finish("arc", "", (*INPUTS, *NOTES), ARC, counts=counts)
     revision.save()

@@ -11,7 +11,6 @@ from avatar.flows.job import Job
 from avatar.flows.recipes import recipe
 from avatar.llm.cache import CachedModel
 from avatar.schemas.dialogue import Character
-from avatar.schemas.model import LanguageModel
 from avatar.schemas.notes import ChapterSummary, Reading, SceneNotes
 from avatar.schemas.record import Span
 from avatar.schemas.story import Fact
@@ -73,7 +72,7 @@ def read(job: Job) -> None:
                 advance()
     tables.save(readings, unread)
     if readings:  # now, so that a first chat does not wait for them
-        note_vectors(Story(job.book), Embedder(job.settings.embedding_model))
+        note_vectors(Story(job.book), Embedder())
 
 
 class _Tables:
@@ -85,7 +84,8 @@ class _Tables:
         self.next_save = 0.0
 
     def save(self, readings: Sequence[Reading], unread: Sequence[Span]) -> None:
-        model = CachedModel(self.job.model, self.job.book.answers) if self.job.model else None
+        job = self.job
+        model = CachedModel(job.model, job.book.answers, saved_only=job.saved_only) if job.model else None
         self._revised(readings, unread, model)[0].save()
 
     def save_for_now(self, readings: Sequence[Reading], unread: Sequence[Span]) -> None:
@@ -111,7 +111,7 @@ class _Tables:
         self.next_save = now + max(SECONDS_BETWEEN_SAVES, WORK_PER_SAVE * (now - began))
 
     def _revised(
-        self, readings: Sequence[Reading], unread: Sequence[Span], model: LanguageModel | None
+        self, readings: Sequence[Reading], unread: Sequence[Span], model: CachedModel | None
     ) -> tuple[Revision, "Knowledge"]:
         job = self.job
         knowledge, summaries, dropped = self.digester.digest(readings, unread, model)
@@ -122,7 +122,7 @@ class _Tables:
         counts = {
             "read_through": knowledge.read_through,
             "notes": sum(len(row.notes) for row in knowledge.rows),
-            "summarised": int(model is not None),
+            "summarised": int(model is not None and not model.unanswered),
             "under_way": int(job.model is not None and model is None),
             **job.usage_since(self.usage_before),
         }

@@ -1,11 +1,18 @@
 """The stages in order: how to tell that each is due, and how to do it."""
 
+import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from avatar.flows import profile_tasks, read_tasks, sources, text_tasks
+from avatar.flows.characters import chosen
 from avatar.flows.job import Job
-from avatar.schemas.manifest import Stage
+from avatar.schemas.dialogue import Character
+from avatar.schemas.manifest import STAGES, Stage
+
+Work = Callable[[], None]
 
 
 @dataclass(frozen=True)
@@ -28,3 +35,22 @@ PIPELINE = (
 
 def first_due(job: Job) -> Stage | None:
     return next((work.stage for work in PIPELINE if job.wants(work.stage) and work.is_due(job)), None)
+
+
+def run_stages(job: Job, last: Stage = "arc", as_task: Callable[[Stage, Work], Work] | None = None) -> None:
+    """Those that are wanted and due. `as_task` hands each to Prefect."""
+    with job.workspace.alone(f"source {job.source}"), ExitStack() as job.held:
+        job.held.callback(job.release_model)
+        job.book_id = job.book_id or sources.resolve(job.workspace, job.source, None)[1]
+        if job.book_id:
+            job.claim(job.book_id)
+        for work in PIPELINE[: STAGES.index(last) + 1]:
+            if not job.wants(work.stage):
+                break
+            if work.stage == "index" and job.wants("profile"):
+                chosen(job, job.book.read(Character))  # a mistyped name fails before the slow stages
+            job.stage = work.stage
+            if work.is_due(job):
+                began, run = time.monotonic(), partial(work.run, job)
+                (as_task(work.stage, run) if as_task else run)()
+                job.seconds[work.stage] = time.monotonic() - began

@@ -70,7 +70,14 @@ def chapters(job: Job) -> None:
         counts = {"chapters": len(book.chapters), "words": len(book.text.split())}
         made = _chapters_recipe(job, manifest.source_hash)
         revision.finish(
-            "chapters", made, (), TEXT, counts=counts, dropped=book.dropped, warnings=book.warnings
+            "chapters",
+            made,
+            (),
+            TEXT,
+            counts=counts,
+            dropped=book.dropped,
+            left_out=book.left_out,
+            warnings=book.warnings,
         )
         job.workspace.note_source(job.source, files.id)
         revision.save()
@@ -101,6 +108,7 @@ def attribute(job: Job, book: Book) -> Dialogue:
 
 def dialogues(job: Job) -> None:
     from avatar.extractors.hearsay import with_hearsay
+    from avatar.extractors.presence_corrections import correct_presence
     from avatar.extractors.scenes import find_scenes
 
     note(f"Finding the cast and the speakers of {job.book_id}")
@@ -110,7 +118,9 @@ def dialogues(job: Job) -> None:
         from avatar.extractors.dialogue.review import review_doubtful
 
         dialogue = review_doubtful(book, dialogue, CachedModel(reviewer, files.answers))
-    scenes = with_hearsay(book, dialogue, find_scenes(book, dialogue))
+    scenes = find_scenes(book, dialogue)
+    scenes = correct_presence(book.text, dialogue.characters, scenes, corrections(job).presence)
+    scenes = with_hearsay(book, dialogue, scenes)
     revision = job.revise()
     revision.put_table(Line, dialogue.lines)
     revision.put_table(Character, dialogue.characters)

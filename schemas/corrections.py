@@ -2,7 +2,7 @@
 
 import tomllib
 from difflib import get_close_matches
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field, StringConstraints, ValidationError
 
@@ -12,7 +12,7 @@ from avatar.schemas.record import Record
 TEMPLATE = """\
 # Corrections to this book's cast. They apply whenever the book is ingested.
 # Take the "#" off an example and put in names, aliases or ids from `avatar cast`.
-# Splits apply first, then merges, narrators and renames.
+# Splits apply first, then merges, names, narrators, renames, lines and presence.
 format_version = 1
 
 # Take names away from a character and make them a new one.
@@ -25,6 +25,14 @@ format_version = 1
 # Join characters who are one person. The first keeps its name and id.
 # [[merge]]
 # names = ["Ada Hale", "Mrs. Wren"]
+# With `from_chapter`, readers who have not come so far still see two people.
+# from_chapter = 12
+
+# Say whom a name means, in some chapters or in all.
+# [[name]]
+# alias = "Miss Hale"
+# means = "Clara Hale"
+# chapters = [5, 6]
 
 # Say who "I" is, in some chapters or, without `chapters`, in all.
 # A name that the book never gives makes a new character, if you add `new = true`.
@@ -35,6 +43,21 @@ format_version = 1
 # [[rename]]
 # name = "the ferryman"
 # to = "Silas Wren"
+
+# Say who gives the speech that has these words. With `until`, every line from one to the other.
+# [[line]]
+# chapter = 3
+# text = "I shall not go"
+# until = "good night"
+# speaker = "Ada Hale"
+
+# Say that someone is in the scene that has these words or, with `present = false`, is not.
+# Without `text`, it holds for the whole chapter.
+# [[presence]]
+# chapter = 3
+# text = "I shall not go"
+# name = "Owen Pell"
+# present = false
 """
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -49,6 +72,13 @@ class Split(Record):
 
 class Merge(Record):
     names: list[Text] = Field(min_length=2)
+    from_chapter: ChapterNumber | None = None
+
+
+class Name(Record):
+    alias: Text
+    means: Text
+    chapters: list[ChapterNumber] = []
 
 
 class Narrator(Record):
@@ -62,21 +92,43 @@ class Rename(Record):
     to: Text
 
 
+class Line(Record):
+    chapter: ChapterNumber
+    text: Text
+    occurrence: ChapterNumber | None = None  # among the chapter's lines that have these words
+    until: Text | None = None
+    speaker: Text
+    new: bool = False
+
+
+class Presence(Record):
+    chapter: ChapterNumber
+    text: Text | None = None
+    name: Text
+    present: bool = True
+
+
+Correction = Split | Merge | Name | Narrator | Rename | Line | Presence
+KINDS: dict[str, type[Correction]] = {kind.__name__.lower(): kind for kind in get_args(Correction)}
+
+
 class Corrections(Record):
     format_version: Literal[1] = 1
     split: list[Split] = []
     merge: list[Merge] = []
+    name: list[Name] = []
     narrator: list[Narrator] = []
     rename: list[Rename] = []
+    line: list[Line] = []
+    presence: list[Presence] = []
 
     @property
-    def entries(self) -> list[Split | Merge | Narrator | Rename]:
-        return [*self.split, *self.merge, *self.narrator, *self.rename]
+    def entries(self) -> list[Correction]:
+        return [entry for kind in KINDS for entry in getattr(self, kind)]
 
     def joined(self, more: "Corrections") -> "Corrections":
-        kinds = ("split", "merge", "narrator", "rename")
-        added = {kind: [each for each in getattr(more, kind) if each not in self.entries] for kind in kinds}
-        return self.model_copy(update={kind: getattr(self, kind) + added[kind] for kind in kinds})
+        added = {kind: [each for each in getattr(more, kind) if each not in self.entries] for kind in KINDS}
+        return self.model_copy(update={kind: getattr(self, kind) + added[kind] for kind in KINDS})
 
 
 def parse_corrections(text: str) -> Corrections:
@@ -102,13 +154,7 @@ def _explain(error: ValidationError) -> str:
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     path = fault["loc"]
     place = " ".join(f"number {part + 1}" if isinstance(part, int) else part for part in path)
-    records: dict[int | str, type[Record]] = {
-        "split": Split,
-        "merge": Merge,
-        "narrator": Narrator,
-        "rename": Rename,
-    }
-    keys = list((records[path[0]] if len(path) > 1 else Corrections).model_fields)
+    keys = list((KINDS[str(path[0])] if len(path) > 1 else Corrections).model_fields)
     if fault["type"] == "extra_forbidden":
         near = get_close_matches(str(path[-1]), keys, n=1)
         fix = f'Did you mean "{near[0]}"?' if near else f"Use one of: {', '.join(keys)}."

@@ -8,8 +8,6 @@ class AvatarError(Exception):
 class DownloadError(AvatarError):
     """A book could not be fetched."""
 
-    retry_after: float | None = None  # seconds, if another attempt may succeed
-
 
 class NoMirrorError(DownloadError):
     """No mirror answered at all."""

@@ -2,6 +2,7 @@
 
 from typing import Literal, get_args
 
+from avatar.schemas.book import Omission
 from avatar.schemas.record import Record
 
 FORMAT_VERSION = 2
@@ -28,7 +29,16 @@ class Step(Record):
     model: str | None = None
     counts: dict[str, int] = {}
     dropped: dict[str, int] = {}
+    left_out: list[Omission] = []
     warnings: list[str] = []
+
+
+class Part(Record):
+    """A book of a series."""
+
+    book: str
+    chapters: int
+    ids: dict[str, str]  # each character's id in the series, and theirs in this book
 
 
 class Manifest(Record):
@@ -40,3 +50,4 @@ class Manifest(Record):
     source_hash: str
     settings: Settings
     steps: dict[str, Step] = {}
+    parts: list[Part] = []  # empty, unless this is a series

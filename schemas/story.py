@@ -53,6 +53,7 @@ class Scene(Span):
     told: list[Hearsay] = []
     narrator: str | None = None  # who says "I" outside the quotation marks
     private: list[Aside] = []
+    absent: list[str] = []  # by the user's correction, which the notes do not overrule
 
     def known_to(self, name: str) -> Knowing:
         if name in self.present:

@@ -141,7 +141,7 @@ def _is_about_its_first_person(marked: str) -> bool:
 def _row(
     scene: Scene, notes: list[Note], overhears: list[str], thoughts: list[Aside], model: str
 ) -> SceneNotes:
-    listeners = sorted(set(overhears) - set(scene.present))
+    listeners = sorted(set(overhears) - {*scene.present, *scene.absent})
     return SceneNotes(
         chapter=scene.chapter,
         start=scene.start,

@@ -7,8 +7,7 @@ import pytest
 import requests
 from conftest import SAMPLE
 from standins.command import avatar_command, avatar_process
-from standins.loopback import Response
-from standins.mirror import ERROR_PAGE, Mirror, cut_off
+from standins.mirror import ERROR_PAGE, Mirror
 from standins.workspaces import tables_of
 
 from avatar import AvatarError
@@ -161,14 +160,18 @@ def test_start_falls_back_on_the_sample(sample, model_server):
     assert "Tabitha Wren: Let us take it" in result.out
 
 
-def test_prefect_retries_a_download_that_may_pass(home, monkeypatch):
-    book = SAMPLE.read_bytes()
-    with Mirror() as mirror:
-        monkeypatch.setenv("AVATAR_GUTENBERG_MIRROR", mirror.url)
-        mirror.add_book(7, Response(503), cut_off(book), book)
-        mirror.add_book(8, Response(403))
-        mirror.add_book(9, Response(500))
-        with pytest.raises(AvatarError):
-            avatar_command("ingest", 7, 8, 9, "--until", "download")
-        assert [sum(f"pg{number}" in path for path in mirror.paths) for number in (7, 8, 9)] == [3, 1, 3]
-    assert [path.read_bytes() for path in home.glob("data/raw/pg*")] == [book]
+def test_a_proxy_is_not_asked_for_prefects_own_server(home, model_server):
+    with Mirror() as proxy:
+        result = avatar_process(
+            "ingest",
+            SAMPLE,
+            "--until",
+            "read",
+            "--through",
+            1,
+            HTTP_PROXY=proxy.url,
+            NO_PROXY="",
+            no_proxy="",
+        )
+    assert result.returncode == 0, result.stderr
+    assert proxy.paths == []

@@ -1,27 +1,21 @@
-"""Reads a book's corrections file, and adds to it, leaving what the user wrote there as it is."""
+"""Reads a book's corrections file and edits it, leaving the rest of what the user wrote there as it is."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from avatar.files import read_saved, replace_file, wide_encoding
-from avatar.schemas.corrections import (
-    TEMPLATE,
-    Corrections,
-    Merge,
-    Narrator,
-    Rename,
-    Split,
-    parse_corrections,
-)
+from avatar.files import read_saved, replace_file
+from avatar.schemas.corrections import TEMPLATE, Correction, Corrections, Rename, parse_corrections
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
+from avatar.store.workspace import Workspace
 
-Correction = Split | Merge | Narrator | Rename
+_HEADER = re.compile(r"(?m)^(?=[ \t]*\[\[)")
 
 
 @dataclass(frozen=True)
-class Addition:
+class Edit:
     path: Path
     before: bytes
     after: bytes
@@ -33,32 +27,53 @@ class Addition:
 
 
 def read_corrections(files: BookFiles) -> Corrections:
-    if not files.corrections.is_file():
-        return Corrections()
-    text = read_saved(files.corrections)
     try:
-        return parse_corrections(text)
+        return parse_corrections(_text(files))
     except AvatarError as error:
         raise AvatarError(f"{files.corrections}: {error}") from error
 
 
-def add_correction(files: BookFiles, correction: Correction) -> Addition:
-    """Nothing is written unless the file reads well both before and after."""
+def in_file_order(files: BookFiles) -> list[Correction]:
+    """The oldest first. Any that are not written as `[[kind]]` tables can only be edited by hand."""
+    read_corrections(files)
+    return [entry for block in _HEADER.split(_text(files))[1:] for entry in parse_corrections(block).entries]
+
+
+def add_correction(files: BookFiles, correction: Correction) -> Edit:
+    with Workspace(files.root).alone(f"corrections {files.id}", quietly=True):
+        entry = as_toml(_by_first_name(correction, read_corrections(files).rename))
+        return _write(files, f"{_text(files)}\n{entry}")
+
+
+def remove_correction(files: BookFiles, number: int | None = None) -> tuple[Correction, Edit]:
+    """The one with this number in the file, or the last. Comments stay."""
+    with Workspace(files.root).alone(f"corrections {files.id}", quietly=True):
+        entries, blocks = in_file_order(files), _HEADER.split(_text(files))
+        number = len(entries) if number is None else number
+        if not 1 <= number <= len(entries):
+            raise AvatarError(f"There is no such correction to undo. See `avatar correct list {files.id}`.")
+        comments = [
+            line for line in blocks[number].splitlines(keepends=True) if line.lstrip().startswith("#")
+        ]
+        blocks[number] = "".join(comments)
+        return entries[number - 1], _write(files, "".join(blocks).rstrip() + "\n")
+
+
+def _text(files: BookFiles) -> str:
+    return read_saved(files.corrections) if files.corrections.is_file() else TEMPLATE
+
+
+def _write(files: BookFiles, text: str) -> Edit:
+    """Nothing is written unless it reads well."""
     path = files.corrections
-    before = path.read_bytes() if path.is_file() else TEMPLATE.encode()
-    entry = _as_toml(_by_first_name(correction, read_corrections(files).rename))
-    encoding = wide_encoding(before) or "utf-8"
-    text = before.decode(encoding)
-    text += entry.replace("\n", "\r\n") if "\r\n" in text else entry
     try:
-        parse_corrections("\n".join(text.splitlines()))
+        parse_corrections(text)
     except AvatarError as error:
-        raise AvatarError(
-            f"{path} cannot take this correction, so write it there by hand. {error}"
-        ) from error
-    addition = Addition(path, before, text.encode(encoding))
-    replace_file(path, addition.after)
-    return addition
+        raise AvatarError(f"{path} cannot take this change, so make it there by hand. {error}") from error
+    before = path.read_bytes() if path.is_file() else TEMPLATE.encode()
+    edit = Edit(path, before, (text.replace("\n", "\r\n") if b"\r" in before else text).encode())
+    replace_file(path, edit.after)
+    return edit
 
 
 def _by_first_name(correction: Correction, renames: list[Rename]) -> Correction:
@@ -69,8 +84,8 @@ def _by_first_name(correction: Correction, renames: list[Rename]) -> Correction:
     return Rename(name=first, to=correction.to)
 
 
-def _as_toml(correction: Correction) -> str:
+def as_toml(correction: Correction) -> str:
     # JSON writes strings, numbers and lists of them just as TOML does.
     fields = correction.model_dump(exclude_defaults=True).items()
     lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields]
-    return f"\n[[{type(correction).__name__.lower()}]]\n" + "".join(lines)
+    return f"[[{type(correction).__name__.lower()}]]\n" + "".join(lines)

@@ -28,6 +28,10 @@ _ROWS_OF_A_BOOK = [
 def remove_book(files: BookFiles, *, keep_yours: bool) -> None:
     """`keep_yours` spares what people made: corrections, progress, conversations and memories."""
     workspace = Workspace(files.root)
+    if series := workspace.series_with([files.id]):
+        raise AvatarError(
+            f"{files.id} is a book of the series {series[0].id}. Remove or reorder the series first."
+        )
     with workspace.alone(f"book {files.id}"):
         remove_indexes(files)
         if not keep_yours:

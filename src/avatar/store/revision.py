@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from avatar.files import replace_files
 from avatar.schemas.manifest import FORMAT_VERSION, Manifest, Step
 from avatar.schemas.profile import Profile
-from avatar.schemas.tables import as_parquet
+from avatar.schemas.tables import RuleRow, SnapshotRow, as_parquet
 from avatar.store.book import BookFiles, digest
 
 
@@ -28,6 +28,16 @@ class Revision:
         path = self.files.profile_path(profile.character_id)
         self.contents[path] = (profile.model_dump_json(indent=2) + "\n").encode()
 
+    def put_arc_tables(self, profiles: Sequence[Profile]) -> dict[str, int]:
+        """Everyone's snapshots and rules. Returns how many there are."""
+        snapshots = [
+            SnapshotRow(character_id=p.character_id, **dict(s)) for p in profiles for s in p.snapshots
+        ]
+        rules = [RuleRow(character_id=p.character_id, **dict(rule)) for p in profiles for rule in p.rules]
+        self.put_table(SnapshotRow, snapshots)
+        self.put_table(RuleRow, rules)
+        return {"snapshots": len(snapshots), "rules": len(rules)}
+
     def forget(self, *steps: str) -> None:
         self.steps = {name: step for name, step in self.steps.items() if name not in steps}
 
@@ -35,8 +45,11 @@ class Revision:
         self, step: str, recipe: str, inputs: Sequence[str], outputs: Sequence[str], **facts: object
     ) -> None:
         """Mark a step done. Its outputs must have been put."""
-        made = {name: digest(self.contents[self.files.folder / name]) for name in outputs}
-        hashes = {"inputs": self.files.hashes(inputs), "outputs": made}
+        put = {
+            path.name: content for path, content in self.contents.items() if path.parent == self.files.folder
+        }
+        read = self.files.hashes(inputs) | {name: digest(put[name]) for name in inputs if name in put}
+        hashes = {"inputs": read, "outputs": {name: digest(put[name]) for name in outputs}}
         self.steps[step] = Step.model_validate({"recipe": recipe, **hashes, **facts})
 
     def save(self) -> None:

@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,6 +93,16 @@ class Workspace:
             except AvatarError as error:
                 warn(str(error))
         return readable
+
+    def series_with(self, book_ids: Collection[str | None]) -> list[BookFiles]:
+        """The series that hold any of these books."""
+        return [
+            series
+            for series in self.books()
+            if b'"ids"'
+            in (series.folder / "manifest.json").read_bytes()  # quicker than parsing a library's worth
+            and any(part.book in book_ids for part in series.manifest.parts)
+        ]
 
     def find_book(self, name: str) -> BookFiles:
         """The book with this id or Gutenberg number, or the only one with these words in its title."""

@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock
 
-from avatar.console import printable, warn
-from avatar.files import replace_file, wide_encoding
+from avatar.console import printable
+from avatar.files import decode, replace_file
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Clock
 
@@ -62,26 +62,14 @@ def read_text(path: Path) -> str:
             content = file.read(MOST_BYTES + 1)
         if len(content) > MOST_BYTES:
             raise AvatarError(f"{path} is over {MOST_BYTES:,} bytes. Shorten it, or restore a backup.")
-        text = _decode(content, path)
+        text = decode(content)
     except OSError as error:
         raise AvatarError(f"Could not read {path} ({error.strerror}). Check its permissions.") from error
-    except UnicodeError as error:
-        raise AvatarError(f"{path} is not readable text. Save it as UTF-8, or restore a backup.") from error
+    if "\ufffd" in text:
+        raise AvatarError(f"{path} is not readable text. Save it as UTF-8, or restore a backup.")
     return tidied(text)
 
 
 def tidied(text: str) -> str:
     lines = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\xa0", " ").splitlines()
     return "\n".join(printable(line).rstrip() for line in lines).strip("\n")
-
-
-def _decode(content: bytes, path: Path) -> str:
-    if wide := wide_encoding(content):
-        return content.decode(wide)
-    with suppress(UnicodeError):
-        return content.decode("utf-8")
-    is_korean = re.search(rb"(?:[\xb0-\xc8][\xa1-\xfe]){2}", content)
-    encoding = "cp949" if is_korean else "cp1252"
-    text = content.decode(encoding)
-    warn(f"{path} is not UTF-8, and was read as {encoding}. If it looks wrong, save it as UTF-8.")
-    return text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Memory, Statement, Turn, Who
-from avatar.store.users.store import OF_CHARACTER, UserStore, keys
+from avatar.store.users.store import UserStore
 from avatar.store.users.terms import any_term, terms
 
 SLACK = 0.001  # seconds; times are rounded on their way through the store
@@ -17,7 +17,8 @@ SELECT id, book, character, turn, text, kind, topic, signs, signs_needed, create
 FROM memories
 """
 _CURRENT = "(replaced_by IS NULL AND (pinned OR ends IS NULL OR ends > ?))"
-IN_SCOPE = f"{OF_CHARACTER} AND place_id IN (SELECT value FROM json_each(?))"
+# A place belongs to one book, so the book need not be named.
+IN_SCOPE = "character IN (SELECT value FROM json_each(?)) AND place_id IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,12 @@ class Scope:
 
     who: Who
     place_ids: list[int]
+    other_ids: tuple[str, ...] = ()  # theirs in the books of a series
 
     @property
     def values(self) -> tuple[object, ...]:
         """The values for `IN_SCOPE`."""
-        return *keys(self.who), self.place_ids
+        return [self.who.character_id, *self.who.former_ids, *self.other_ids], self.place_ids
 
 
 class Trace(NamedTuple):
@@ -115,6 +117,13 @@ class Memories:
         """All that this one replaced, at any remove."""
         direct = self._select("WHERE replaced_by = ?", memory)
         return direct + [earlier for each in direct for earlier in self.forerunners(each.id)]
+
+    def restore_forerunners(self, memory: int) -> list[Memory]:
+        """What this one replaced holds again. What was passing has passed."""
+        restored = self._select("WHERE replaced_by = ? AND kind IN ('lasting', 'preference')", memory)
+        for each in restored:
+            self.db.write("UPDATE memories SET replaced_by = NULL, ends = NULL WHERE id = ?", each.id)
+        return restored
 
     def renew(self, memory: int, ends: float | None) -> None:
         self.db.write("UPDATE memories SET ends = ? WHERE id = ?", ends, memory)

@@ -67,10 +67,14 @@ class UserStore:
         user_notes: str = "",
         parent: int | None = None,
         summary: str = "",
+        apart: bool = False,
     ) -> Conversation:
-        """Closes any that is open at this position, so that there is one to go back to."""
+        """Closes any that is open at this position, so that there is one to go back to.
+
+        One that is `apart` leaves that alone, and is never gone back to.
+        """
         with self.db.transaction():
-            while earlier := self.open_conversation(who, places, position):
+            while not apart and (earlier := self.open_conversation(who, places, position)):
                 self.close_conversation(earlier.id)
             started = self.db.write(
                 "INSERT INTO conversations (book, character, place_id, started, parent, summary, soul,"
@@ -78,6 +82,8 @@ class UserStore:
                 *(who.book, who.character_id, self.place_id(who.book, places.place(position))),
                 *(self.now(), parent, summary, soul, user_notes),
             )
+            if apart:
+                self.close_conversation(started)
             return self.conversation(started)
 
     def open_conversation(self, who: Who, places: Places, position: int) -> Conversation | None:
@@ -105,6 +111,13 @@ class UserStore:
             )
             self.index_turn(turn, user_text, reply)
             return as_turn(self.db.read("SELECT * FROM turns WHERE id = ?", turn)[0])
+
+    def turns_in_threads(self, threads: list[str]) -> list[Turn]:
+        """Those that followed one of these histories, as a client of the server sent them."""
+        sql = (
+            "SELECT * FROM turns WHERE json_extract(details, '$.thread') IN (SELECT value FROM json_each(?))"
+        )
+        return [as_turn(row) for row in self.db.read(sql, threads)]
 
     def index_turn(self, turn: int, user_text: str, reply: str) -> None:
         said = split_sentences(user_text)

@@ -1,0 +1,76 @@
+"""What a user changes by hand: corrections, and the order of a series. No model is asked anything."""
+
+from collections.abc import Sequence
+
+from avatar.flows.ingest import plan, run
+from avatar.flows.series import update_series
+from avatar.schemas.corrections import Correction
+from avatar.schemas.dialogue import Character
+from avatar.schemas.errors import AvatarError
+from avatar.store.book import BookFiles
+from avatar.store.corrections import Edit, add_correction, remove_correction
+from avatar.store.workspace import Workspace
+
+PASSED_OVER = " That name was passed over."
+
+
+def correct(files: BookFiles, correction: Correction) -> None:
+    """One that the book cannot take is not kept."""
+    files.require("chapters", "dialogues")
+    known = files.manifest.steps["dialogues"].warnings
+    _apply(files, edit := add_correction(files, correction))
+    warnings = files.manifest.steps["dialogues"].warnings
+    if skipped := [each for each in warnings if each.endswith(PASSED_OVER) and each not in known]:
+        edit.take_back()
+        _update(files)
+        raise AvatarError(skipped[0].removesuffix(PASSED_OVER))
+
+
+def undo(files: BookFiles, number: int | None = None) -> Correction:
+    correction, edit = remove_correction(files, number)
+    _apply(files, edit)
+    return correction
+
+
+def _apply(files: BookFiles, edit: Edit) -> None:
+    try:
+        _update(files)
+    except AvatarError:
+        edit.take_back()
+        raise
+
+
+def _update(files: BookFiles, at_least: str = "dialogues") -> None:
+    """The stages up to `read` that have been run before, with the answers that the model gave then."""
+    if files.manifest.parts:
+        update_series(files)
+        return
+    steps = files.manifest.steps
+    until = next((stage for stage in ("read", "index") if stage in steps), at_least)
+    llm = steps["read"].model if "read" in steps else None
+    run(plan(Workspace(files.root), files.id, {}, until=until, through=0, llm=llm or "none", saved_only=True))
+
+
+def make_series(workspace: Workspace, name: str, names: Sequence[str]) -> BookFiles:
+    series, books = workspace.book(name), [workspace.find_book(each) for each in names]
+    if series.exists and not series.manifest.parts:
+        raise AvatarError(f"{name} is the id of a book. Give the series another name.")
+    if len({*books}) < max(2, len(books)) or any(book.manifest.parts for book in books):
+        raise AvatarError(
+            "A series takes two books or more, each once, and no other series. Give them in order."
+        )
+    if len({book.manifest.settings.embedding_model for book in books}) > 1:
+        raise AvatarError(
+            "The books have different embedding models. Ingest them with one --embedding-model."
+        )
+    for book in books:
+        if not book.holds("index"):
+            _update(book, "index")
+    update_series(series, books)
+    # Someone who is profiled in one book needs at least what code can measure in the others.
+    profiled = series.profiled()
+    for part, book in zip(series.manifest.parts, books, strict=True):
+        speaks = {each.character_id for each in book.read(Character) if each.lines} - {*book.profiled()}
+        if missing := [part.ids[key] for key in profiled if part.ids.get(key) in speaks]:
+            run(plan(workspace, book.id, {}, characters=missing, llm="none"))
+    return series

@@ -1,0 +1,64 @@
+"""Corrections from the command line, as far as the chat."""
+
+import pytest
+from standins.command import avatar_command
+from standins.pipeline import run_stages
+from standins.workspaces import tables_of
+
+import avatar
+from avatar import AvatarError
+from avatar.store.workspace import Workspace
+from avatar.story.view import Story
+
+
+def speaker_of(words):
+    return next(line.speaker for line in Story(Workspace.at().book("sample")).lines if words in line.text)
+
+
+def test_a_line_is_corrected_in_an_open_chat_and_undone(sample, model_server):
+    before, wren = tables_of(sample), avatar.load("Wren", off=["reflection"])
+    wren.reply("Good day.")
+    avatar_command("correct", "line", "sample", "as stiff as a kipper", "Ned", "--chapter", 2)
+    assert len(model_server.requests) == 1, "a correction asks the model nothing"
+    wren.reply("Who said that it was as stiff as a kipper?")
+    assert "Ned Farthing: " in next(each for each in model_server.prompts[-1].split("\n") if "kipper" in each)
+    assert "Good day." in model_server.prompts[-1]
+    assert "1. [[line]]" in avatar_command("correct", "list", "sample").out
+
+    assert "dialogues" not in run_stages("sample", until="index")
+    avatar_command("correct", "undo", "sample")
+    assert tables_of(sample) == before
+
+
+def test_someone_who_is_absent_does_not_know_the_scene(sample, model_server):
+    avatar_command("correct", "presence", "sample", "Wren", "--chapter", 2, "--absent")
+    story = Story(Workspace.at().book("sample"))
+    assert not any("Tabitha Wren" in scene.present for scene in story.scenes if scene.chapter == 2)
+    wren = avatar.load("Wren", at=2)
+    wren.reply("What was as stiff as a kipper?")
+    assert 2 not in {source.chapter for source in wren.sources}
+
+
+def test_a_merge_from_a_chapter_spoils_nothing(sample):
+    avatar_command("correct", "merge", "sample", "Ned", "Gammage", "--from", 4)
+    assert avatar.who("sample", "Gammage", at=3).name == "Mrs. Gammage"
+    assert "Gammage" not in " ".join(avatar.who("sample", "Ned", at=3).aliases)
+    assert avatar.who("sample", "Gammage", at=4).name == "Ned Farthing"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["line", "sample", "no such words", "Ned", "--chapter", 2], "no line of chapter 2"),
+        (["line", "sample", "kipper", "Nedd", "--chapter", 2], "Did you mean"),
+        (["name", "sample", "Ned", "Wren", "--chapters", "3-1"], "Write it as"),
+        (["presence", "sample", "Ned", "--chapter", 9], "no such chapter"),
+        (["rename", "sample", "kipper", "Kip"], "not in the cast"),
+        (["undo", "sample"], "no such correction"),
+    ],
+)
+def test_a_bad_correction_is_not_kept(sample, arguments, cause):
+    with pytest.raises(AvatarError, match=cause):
+        avatar_command("correct", *arguments)
+    assert "no corrections" in avatar_command("correct", "list", "sample").err
+    assert speaker_of("kipper") == "Mrs. Gammage"
