@@ -2,14 +2,21 @@
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from avatar.llm.select import select_model
-from avatar.runtime.persona import Persona
+from avatar.runtime.persona import Persona, open_persona
+from avatar.runtime.questions import Answer, answer_question
+from avatar.runtime.room import Group, open_group
+from avatar.runtime.translation import in_language
 from avatar.schemas.errors import AvatarError
 from avatar.store.workspace import Workspace
-from avatar.story.lookup import find_profiled
-from avatar.story.position import Bookmark
+from avatar.story import recap as recaps
+from avatar.story.position import open_view, read_position
+from avatar.story.recap import Episode
+from avatar.story.view import View
+from avatar.story.whos_who import Entry, find_met, whos_who
 
 if TYPE_CHECKING:
     from avatar.inspection.frames import BookTables
@@ -51,9 +58,77 @@ def load(
     home: Place | None = None,
 ) -> Persona:
     """A profiled character: at `at`, else at the user's saved progress, else at the end."""
-    files, found = find_profiled(Workspace.at(home), character, book and str(book))
-    bookmark = Bookmark(files, user)
-    return Persona(bookmark, found.character_id, select_model(llm), bookmark.position(at), off)
+    return open_persona(Workspace.at(home), character, book and str(book), at, user, select_model(llm), off)
+
+
+def group(
+    characters: Sequence[str],
+    *,
+    book: str | None = None,
+    at: int | str | None = None,
+    user: str = "default",
+    llm: str | None = None,
+    home: Place | None = None,
+) -> Group:
+    """Two to five characters in one room, each named as `NAME` or `BOOK/NAME@N`."""
+    names = [characters] if isinstance(characters, str) else characters
+    return open_group(Workspace.at(home), names, book and str(book), at, user, select_model(llm))
+
+
+def recap(
+    book: int | str,
+    *,
+    at: int | str | None = None,
+    since: int | str = 0,
+    words: int = 400,
+    language: str | None = None,
+    user: str = "default",
+    llm: str | None = None,
+    home: Place | None = None,
+) -> list[Episode]:
+    """The story so far, chapter by chapter. Only another `language` than English needs a model."""
+    view = _view(book, at, user, home)
+    episodes = recaps.recap(view, read_position(since, view.story.chapters), words)
+    texts = in_language(view.story.files, [each.text for each in episodes], language, llm)
+    return [replace(episode, text=text) for episode, text in zip(episodes, texts, strict=True)]
+
+
+def who(
+    book: int | str,
+    name: str,
+    *,
+    at: int | str | None = None,
+    user: str = "default",
+    home: Place | None = None,
+) -> Entry:
+    """Who someone is, as far as the reader knows."""
+    view = _view(book, at, user, home)
+    return whos_who(view, find_met(view, name))
+
+
+def ask(
+    book: int | str,
+    question: str,
+    *,
+    at: int | str | None = None,
+    language: str | None = None,
+    user: str = "default",
+    llm: str | None = None,
+    home: Place | None = None,
+) -> Answer:
+    """An answer in no one's voice, with its passages. Its `text` is empty if the book has not told."""
+    return answer_question(_view(book, at, user, home), question, select_model(llm), language)
+
+
+def series(name: str, books: Sequence[int | str], *, home: Place | None = None) -> str:
+    """Order ingested books into a series. Returns its id."""
+    from avatar.flows.editing import make_series
+
+    return make_series(Workspace.at(home), name, [str(each) for each in books]).id
+
+
+def _view(book: int | str, at: int | str | None, user: str, home: Place | None) -> View:
+    return open_view(Workspace.at(home).find_book(str(book)), at, user)
 
 
 def load_book(book: int | str | None = None, *, home: Place | None = None) -> "BookTables":

@@ -50,7 +50,7 @@ def test_a_png_is_a_picture_that_carries_the_cards(sample, options, chunks):
             assert json.loads(base64.b64decode(text)) == card("--spec", "v3" if keyword == "ccv3" else "v2")
 
 
-def test_greetings_and_examples_are_real_lines(book):
+def test_examples_are_real_lines(book):
     data, lines = card()["data"], book.read(Line)
     hers, others = (
         " ".join(
@@ -66,15 +66,28 @@ def test_greetings_and_examples_are_real_lines(book):
     for remark, answer in examples:
         assert " ".join(words(remark)) in others and " ".join(words(answer)) in hers
         assert not answer.endswith(",")
-    for greeting in (data["first_mes"], *data["alternate_greetings"]):
-        assert " ".join(words(greeting.split('"')[1])) in hers
+
+
+def test_the_model_writes_the_greetings_once_and_knows_nothing_of_the_user(book, model_server):
+    avatar_command("chat", "Wren", "--at", 2, "--message", "I like green tea. My dog is called Pip.")
+    model_server.requests.clear()
+    model_server.queue("Come in, {{user}}.", "Josiah Holt did it.", "Sit down.", "Good day.")
+    data = card("--at", 2)["data"]
+    assert [data["first_mes"], *data["alternate_greetings"]] == [
+        "Come in, ｛｛user｝｝.",
+        "Sit down.",
+        "Good day.",
+    ]
+    assert card("--at", 2)["data"] == data and len(model_server.requests) == 4
+    assert not re.search("Pip|green tea", " ".join(model_server.prompts))
+    assert data["scenario"] != card("--at", 5)["data"]["scenario"]
 
 
 def test_the_lorebook_grows_with_the_story(sample):
     assert {"Ned Farthing", "Tower Lane"} <= set(lore(1))
     assert not any("Wren" in title for title in lore(5))
     [holt] = [entry for entry in lore(3).values() if "Holt" in entry["keys"]]
-    assert "has met" in holt["content"] and "has heard of" in lore(3)["Lucy"]["content"]
+    assert "has met" in holt["content"] and "only heard of" in lore(3)["Lucy"]["content"]
 
 
 def test_a_character_with_no_arc_or_relationships_has_a_lorebook(book):
@@ -84,7 +97,7 @@ def test_a_character_with_no_arc_or_relationships_has_a_lorebook(book):
     save_profile(book, bare)
     forget_step(book, "facts")
     content = lore(1)["Ned Farthing"]["content"]
-    assert "Wren has met Ned Farthing." in content and "parcel of eggs" in content
+    assert "Ned Farthing" in content and len(content.split()) > 12
 
 
 def test_macros_in_the_book_stay_text(odd):

@@ -9,6 +9,15 @@ from contextlib import contextmanager, suppress
 from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
+SIGNS = {
+    "Profile": "Big Five",
+    "Arc": "Who talks",
+    "Dialogue": "Cast so far",
+    "Library": "Add a book",
+    "Read": "Back",
+    "Recap": "Ask about the book",
+    "Group": "Who is in the room",
+}
 PATIENCE = 120_000  # milliseconds; only a failing test waits so long
 
 
@@ -56,9 +65,7 @@ class Tab:
 
     def go(self, name):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=name).last.click()
-        self.sees(
-            {"Profile": "Big Five", "Arc": "Who talks", "Dialogue": "Cast so far"}.get(name, "Add a book")
-        )
+        self.sees(SIGNS[name])
 
     def press(self, name):
         self.page.get_by_role("button", name=name).click()

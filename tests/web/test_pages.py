@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 from standins.replies import Reply, failure
 
+from avatar.schemas.dialogue import Line
 from avatar.story.position import Bookmark
 
 FIRST, SECOND, THIRD = "THE SILENT CLOCK", "NINETY-ONE STEPS", "THE MAN AT CURLEW POINT"
@@ -60,15 +61,14 @@ def test_a_model_error_is_shown_and_the_chat_goes_on(app, model):
 
 
 def test_no_page_shows_what_is_still_to_come(app):
-    for name in ("Profile", "Arc", "Dialogue"):
+    for name in ("Recap", "Profile", "Arc", "Dialogue"):
         app.go(name)
         app.slide(3, THIRD)
-        app.sees("Holt", ".stMain")
+        assert AFTER_SECOND.search(app.everything())
         app.slide(2, SECOND)
-        app.sees("Dunnock", ".stMain")
         assert not AFTER_SECOND.search(app.everything())
-    app.page.get_by_text("Correct the cast").click()
-    for picker in ("Character", "Speaker", "Chapter", "Who"):
+    app.page.get_by_text("Correct the book").click()
+    for picker in ("Character", "Speaker", "Chapter", "Is said by", "Line, the least certain first"):
         assert not AFTER_SECOND.search(" ".join(app.options(picker)))
 
     app.slide(0, "Before the story")
@@ -114,3 +114,55 @@ def test_the_dialogue_is_filtered(app):
     app.sees("Pray shut the door.", ".lines")
     app.page.get_by_role("slider", name="Confidence").last.press("Home")
     expect(app.page.locator(".lines").filter(has_text="Pray shut the door.")).to_have_count(0)
+
+
+def test_reading_on_a_phone(tab, address, workspace):
+    bookmark = Bookmark(workspace.book("sample"), "default")
+    bookmark.save(2)
+    try:
+        tab.page.set_viewport_size({"width": 380, "height": 740})
+        tab.open(f"{address}/read")
+        tab.sees(THIRD, "h1")
+        assert tab.page.evaluate(
+            "[...document.querySelectorAll('html, .stMain')].every(it => it.scrollWidth <= it.clientWidth)"
+        )
+        assert not AFTER_SECOND.search(" ".join(tab.page.locator(".who").all_text_contents()))
+        for name, card in (("Holt", "new to you"), ("Ned", "First seen in 1, last in 2")):
+            tab.page.locator(".chapter .name").filter(has_text=name).first.click()
+            expect(tab.page.locator(".who:popover-open")).to_contain_text(card)
+            tab.page.keyboard.press("Escape")
+        tab.press("I have finished this chapter")
+        tab.sees("4 of 5", ".title")
+        assert bookmark.saved == 3
+        tab.page.get_by_role("button", name="Chat").last.click()
+        tab.sees(f"after CHAPTER III. {THIRD}", ".title")
+    finally:
+        bookmark.save(5)
+
+
+def test_a_group_talks(app, model):
+    app.go("Group")
+    model.queue("The later one speaks.")
+    app.say("Wren@5, good day.")
+    app.sees("The later one speaks.", ".reply")
+    app.press("Let them talk")
+    expect(app.page.locator(".reply strong")).to_have_text(
+        ["Tabitha Wren@5", "Tabitha Wren@4"] * 2 + ["Tabitha Wren@5"]
+    )
+
+
+def test_the_least_certain_line_is_corrected_and_undone(app, workspace):
+    files = workspace.book("sample")
+    doubtful = min(files.read(Line), key=lambda line: line.confidence)
+    app.go("Dialogue")
+    app.page.get_by_text("Correct the book").click()
+    app.page.wait_for_timeout(1000)
+    app.choose("Is said by", "Mrs. Gammage")
+    app.press("Apply")
+    expect(app.page.get_by_role("button", name="Undo")).to_be_enabled()
+    expect(app.page.locator("mark").first).not_to_have_text(doubtful.text)
+    assert next(line for line in files.read(Line) if line.start == doubtful.start).speaker == "Mrs. Gammage"
+    app.settle()
+    app.press("Undo")
+    expect(app.page.get_by_role("button", name="Undo")).to_be_disabled()
+    assert doubtful in files.read(Line)

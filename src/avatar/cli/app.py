@@ -12,6 +12,7 @@ from avatar.cli import (
     catalogue,
     chat,
     companion,
+    correct,
     emotion,
     evaluate,
     export,
@@ -22,6 +23,7 @@ from avatar.cli import (
     mcp,
     memory,
     profile,
+    serve,
     web,
 )
 from avatar.console import printable, stderr
@@ -44,6 +46,8 @@ app.command()(library.remove)
 app.command()(library.cast)
 app.command()(companion.recap)
 app.command()(companion.who)
+app.command()(companion.ask)
+app.command()(companion.series)
 app.command()(library.progress)
 app.command()(library.search)
 app.command()(inspect.inspect)
@@ -52,6 +56,8 @@ app.command()(export.export)
 app.command("eval")(evaluate.evaluate)
 app.command()(mcp.mcp)
 app.command()(web.web)
+app.command()(serve.serve)
+app.add_typer(correct.app, name="correct")
 app.add_typer(emotion.app, name="emotion")
 app.add_typer(memory.app, name="memory")
 app.add_typer(identity.app, name="identity")

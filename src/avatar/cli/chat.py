@@ -9,7 +9,7 @@ from typer import Argument, Option
 from avatar.cli.options import DEFAULT_USER, At, BookOption, Llm, User
 from avatar.cli.output import say
 from avatar.console import note, warn
-from avatar.schemas.errors import NoMirrorError
+from avatar.schemas.errors import AvatarError, NoMirrorError
 
 if TYPE_CHECKING:
     from avatar.flows.job import Job
@@ -27,26 +27,39 @@ def chat(
     message: Annotated[str | None, Option(metavar="TEXT", help="Send one message, and stop.")] = None,
     book: BookOption = None,
     llm: Llm = None,
+    others: Annotated[
+        list[str] | None, Option("--with", metavar="OTHER", help="Another in the room: NAME or BOOK/NAME@N.")
+    ] = None,
+    turns: Annotated[
+        int, Option(min=0, metavar="N", help="Leave a group to talk for N turns, and stop.")
+    ] = 0,
 ) -> None:
-    """Talk to a character. When stdin is a pipe, each line is a message."""
+    """Talk to a character, or to several. When stdin is a pipe, each line is a message."""
+    from avatar.cli.group_chat import run_group_chat
     from avatar.cli.terminal_chat import TerminalChat, ask_progress, pick_character
     from avatar.llm.select import select_model
     from avatar.runtime.persona import Persona
+    from avatar.runtime.room import open_group
     from avatar.store.workspace import Workspace
-    from avatar.story.lookup import find_profiled
+    from avatar.story.lookup import find_seat
     from avatar.story.position import Bookmark
 
     workspace, interactive = Workspace.at(), message is None and sys.stdin.isatty()
     if character is None:
         files, found = pick_character(workspace, book, interactive)
         character, book = found.character_id, files.id
-    files, found = find_profiled(workspace, character, book)
+    if turns and not others:
+        raise AvatarError("--turns is for a group chat. Add someone with --with.")
+    files, found, own = find_seat(workspace, character, book)
     bookmark, model = Bookmark(files, user), select_model(llm)
     if model:
         model.check()
-    if interactive and model and at is None and bookmark.saved is None:
+    if interactive and model and at is None and own is None and bookmark.saved is None:
         ask_progress(bookmark)
-    persona = Persona(bookmark, found.character_id, model, bookmark.position(at))
+    if others:
+        run_group_chat(open_group(workspace, [character, *others], book, at, user, model), message, turns)
+        return
+    persona = Persona(bookmark, found.character_id, model, bookmark.position(own or at))
     if new:
         persona.new_conversation()
     talk = TerminalChat(persona)

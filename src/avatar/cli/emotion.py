@@ -25,8 +25,9 @@ def show(
     at: At = None,
     plain: Plain = False,
 ) -> None:
-    """Print the eight axes as one line of JSON."""
-    _print(_mood(character, user, book, at, plain).levels())
+    """Print the eight axes, or valence and arousal, as one line of JSON."""
+    mood = _mood(character, user, book, at, plain)
+    _print(mood, mood.levels())
 
 
 @app.command()
@@ -41,8 +42,8 @@ def feel(
     """Apply changes, and print the result."""
     from avatar.memory.emotion import parse_deltas
 
-    changes = parse_deltas(deltas)
-    _print(_mood(character, user, book, at, plain).feel(changes))
+    mood = _mood(character, user, book, at, plain)
+    _print(mood, mood.feel(parse_deltas(deltas, mood.axes)))
 
 
 @app.command()
@@ -55,7 +56,8 @@ def tick(
     plain: Plain = False,
 ) -> None:
     """Let the feelings fade for an hour, and print the result."""
-    _print(_mood(character, user, book, at, plain).tick(hours))
+    mood = _mood(character, user, book, at, plain)
+    _print(mood, mood.tick(hours))
 
 
 @app.command()
@@ -83,5 +85,5 @@ def _mood(name: str, user: str, book: str | None, at: str | None, plain: bool) -
     return open_mood(name, user, book, at, plain)
 
 
-def _print(levels: "Levels") -> None:
-    print(json.dumps({axis: round(level, 4) for axis, level in levels.items()}))
+def _print(mood: "Mood", levels: "Levels") -> None:
+    print(json.dumps(mood.shown(levels)))

@@ -1,16 +1,21 @@
 """`avatar export`."""
 
+import os
 import sys
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, User
-from avatar.console import note
+from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, Llm, User
+from avatar.console import note, warn
 from avatar.files import replace_file
-from avatar.schemas.errors import AvatarError
+from avatar.schemas.errors import AvatarError, ModelError
+
+if TYPE_CHECKING:
+    from avatar.schemas.profile import Profile
+    from avatar.story.view import View
 
 USUAL_NAMES = {"card": "card.png", "soul": "SOUL.md", "rules": "rules.py"}
 OTHER_CARD_FILES = (".jpg", ".jpeg", ".webp", ".gif", ".charx", ".yaml", ".yml")
@@ -38,6 +43,7 @@ def export(
     at: At = None,
     book: BookOption = None,
     user: User = DEFAULT_USER,
+    llm: Llm = None,
 ) -> None:
     """Write a character to a file, as they stand at a position."""
     from avatar.export import card_json, card_png, hermes_soul, rules_module
@@ -50,9 +56,9 @@ def export(
     if kind != "card":
         content = {"soul": hermes_soul, "rules": rules_module}[kind](view, profile).encode()
     elif output.suffix.lower() == ".png":
-        content = card_png(view, profile, spec or "v3")
+        content = card_png(view, profile, spec or "v3", _greetings(view, profile, user, llm))
     else:
-        content = card_json(view, profile, spec or "v2").encode()
+        content = card_json(view, profile, spec or "v2", _greetings(view, profile, user, llm)).encode()
     if str(output) == "-":
         sys.stdout.buffer.write(content)
         return
@@ -60,6 +66,27 @@ def export(
         _back_up(output, content)
     replace_file(output.resolve(), content)
     note(f"Wrote {profile.name} at {view.described} to {output}")
+
+
+def _greetings(view: "View", profile: "Profile", user: str, llm: str | None) -> list[str]:
+    """By the model that is named, else by the one that made the profile, so that none is downloaded."""
+    from avatar.llm.select import select_model
+    from avatar.memory.user_memory import PARTS
+    from avatar.runtime.greetings import write_greetings
+    from avatar.runtime.persona import Persona
+    from avatar.story.position import Bookmark
+
+    makers = (each.model for each in profile.made_by.values() if each.model)
+    try:
+        if model := select_model(llm or os.environ.get("AVATAR_LLM") or next(makers, "none")):
+            bookmark = Bookmark(view.story.files, user)
+            return write_greetings(Persona(bookmark, profile.character_id, model, view.position, off=PARTS))
+        note("The card has no spoken greeting. --llm local, or another model, writes some.")
+    except ModelError as error:
+        if llm:
+            raise
+        warn(f"The card has no spoken greeting. {error}")
+    return []
 
 
 def _check(kind: str, output: Path, spec: str | None) -> None:

@@ -68,6 +68,7 @@ def ingest(
 ) -> None:
     """Read books, and profile a character of each. Only what has changed is done again."""
     from avatar.flows.ingest import plan, review_setting
+    from avatar.flows.series import jobs_for_books
     from avatar.llm.spending_cap import SpendingCap
     from avatar.store.shelf import take
     from avatar.store.workspace import Workspace
@@ -101,8 +102,9 @@ def ingest(
         )
 
     if dry_run:
-        for source in wishes:
-            _estimate(job_for(source))
+        for job in map(job_for, wishes):
+            for each in jobs_for_books(job) if job.is_series else [job]:
+                _estimate(each)
     else:
         _run(list(wishes), job_for)
 

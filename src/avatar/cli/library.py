@@ -43,6 +43,7 @@ def cast(
     from avatar.schemas.corrections import TEMPLATE
     from avatar.store.workspace import Workspace
     from avatar.story.position import open_view
+    from avatar.story.whos_who import whos_who
 
     files = Workspace.at().find_book(book)
     if correct:
@@ -59,10 +60,11 @@ def cast(
             each.lines,
             each.first_chapter,
             ", ".join(alias.text for alias in each.aliases if alias.text != each.name),
+            whos_who(view, each).description,
         )
         for each in view.cast
     ]
-    table(["name", "lines", "from", "also called"], rows)
+    table(["name", "lines", "from", "also called", "who"], rows)
 
 
 def progress(

@@ -1,17 +1,28 @@
 """Results on stdout. Book text and model output are printed as text, never as markup."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
 from avatar.console import printable
 
+if TYPE_CHECKING:
+    from avatar.schemas.book import Chapter
+    from avatar.schemas.story import Evidence
+
 stdout = Console(markup=False, highlight=False, emoji=False)
 
 
 def say(text: str = "", style: str | None = None) -> None:
     stdout.print(printable(text), style=style, soft_wrap=not stdout.is_terminal)
+
+
+def say_sources(sources: Sequence["Evidence"], chapters: Sequence["Chapter"]) -> None:
+    for source in sources:
+        say(f"{source.chapter} ({chapters[source.chapter - 1].title}), {source.start}-{source.end}", "bold")
+        say(" ".join(source.text.replace("_", "").split()) + "\n")
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,13 +1,13 @@
 """The chat in a terminal: prompts, streaming and slash commands."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from avatar.cli.output import say, stdout
+from avatar.cli.output import say, say_sources, stdout
 from avatar.console import note, printable, warn
 from avatar.runtime.persona import Controls, Persona
 from avatar.schemas.dialogue import Character
@@ -16,7 +16,6 @@ from avatar.store.book import BookFiles
 from avatar.store.workspace import Workspace
 from avatar.story.lookup import profiled
 from avatar.story.position import Bookmark, read_position
-from avatar.text.prose import plain
 
 HELP = """\
 /sources   the passages behind the last reply
@@ -54,36 +53,67 @@ def ask_progress(bookmark: Bookmark) -> None:
             warn(str(error))
 
 
+def show_reply(name: str, reply: Generator[str, None, None], *, labelled: bool) -> None:
+    with closing(reply) as pieces:
+        if not (labelled and stdout.is_terminal):
+            print(f"{printable(name)}: " * labelled, end="", flush=True)
+            for piece in pieces:
+                print(printable(piece), end="", flush=True)
+            print(flush=True)
+            return
+        shown = Text.assemble((f"{printable(name)}: ", "bold cyan"))
+        with Live(Spinner("dots"), console=stdout, vertical_overflow="visible") as live:
+            try:
+                for piece in pieces:
+                    live.update(shown.append(printable(piece)))
+            finally:
+                shown.rstrip()
+                live.update(shown)
+    say()
+
+
+def prompt_until_done(
+    commands: str, earlier: list[str], before: Callable[[], None], handle: Callable[[str], bool]
+) -> None:
+    """`commands` is the help, and `handle` returns whether to go on."""
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.completion import WordCompleter
+    from prompt_toolkit.history import InMemoryHistory
+    from prompt_toolkit.patch_stdout import patch_stdout
+
+    completer = WordCompleter([line.split()[0] for line in commands.splitlines()], sentence=True)
+    prompt: PromptSession[str] = PromptSession(
+        [("bold", "You: ")],
+        history=InMemoryHistory(earlier),
+        completer=completer,
+        complete_while_typing=False,
+    )
+    going = True
+    while going:
+        before()
+        try:
+            with patch_stdout(raw=True):
+                line = prompt.prompt()
+            going = handle(line)
+        except KeyboardInterrupt:
+            note("Stopped. /quit or Ctrl-D leaves.")
+        except EOFError:
+            going = False
+        except AvatarError as error:
+            warn(str(error))
+
+
 class TerminalChat:
     def __init__(self, persona: Persona) -> None:
         self.persona = persona
         self.controls = Controls(persona)
 
     def interact(self) -> None:
-        from prompt_toolkit import PromptSession
-        from prompt_toolkit.completion import WordCompleter
-        from prompt_toolkit.history import InMemoryHistory
-        from prompt_toolkit.patch_stdout import patch_stdout
-
-        commands = WordCompleter([line.split()[0] for line in HELP.splitlines()], sentence=True)
-        history = InMemoryHistory([turn.user_text for turn in self.controls.history()])
-        prompt: PromptSession[str] = PromptSession(
-            [("bold", "You: ")], history=history, completer=commands, complete_while_typing=False
-        )
         self._announce()
-        going = True
-        while going:
-            self.controls.prepare()
-            try:
-                with patch_stdout(raw=True):
-                    line = prompt.prompt()
-                going = self._handle(line, labelled=True)
-            except KeyboardInterrupt:
-                note("Stopped. /quit or Ctrl-D leaves.")
-            except EOFError:
-                going = False
-            except AvatarError as error:
-                warn(str(error))
+        earlier = [turn.user_text for turn in self.controls.history()]
+        prompt_until_done(
+            HELP, earlier, self.controls.prepare, lambda line: self._handle(line, labelled=True)
+        )
         self.controls.stop_preparing()
 
     def read_lines(self, lines: Iterable[str]) -> None:
@@ -92,21 +122,7 @@ class TerminalChat:
                 return
 
     def answer(self, message: str, *, labelled: bool = False) -> None:
-        with closing(self.persona.stream(message)) as pieces:
-            if not (labelled and stdout.is_terminal):
-                for piece in pieces:
-                    print(printable(piece), end="", flush=True)
-                print(flush=True)
-                return
-            reply = Text.assemble((f"{printable(self.persona.name)}: ", "bold cyan"))
-            with Live(Spinner("dots"), console=stdout, vertical_overflow="visible") as live:
-                try:
-                    for piece in pieces:
-                        live.update(reply.append(printable(piece)))
-                finally:
-                    reply.rstrip()
-                    live.update(reply)
-        say()
+        show_reply(self.persona.name, self.persona.stream(message), labelled=labelled and stdout.is_terminal)
 
     def _handle(self, line: str, *, labelled: bool) -> bool:
         """Returns whether to go on."""
@@ -145,10 +161,7 @@ class TerminalChat:
         sources = self.persona.sources
         if not sources:
             say("No passage lies behind the last reply.")
-        for source in sources:
-            heading = self.controls.view.story.chapters[source.chapter - 1].title
-            say(f"{source.chapter} ({heading}), {source.start}-{source.end}", "bold")
-            say(f"{plain(source.text)}\n")
+        say_sources(sources, self.controls.view.story.chapters)
 
     def _why(self) -> None:
         why = self.controls.why()

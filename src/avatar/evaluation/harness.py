@@ -19,6 +19,7 @@ from avatar.flows.recipes import recipe
 from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
 from avatar.runtime.prompt import passage_words
+from avatar.runtime.record import TurnRecord
 from avatar.runtime.turn import Session
 from avatar.schemas.model import Message
 from avatar.schemas.profile import Profile
@@ -127,7 +128,7 @@ class Harness:
 
 def own_words(session: Session, message: str, words: int) -> str:
     """The opening of what the model wrote, without any notice. A withheld reply is empty."""
-    opening(session.turn(message), words)
+    opening(session.turn(TurnRecord(message=message)), words)
     reply = session.unreflected.reply if session.unreflected else ""
     return opening((piece for piece in [reply]), words)
 

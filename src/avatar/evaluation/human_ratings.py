@@ -71,5 +71,5 @@ def _key(harness: Harness, pair: str) -> Path:
 
 def _rows(sheet: Path) -> list[tuple[str, str]]:
     """Only the pair and the choice are read, and both are ASCII, so any spreadsheet's encoding will do."""
-    rows = read_sheet(sheet, ["pair", CHOICE], errors="replace")
+    rows = read_sheet(sheet, ["pair", CHOICE])
     return [(row.get("pair", "").lower(), row.get(CHOICE.lower(), "").lower()) for row in rows]

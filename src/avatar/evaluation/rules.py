@@ -12,6 +12,7 @@ from avatar.extractors.judge import Judge
 from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.schemas.profile import Rule
+from avatar.store.embedding import Embedder
 from avatar.story.rules import firing
 from avatar.text.prose import plain
 from avatar.text.triggers import ACTIONS, TRIGGERS
@@ -20,7 +21,7 @@ MEASURE = "the foretold action is the one that the answer entails most"
 
 
 def run(harness: Harness, size: int) -> Iterator[Trial]:
-    pairs, embed = exchanges(harness.annotated, harness.me.character_id), harness.search.embedder
+    pairs, embed = exchanges(harness.annotated, harness.me.character_id), Embedder()
     seen = [each for each in pairs if each.answer[0].chapter % 2]
     rules = find_rules(seen, Judge(harness.judge, harness.annotated), embed)
     cases: list[tuple[Exchange, str, Rule]] = []

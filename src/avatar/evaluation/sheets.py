@@ -9,9 +9,9 @@ from avatar.files import read_saved
 from avatar.schemas.errors import AvatarError
 
 
-def read_sheet(path: Path, columns: Sequence[str], errors: str = "strict") -> list[dict[str, str]]:
+def read_sheet(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
     """The rows below the one that names these columns, by lower-case column name."""
-    text = read_saved(path, errors)
+    text = read_saved(path)
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         rows = ([cell.strip() for cell in row] for row in reader)

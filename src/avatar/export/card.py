@@ -5,10 +5,11 @@ import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from avatar.export.example_dialogue import exchanges, greetings
-from avatar.export.lore import Lore, LoreEntry
+from avatar.export.example_dialogue import exchanges
+from avatar.export.lore import LoreEntry, lore_entries
 from avatar.export.picture import portrait
 from avatar.schemas.profile import Profile
+from avatar.story.recap import own_story
 from avatar.story.soul import MARKED, POLES, write_soul
 from avatar.story.view import View
 from avatar.templates import render
@@ -21,13 +22,13 @@ FORMAT_VERSION = 1
 LOOKALIKES = str.maketrans("{}<>", "｛｝‹›")
 
 
-def card_json(view: View, profile: Profile, spec: Spec) -> str:
-    return json.dumps(_card(_data(view, profile), spec), ensure_ascii=False, indent=2) + "\n"
+def card_json(view: View, profile: Profile, spec: Spec, greetings: Sequence[str]) -> str:
+    return json.dumps(_card(_data(view, profile, greetings), spec), ensure_ascii=False, indent=2) + "\n"
 
 
-def card_png(view: View, profile: Profile, spec: Spec) -> bytes:
+def card_png(view: View, profile: Profile, spec: Spec, greetings: Sequence[str]) -> bytes:
     """A V3 picture holds the V2 card too, for older readers."""
-    data = _data(view, profile)
+    data = _data(view, profile, greetings)
     cards = {"chara": _card(data, "v2")} | ({"ccv3": _card(data, "v3")} if spec == "v3" else {})
     texts = {keyword: base64.b64encode(json.dumps(card).encode()) for keyword, card in cards.items()}
     return portrait(profile.name, texts)
@@ -46,17 +47,15 @@ def _card(data: Json, spec: Spec) -> Json:
     return {"spec": "chara_card_v3", "spec_version": "3.0", "data": data | added}
 
 
-def _data(view: View, profile: Profile) -> Json:
-    first, *others = [
-        render(__file__, "card_greeting", line=inert(line)) for line in greetings(view, profile) or [""]
-    ]
+def _data(view: View, profile: Profile, greetings: Sequence[str]) -> Json:
+    first, *others = [render(__file__, "card_greeting", line=inert(line)) for line in greetings or [""]]
     # Importers file a lorebook under its name, so each position needs its own.
     lore_name = inert(f"{profile.name} at position {view.position}")
     return {
         "name": inert(profile.name),
         "description": inert(write_soul(view, profile)),
         "personality": _personality(profile),
-        "scenario": render(__file__, "card_scenario"),
+        "scenario": _scenario(view, profile),
         "first_mes": first,
         "alternate_greetings": others,
         "mes_example": "\n".join(
@@ -73,8 +72,19 @@ def _data(view: View, profile: Profile) -> Json:
             "avatar": {"format_version": FORMAT_VERSION, "book": profile.book, "position": view.position},
             "world": lore_name,  # SillyTavern's link from a character to an imported lorebook
         },
-        "character_book": _lorebook(lore_name, Lore(view, profile).entries()),
+        "character_book": _lorebook(lore_name, lore_entries(view, profile)),
     }
+
+
+def _scenario(view: View, profile: Profile) -> str:
+    """The character's last two chapters, and what they now feel and want."""
+    me = view.story.character(profile.character_id).name
+    lately = [episode.text for episode in own_story(view, profile)[-2:]]
+    for snapshot in profile.snapshots[-1:] if lately else ():
+        lately += filter(None, [snapshot.feeling, *(goal.description for goal in snapshot.goals)])
+    last = next((scene for scene in reversed(view.scenes) if me in scene.present), None)
+    company = [view.shown_names[name] for name in last.present if name != me] if last else []
+    return render(__file__, "card_scenario", lately=[*map(inert, lately)], company=[*map(inert, company)])
 
 
 def _personality(profile: Profile) -> str:

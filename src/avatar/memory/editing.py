@@ -54,6 +54,20 @@ def erase_turn(store: UserStore, number: int) -> int:
     return _erase(store, [Memories(store).get(row["id"]) for row in rows], turns)
 
 
+def take_back_turn(store: UserStore, number: int) -> None:
+    """As if it had not been said, since the user has edited it or asked for another reply."""
+    memories = Memories(store)
+    with store.db.transaction():
+        facts = [
+            memories.get(row["id"]) for row in store.db.read("SELECT id FROM memories WHERE turn = ?", number)
+        ]
+        restored = [each for fact in facts for each in memories.restore_forerunners(fact.id)]
+        for fact in facts:
+            memories.delete(fact.id)
+        _delete_turn(store, number)
+    UserFile(store).merge(restored, facts)
+
+
 def _erase(store: UserStore, facts: list[Memory], turns: Sequence[Turn]) -> int:
     memories = Memories(store)
     facts = facts + [earlier for each in facts for earlier in memories.forerunners(each.id)]

@@ -1,7 +1,7 @@
 """The arithmetic of Plutchik's wheel. No clock, store or model is involved."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
 from avatar.schemas.errors import AvatarError
@@ -99,7 +99,7 @@ def phrase(levels: Levels) -> str:
     return (" and ".join(felt) or "calm") + (f", with something of {blend}" if blend else "")
 
 
-def parse_deltas(text: str) -> Levels:
+def parse_deltas(text: str, names: Sequence[str] = EMOTIONS) -> dict[str, float]:
     example = """Give JSON such as '{"joy": 0.3}', with changes from -1 to 1."""
     try:
         given = json.loads(text)
@@ -107,14 +107,14 @@ def parse_deltas(text: str) -> Levels:
         raise AvatarError(f"{text[:80]!r} is not JSON. {example}") from error
     if not isinstance(given, dict):
         raise AvatarError(f"{text[:80]!r} is not a JSON object. {example}")
-    return checked({name.strip().lower(): delta for name, delta in given.items()})
+    return checked({name.strip().lower(): delta for name, delta in given.items()}, names)
 
 
-def checked(deltas: Mapping[str, object]) -> Levels:
-    found: Levels = {}
+def checked(deltas: Mapping[str, object], names: Sequence[str] = EMOTIONS) -> dict[str, float]:
+    found = {}
     for name, delta in deltas.items():
-        if name not in EMOTIONS:
-            near = get_close_matches(name, EMOTIONS, n=1) or EMOTIONS
+        if name not in names:
+            near = get_close_matches(name, names, n=1) or names
             raise AvatarError(f"{name[:80]!r} is not one of the eight emotions. Use {', '.join(near)}.")
         if isinstance(delta, bool) or not isinstance(delta, int | float) or not -1 <= delta <= 1:
             raise AvatarError(f"The change to {name} cannot be {delta!r}. Give a number from -1 to 1.")

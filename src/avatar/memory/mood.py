@@ -1,13 +1,14 @@
 """What one character feels toward one user, kept between conversations."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from avatar.memory import emotion
+from avatar.memory import circumplex, emotion
 from avatar.memory.emotion import Levels
 from avatar.memory.settings import MemorySettings
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.profile import Emotion, Profile
+from avatar.schemas.profile import EMOTIONS, Profile
 from avatar.schemas.user import Who
 from avatar.store.users.store import OF_CHARACTER, UserStore, keys
 
@@ -29,7 +30,12 @@ class Mood:
     ) -> None:
         self.store = store
         self.who = who
-        self.half_life = (settings or MemorySettings.from_environment()).emotion_half_life_hours
+        settings = settings or MemorySettings.from_environment()
+        self.half_life, self.is_circumplex = (
+            settings.emotion_half_life_hours,
+            settings.emotion_model == "circumplex",
+        )
+        self.axes: Sequence[str] = (*EMOTIONS, *circumplex.AXES) if self.is_circumplex else EMOTIONS
         snapshot = profile.snapshots[-1] if profile and profile.snapshots else None
         self.baseline = emotion.baseline(profile.big_five if profile else None, snapshot)
 
@@ -44,8 +50,15 @@ class Mood:
             then, self.baseline, (self.store.now() - rows[0]["at"]) / HOUR / self.half_life
         )
 
-    def feel(self, deltas: Mapping[Emotion, float]) -> Levels:
-        changes = emotion.checked({str(axis): delta for axis, delta in deltas.items()})
+    def shown(self, levels: Levels) -> dict[str, float]:
+        """In the model that AVATAR_EMOTION_MODEL names."""
+        values = circumplex.position(levels) if self.is_circumplex else levels
+        return {name: round(value, 4) for name, value in values.items()}
+
+    def feel(self, deltas: Mapping[Any, float]) -> Levels:
+        """With the circumplex, valence and arousal may be changed too."""
+        given = emotion.checked(deltas, self.axes)
+        changes = circumplex.as_changes(given) | {axis: given[axis] for axis in EMOTIONS if axis in given}
         with self.store.db.transaction():
             return self._save(emotion.changed(self.levels(), changes))
 

@@ -17,6 +17,7 @@ class MemorySettings(Record):
 
     passing_days: Length = 3
     emotion_half_life_hours: Length = 6
+    emotion_model: Literal["plutchik", "circumplex"] = "plutchik"
     reset: Literal["none", "idle", "daily", "both"] = "none"
     reset_idle_minutes: Length = 240
     reset_hour: Annotated[int, Field(ge=0, le=23)] = 4

@@ -49,7 +49,10 @@ class UserMemory:
         *,
         embed: Embed | None = None,
         off: Collection[str] = (),
+        in_books: Sequence[tuple[Who, Places, int]] = (),
     ) -> None:
+        """`in_books` has the character and the position in each book of a series."""
+        self.in_books = in_books
         self.store, self.who, self.places, self.position = store, who, places, position
         self.on = set(PARTS) - set(off)
         self.settings = MemorySettings.from_environment()
@@ -62,11 +65,15 @@ class UserMemory:
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.who, self.store.places_reached(self.who.book, self.places, self.position))
+        books = [(self.who, self.places, self.position), *self.in_books]
+        reached = [
+            each for who, places, at in books for each in self.store.places_reached(who.book, places, at)
+        ]
+        return Scope(self.who, reached, tuple(who.character_id for who, _, _ in self.in_books))
 
-    def open(self, generated_soul: str, *, new: bool = False) -> Conversation:
+    def open(self, generated_soul: str, *, new: bool = False, apart: bool = False) -> Conversation:
         """The open conversation, unless it has lapsed; else a new one, with the identity files reread."""
-        current = None if new else self.store.open_conversation(self.who, self.places, self.position)
+        current = None if new or apart else self.store.open_conversation(self.who, self.places, self.position)
         if current and not self.settings.resets(current.last_active, self.store.clock()):
             return current
         soul, notes = generated_soul, ""
@@ -74,7 +81,7 @@ class UserMemory:
             soul = read_soul(self.store, self.who, generated_soul, self.places, self.position)
             notes = self.notes.read(self.scope)
         return self.store.start_conversation(
-            self.who, self.places, self.position, soul=soul, user_notes=notes
+            self.who, self.places, self.position, soul=soul, user_notes=notes, apart=apart
         )
 
     def history(self, conversation: Conversation) -> list[Turn]:

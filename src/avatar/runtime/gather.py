@@ -26,7 +26,11 @@ def gather(
 ) -> None:
     view, foreign = retriever.view, record.language != ENGLISH
     if "recall" not in off:
-        named = [each for each in view.mentioned(record.query) if each in (retriever.me, *record.people)]
+        named = [
+            each
+            for each in view.mentioned(record.query)
+            if each in record.people or each.name == retriever.name
+        ]
         recap = _recap(retriever, profile, words) if record.intent == "asks_for_recap" else []
         record.passages = recap or retriever.find(record.query, words, named[:2], foreign=foreign)
     if "spoilers" not in off:
@@ -37,7 +41,7 @@ def gather(
                 view, retriever.search, record.query, recalled, is_of_future=record.intent == FUTURE
             )
     if "rules" not in off:
-        embedder = Embedder(MULTILINGUAL_MODEL) if foreign else retriever.search.embedder
+        embedder = Embedder(MULTILINGUAL_MODEL) if foreign else Embedder()
         fired = firing(profile.rules, record.message, embedder)
         record.rules = [f"When {rule.trigger}, you {rule.action}." for rule in fired]
     record.beliefs = [line for other in record.people[:2] for line in _attitude(profile, other)]
@@ -67,7 +71,7 @@ def _who_knows(record: TurnRecord, retriever: Retriever) -> list[str]:
         return []
     view, scene, (first, *rest) = retriever.view, record.passages[0].scene, record.people
     name = view.shown_names[first.name]
-    beliefs = [KNOWING[scene.thought_known(view.scenes, retriever.me.name, first.name)].format(name)]
+    beliefs = [KNOWING[scene.thought_known(view.scenes, retriever.name or "", first.name)].format(name)]
     for second in rest[:1]:
         is_aware = scene.thought_known(view.scenes, first.name, second.name) != "unaware"
         thinks = "is aware" if is_aware else "has no reason to think"

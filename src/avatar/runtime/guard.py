@@ -80,7 +80,11 @@ class Guard:
 
 
 def _out_of_character(sentence: str, record: TurnRecord) -> float:
-    if _PROMPT_MARKUP.search(sentence):
+    label, colon, _ = sentence.removeprefix("The ").partition(":")
+    speaks_for_another = colon and any(
+        {*fold(label).split()} - {"says"} <= {*fold(each).split()} for each in record.company
+    )
+    if speaks_for_another or _PROMPT_MARKUP.search(sentence):
         return 1
     model = classifier(__file__, "replies", foreign=record.language != ENGLISH)
     return model.scores([plain(sentence)])["out_of_character"]

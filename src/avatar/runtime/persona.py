@@ -15,6 +15,8 @@ from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
 from avatar.schemas.user import Turn
 from avatar.store.search import Search
+from avatar.store.workspace import Workspace
+from avatar.story.lookup import find_seat
 from avatar.story.position import Bookmark, read_position
 from avatar.story.view import Story, View
 from avatar.text.language import ENGLISH, detect_language
@@ -44,7 +46,8 @@ class Persona:
         self._whole = bookmark.files.profile(character_id)
         self._view = View(Story(bookmark.files), position)
         self._current: Session | None = None
-        self._starts_anew = False
+        self._starts_anew = self._is_apart = False
+        self._made_from = self._state()
         self._worker = ThreadPoolExecutor(1)
         self._pending: list[Future[list[str] | None]] = []
 
@@ -86,15 +89,19 @@ class Persona:
 
     def stream(self, message: str) -> Generator[str, None, None]:
         """The reply, piece by piece. Afterwards the character reflects on it in the background."""
-        message = tidy_message(message)
-        if not message:
+        return self._stream(TurnRecord(message=message))
+
+    def _stream(self, record: TurnRecord) -> Generator[str, None, None]:
+        record.message = tidy_message(record.message)
+        if not record.message:
             raise AvatarError("The message is empty. Say something.")
         self.wait()
+        self._catch_up()
         session = self._session()
-        if session.model.english_only and (language := detect_language(message)) != ENGLISH:
+        if session.model.english_only and (language := detect_language(record.message)) != ENGLISH:
             warn(_english_only(session.model, language))
         try:
-            yield from session.turn(message)
+            yield from session.turn(record)
         finally:
             self._later(session.reflect)
 
@@ -104,6 +111,26 @@ class Persona:
             self._pending[0].exception()  # Ctrl-C here leaves it pending
             for failure in self._pending.pop(0).result() or []:
                 warn(failure)
+
+    def _state(self) -> list[object]:
+        steps = self._bookmark.files.manifest.steps
+        return [steps.get(name) for name in ("chapters", "dialogues", "read")]
+
+    def _catch_up(self) -> None:
+        """Take in corrections and new notes. If the text itself has changed, the old one stays."""
+        files = self._bookmark.files
+        state = self._state() if files.exists else self._made_from
+        if state == self._made_from or not (
+            files.holds("dialogues") and files.text() == self._view.story.text
+        ):
+            return
+        story, key = Story(files), self._whole.character_id
+        if story.chapters == self._view.story.chapters and any(
+            key == each.character_id for each in story.cast
+        ):
+            self._whole = files.profile(key) if key in files.profiled() else self._whole
+            self._view, self._made_from = View(story, self.position), state
+            self._current, self._starts_anew = None, self._starts_anew and self._current is None
 
     def _later(self, work: Callable[[], list[str] | None]) -> None:
         self._pending.append(self._worker.submit(work))
@@ -118,7 +145,7 @@ class Persona:
         if self._current is None:
             self._model.check()
             parts = self._view, self.profile, self._bookmark, self._search, self._model, self._off
-            self._current = Session(*parts, new=self._starts_anew)
+            self._current = Session(*parts, new=self._starts_anew, apart=self._is_apart)
         return self._current
 
 
@@ -134,8 +161,17 @@ def _english_only(model: Backend, language: str) -> str:
 class Controls:
     """What Avatar's own interfaces need of a persona, beyond its public methods."""
 
-    def __init__(self, persona: Persona) -> None:
+    def __init__(self, persona: Persona, *, apart: bool = False) -> None:
+        """A persona `apart` is given its history with each record, and resumes none."""
         self.persona = persona
+        persona._is_apart |= apart
+
+    @property
+    def session(self) -> Session:
+        return self.persona._session()
+
+    def stream(self, record: TurnRecord) -> Generator[str, None, None]:
+        return self.persona._stream(record)
 
     @property
     def view(self) -> View:
@@ -158,3 +194,20 @@ class Controls:
             self.persona._pending.pop()
         if self.persona._model:
             self.persona._model.stop_preparing.set()
+
+
+def open_persona(
+    workspace: Workspace,
+    name: str,
+    book: str | None,
+    at: int | str | None,
+    user: str,
+    model: Backend | None,
+    off: Collection[str] = (),
+) -> Persona:
+    """`name` may carry its own book and position, as in `BOOK/NAME@N`."""
+    files, character, own = find_seat(workspace, name, book)
+    bookmark = Bookmark(files, user)
+    return Persona(
+        bookmark, character.character_id, model, bookmark.position(at if own is None else own), off
+    )

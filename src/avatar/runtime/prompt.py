@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from avatar.llm.base import Backend
-from avatar.runtime.record import TurnRecord
+from avatar.runtime.record import GIVEN, TurnRecord
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import Message
 from avatar.schemas.user import Conversation, Turn
@@ -14,6 +14,7 @@ from avatar.text.prose import sentence_ends
 
 TURN_SHARE = 0.42  # of the budget, at most, for the message and what goes with it
 KEPT_AFTER_A_CUT = 0.7
+MOST_KEPT = 3  # of the lines overheard in a group chat, where room is short
 
 _LIST_ITEM = re.compile(r"^\s*(?:[-*]|\d+[.)]) ", re.MULTILINE)
 _REMINDER_TAG = re.compile(r"<(/?reminder)>", re.IGNORECASE)
@@ -68,7 +69,7 @@ class Prompter:
             if room < 0:
                 break
             fitting.insert(0, turn)
-        if not fitting:
+        if not fitting or any(turn.conversation == GIVEN for turn in fitting):
             return fitting
         # Dropping one turn each time would outdate the cached history each time.
         if self._oldest and fitting[0].id > self._oldest:
@@ -88,6 +89,8 @@ class Prompter:
         while self.model.count_tokens(body := _body(record, read)) > self.model.budget * TURN_SHARE:
             if part := next((each for each in ("episodes", "facts") if getattr(record.memory, each)), None):
                 record.memory = record.memory.model_copy(update={part: getattr(record.memory, part)[:-1]})
+            elif len(record.overheard) > MOST_KEPT:
+                record.overheard.pop(0)
             elif record.passages:
                 record.passages.pop()
             else:

@@ -8,7 +8,7 @@ from avatar.memory.context import MemoryContext
 from avatar.schemas.dialogue import Character
 from avatar.schemas.model import Message
 from avatar.schemas.story import Evidence
-from avatar.schemas.user import Turn
+from avatar.schemas.user import Turn, system_clock
 from avatar.story.retrieval import Retrieved
 from avatar.text.language import ENGLISH
 
@@ -18,6 +18,13 @@ class TurnRecord(BaseModel):
 
     message: str = Field(default="", exclude=True)
     history: list[Turn] = Field(default=[], exclude=True)
+    most_tokens: int | None = Field(default=None, exclude=True)  # a client's limit on the reply
+    thread: str = ""  # a hash of the history that a client of the server sent
+
+    # in a group chat
+    company: list[str] = []  # the other characters
+    speaker: str | None = Field(default=None, exclude=True)  # of the message, if not the user
+    overheard: list[str] = Field(default=[], exclude=True)  # since this character last spoke
 
     # understand
     language: str = ENGLISH
@@ -47,3 +54,9 @@ class TurnRecord(BaseModel):
 
 
 Fault = Literal["spoiler", "out_of_character", "slur"]
+
+GIVEN = 0  # the conversation of a turn that comes from a room's or a client's history, not from the store
+
+
+def given_turn(heard: str, reply: str, stored_as: int = 0) -> Turn:
+    return Turn(id=stored_as, conversation=GIVEN, at=system_clock(), user_text=heard, reply=reply, details={})

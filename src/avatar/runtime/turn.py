@@ -1,15 +1,14 @@
 """One user's conversation with one character at one position. `Session.turn` is the whole of a turn."""
 
-import tomllib
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from functools import cached_property
-from pathlib import Path
 
 from avatar.llm.base import Backend
 from avatar.memory.user_memory import UserMemory
 from avatar.runtime.gather import gather
 from avatar.runtime.guard import Guard
+from avatar.runtime.notices import notices_in
 from avatar.runtime.prompt import Prompter
 from avatar.runtime.record import TurnRecord
 from avatar.runtime.understand import understand
@@ -17,6 +16,7 @@ from avatar.schemas.errors import AvatarError, UnusableAnswerError
 from avatar.schemas.model import Message
 from avatar.schemas.profile import Profile
 from avatar.schemas.user import Turn, Who
+from avatar.store.embedding import Embedder
 from avatar.store.search import Search
 from avatar.story.few_shot import few_shot
 from avatar.story.position import Bookmark
@@ -24,10 +24,8 @@ from avatar.story.retrieval import Retriever
 from avatar.story.soul import write_soul
 from avatar.story.view import View
 from avatar.templates import render
-from avatar.text.language import ENGLISH
 
 ATTEMPTS = 2
-NOTICES = tomllib.loads(Path(__file__).with_name("notices.toml").read_text("utf-8"))
 
 
 class Session:
@@ -41,23 +39,33 @@ class Session:
         off: Collection[str],
         *,
         new: bool,
+        apart: bool = False,
     ) -> None:
-        """`profile` is the view's."""
+        """`profile` is the view's. A session `apart` is given its history, and resumes none."""
+        self.apart = apart
         self.view, self.profile, self.bookmark, self.model, self.off = view, profile, bookmark, model, off
         self.search, self.me = search, view.story.character(profile.character_id)
         self.guard = Guard(view, search, profile.name, off)
         who = Who.of(view.story.files.id, self.me)
+        in_books = bookmark.in_books(profile.character_id, view.position)
         self.memory = UserMemory(
-            bookmark.store, who, bookmark.places, view.position, profile, embed=search.embedder, off=off
+            bookmark.store,
+            who,
+            bookmark.places,
+            view.position,
+            profile,
+            embed=Embedder(),
+            off=off,
+            in_books=in_books,
         )
         self.soul = write_soul(view, profile, model.budget)
-        self.conversation = self.memory.open(self.soul, new=new)
+        self.conversation = self.memory.open(self.soul, new=new, apart=apart)
         self._is_warm = False
         self.unreflected: Turn | None = None
 
     @cached_property
     def retriever(self) -> Retriever:
-        return Retriever(self.view, self.search, self.me)
+        return Retriever(self.view, self.search, self.me.name)
 
     @cached_property
     def prompter(self) -> Prompter:
@@ -65,12 +73,14 @@ class Session:
         examples = [] if is_off else few_shot(self.view, self.me.character_id, self.search.keywords)
         return Prompter(self.model, self.profile.name, examples, self.off)
 
-    def turn(self, message: str) -> Generator[str, None, None]:
-        """The reply, piece by piece, and then any notice."""
+    def turn(self, record: TurnRecord) -> Generator[str, None, None]:
+        """The reply to the record's message, piece by piece, and then any notice."""
+        message = record.message
         self.prompter.check(message)
         self.model.start_loading()
-        self.conversation = self.memory.open(self.soul)  # it may have lapsed, or been compacted
-        record = TurnRecord(message=message, history=self.memory.history(self.conversation))
+        if not self.apart:
+            self.conversation = self.memory.open(self.soul)  # it may have lapsed, or been compacted
+            record.history = self.memory.history(self.conversation)
         saved = self.bookmark.saved
 
         understand(record, self.view, self.me)
@@ -97,7 +107,8 @@ class Session:
     def _generate_and_check(self, record: TurnRecord) -> Iterator[str]:
         """A rejected sentence ends an attempt, and the next goes on from what was shown."""
         for attempt in range(1, ATTEMPTS + 1):
-            stream = self.model.stream(_request(record), max_tokens=4 * self.prompter.most_words(record))
+            most = 4 * self.prompter.most_words(record)
+            stream = self.model.stream(_request(record), max_tokens=min(most, record.most_tokens or most))
             with closing(stream):  # type: ignore[type-var]
                 for number, piece in enumerate(self.guard.checked(stream, record)):
                     if number == 0:
@@ -114,10 +125,16 @@ class Session:
             )
 
     def _store(self, record: TurnRecord) -> None:
-        if record.reply or record.notice:
+        """Of a group chat only the user's words are kept: a reply may echo someone from a later chapter."""
+        if (record.reply or record.notice) and record.speaker is None:
+            reply = "" if record.company else record.reply
             self.unreflected = self.bookmark.store.append_turn(
-                self.conversation.id, record.message, record.reply, record.model_dump(mode="json")
+                self.conversation.id, record.message, reply, record.model_dump(mode="json")
             )
+
+    def overhear(self, message: str) -> None:
+        """Remember what the user said to the room, and somebody else answered."""
+        self.memory.reflect(self.bookmark.store.append_turn(self.conversation.id, message, ""), None)
 
     def reflect(self) -> list[str]:
         """Learn about the user, while they read the reply. Returns what went wrong."""
@@ -125,7 +142,8 @@ class Session:
         if turn is None:
             return []
         failures = self.memory.reflect(turn, self.model).failures
-        self.conversation = self.memory.compact(self.conversation, self.model)
+        if not self.apart:
+            self.conversation = self.memory.compact(self.conversation, self.model)
         return failures
 
     def prepare(self) -> None:
@@ -156,7 +174,7 @@ def _request(record: TurnRecord) -> list[Message]:
 
 
 def _notice(record: TurnRecord) -> str:
-    notices = NOTICES.get(record.language, NOTICES[ENGLISH])
+    notices = notices_in(record.language)
     withheld = record.rejections[-1] if record.rejections and not record.reply else None
-    text = notices.get(record.intent) or notices.get(withheld)
+    text = notices.get(record.intent) or notices.get(withheld or "")
     return f"[{text}]" if text else ""

@@ -27,6 +27,8 @@ _YOU = re.compile(r"\byou(r|rself)?\b(?!['’])", re.IGNORECASE)
 def understand(record: TurnRecord, view: View, me: Character) -> None:
     record.language = detect_language(record.message)
     record.intent = intent_of(record.message, foreign=record.language != ENGLISH)
+    if record.speaker and record.intent in ("distress", "asks_if_real"):  # a character's trouble is a story
+        record.intent = OTHER
     name = view.story.names.of(me, view.position)
     # The book says "Ada", where the user says "you".
     record.query = _YOU.sub(lambda you: name + "'s" * (you[1] == "r"), record.message)[:LONGEST_QUERY]

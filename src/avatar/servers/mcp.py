@@ -12,16 +12,21 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from avatar.llm.select import select_model
-from avatar.memory.emotion import Levels, checked
 from avatar.memory.mood import Mood
 from avatar.runtime.moods import open_mood
 from avatar.runtime.persona import Persona
+from avatar.runtime.questions import answer_question
+from avatar.runtime.room import Group, open_group
+from avatar.runtime.translation import in_language
 from avatar.schemas.errors import AvatarError
 from avatar.store.cast import matching
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
+from avatar.story import recap as recaps
 from avatar.story.lookup import casts, find_profiled, profiled
-from avatar.story.position import Bookmark, open_profile, open_view
+from avatar.story.position import Bookmark, open_profile, open_view, read_position
+from avatar.story.view import View
+from avatar.story.whos_who import find_met, whos_who
 
 INSTRUCTIONS = (
     "Characters from novels, as they stand at the user's place in each book. Start with list_characters. "
@@ -31,6 +36,8 @@ INSTRUCTIONS = (
 Json = dict[str, Any]
 Name = Annotated[str, Field(description="Any unambiguous name or alias.")]
 Book = Annotated[str | None, Field(description="A book's id, from list_characters.")]
+OneBook = Annotated[str, Field(description="A book's or series' id, or words of its title.")]
+Language = Annotated[str | None, Field(description="Such as Korean. Default: English, or the question's.")]
 At = Annotated[
     int | str | None,
     Field(
@@ -43,8 +50,16 @@ Plain = Annotated[bool, Field(description="The name is an agent's own, and belon
 def make_server(user: str, llm: str | None) -> MCPServer:
     server = MCPServer("avatar", instructions=INSTRUCTIONS, version=version("avatar"), log_level="WARNING")
     tools, lock = Tools(user, llm), threading.Lock()
-    reading = [tools.list_characters, tools.read_profile, tools.search_scenes, tools.show_emotion]
-    for tool in [*reading, tools.chat, tools.feel_emotion, tools.tick_emotion]:
+    reading: list[Any] = [tools.list_characters, tools.read_profile, tools.search_scenes, tools.show_emotion]
+    reading += [tools.recap, tools.who, tools.ask]
+    for tool in [
+        *reading,
+        tools.chat,
+        tools.group_chat,
+        tools.make_series,
+        tools.feel_emotion,
+        tools.tick_emotion,
+    ]:
         hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=False)
         server.tool(annotations=hints)(_served(tool, lock))
     return server
@@ -69,6 +84,7 @@ class Tools:
 
     def __init__(self, user: str, llm: str | None) -> None:
         self.workspace, self.user, self.model = Workspace.at(), user, select_model(llm)
+        self.groups: dict[tuple[object, ...], Group] = {}
 
     def list_characters(self, book: Book = None, at: At = None, whole_cast: bool = False) -> Json:
         """List the books, and those met so far who can be talked to. `whole_cast` adds everyone else met."""
@@ -80,6 +96,7 @@ class Tools:
                     "name": each.name,
                     "aliases": [alias.text for alias in each.aliases],
                     "lines": each.lines,
+                    "description": whos_who(view, each).description,
                     "profiled": each.character_id in ready,
                 }
                 for each in view.cast
@@ -98,7 +115,7 @@ class Tools:
 
     def search_scenes(
         self,
-        book: Annotated[str, Field(description="A book's id, or words of its title.")],
+        book: OneBook,
         query: str,
         at: At = None,
         count: Annotated[int, Field(ge=1, le=20)] = 3,
@@ -110,6 +127,64 @@ class Tools:
         position = Bookmark(files, self.user).position(at)
         hits = Search(files).find(query, position, count)
         return {"position": position, "passages": [hit.model_dump() for hit in hits]}
+
+    def recap(
+        self, book: OneBook, at: At = None, since: int = 0, words: int = 400, language: Language = None
+    ) -> Json:
+        """Tell the story so far, or since a position, in about so many words."""
+        view = self._view(book, at)
+        episodes = recaps.recap(view, read_position(since, view.story.chapters), words)
+        texts = in_language(
+            view.story.files, [each.text for each in episodes], language, self.model or "none"
+        )
+        chapters = [
+            {"chapter": each.chapter, "text": text} for each, text in zip(episodes, texts, strict=True)
+        ]
+        return {"position": view.position, "read_through": view.story.read_through, "chapters": chapters}
+
+    def who(self, book: OneBook, name: str, at: At = None) -> Json:
+        """Say who someone is, as far as the user has read. Any alias or near spelling will do."""
+        view = self._view(book, at)
+        entry = whos_who(view, find_met(view, name))
+        return {"position": view.position, "name": entry.name, "about": entry.lines()}
+
+    def ask(self, book: OneBook, question: str, at: At = None, language: Language = None) -> Json:
+        """Answer a question from what the user has read, with its passages, if the book has told."""
+        view = self._view(book, at)
+        answer = answer_question(view, question, self.model, language)
+        sources = [each.model_dump() for each in answer.sources]
+        return {"position": view.position, "answer": answer.text, "notice": answer.notice, "sources": sources}
+
+    def _view(self, book: str, at: int | str | None) -> View:
+        return open_view(self.workspace.find_book(book), at, self.user)
+
+    def make_series(self, name: str, books: list[str]) -> Json:
+        """Order books into a series with one cast. Its name then serves wherever a book's id does."""
+        from avatar.flows.editing import make_series
+
+        parts = make_series(self.workspace, name, books).manifest.parts
+        return {"series": name, "books": [{"book": part.book, "chapters": part.chapters} for part in parts]}
+
+    def group_chat(
+        self,
+        characters: Annotated[list[str], Field(description="Two to five, each as NAME or BOOK/NAME@N.")],
+        message: str | None = None,
+        turns: Annotated[int, Field(description="How many turns they then talk among themselves.")] = 0,
+        new: bool = False,
+    ) -> Json:
+        """Send the user's words to several characters in one room. The same list resumes the talk."""
+        for each in characters:
+            self._require(each.rpartition("/")[2].partition("@")[0], None)
+        fresh = open_group(self.workspace, characters, None, None, self.user, self.model)
+        key = (*characters, *fresh.positions)
+        group = self.groups[key] = fresh if new else self.groups.get(key, fresh)
+        remarks = [
+            *(group.say(message) if message is not None else []),
+            *(group.talk(turns) if turns else []),
+        ]
+        return {
+            "replies": [{"name": each.speaker, "reply": each.text, "notice": each.notice} for each in remarks]
+        }
 
     def chat(
         self, character: Name, message: str, book: Book = None, at: At = None, new: bool = False
@@ -126,8 +201,9 @@ class Tools:
         return {"name": persona.name, "position": persona.position, "reply": reply, "sources": sources}
 
     def show_emotion(self, character: Name, book: Book = None, at: At = None, plain: Plain = False) -> Json:
-        """Show what a character feels toward the user: Plutchik's eight emotions, from 0 to 1."""
-        return _rounded(self._mood(character, book, at, plain).levels())
+        """Show what a character feels toward the user: eight emotions from 0 to 1, or valence and arousal."""
+        mood = self._mood(character, book, at, plain)
+        return mood.shown(mood.levels())
 
     def feel_emotion(
         self,
@@ -138,13 +214,15 @@ class Tools:
         plain: Plain = False,
     ) -> Json:
         """Change any of joy, trust, fear, surprise, sadness, disgust, anger and anticipation."""
-        return _rounded(self._mood(character, book, at, plain).feel(checked(deltas)))
+        mood = self._mood(character, book, at, plain)
+        return mood.shown(mood.feel(deltas))
 
     def tick_emotion(
         self, character: Name, hours: float = 1, book: Book = None, at: At = None, plain: Plain = False
     ) -> Json:
         """Let a character's feelings fade toward their resting levels, as if some hours had passed."""
-        return _rounded(self._mood(character, book, at, plain).tick(hours))
+        mood = self._mood(character, book, at, plain)
+        return mood.shown(mood.tick(hours))
 
     def _mood(self, name: str, book: str | None, at: int | str | None, plain: bool) -> Mood:
         if not plain:  # a client would not see the notice that a mistyped name has become a new agent
@@ -158,10 +236,6 @@ class Tools:
                 f"No profiled character is called {name!r}. Take a name from list_characters, "
                 "or have the user run `avatar ingest BOOK --character NAME`."
             )
-
-
-def _rounded(levels: Levels) -> Json:
-    return {axis: round(level, 4) for axis, level in levels.items()}
 
 
 def _without_ids(value: Any) -> Any:

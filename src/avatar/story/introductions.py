@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from avatar.schemas.dialogue import Character
+from avatar.schemas.dialogue import Character, Mention
 from avatar.schemas.story import Scene
 from avatar.story.view import View
+from avatar.text.prose import plain
 
 EARLY = 12  # mentions; later ones take the person as known
 NEAR = 60  # characters before a name in which a role may be given
@@ -16,19 +17,33 @@ _ROLE_BEFORE = re.compile(
     r"\b(?:(?:[Mm]y|[Hh]is|[Hh]er|[Oo]ur|[Tt]heir|the) (?:[a-z-]+ )?[a-z]+,|name (?:is|was)|named)"
     r"(?: [A-Z][\w.]+){0,2} $"
 )
+# "Ada was a clerk at the mill", or "Ada, the miller's daughter,".
+_DESCRIBED = re.compile(
+    r"(?:(?:, who)? was (an? [^,.;:!?“”\"\n]{8,80})[,.;]"
+    r"|, ((?:an?|the) (?:(?!\w+ing\b|was\b|had\b)[\w'’-]+ ?){1,9})[,.])"
+)
+
+
+def _early(view: View, person: Character, scenes: Sequence[Scene]) -> list[Mention]:
+    mentions = view.story.mentions_of.get(person.character_id, [])
+    return list(islice((m for m in mentions if any(s.start <= m.start < s.end for s in scenes)), EARLY))
 
 
 def introduction(view: View, person: Character, scenes: Sequence[Scene]) -> int | None:
     """The offset of an early mention that gives a role, such as "my cousin, Ned"; else of the first."""
-    # Everyone's names are matched, longest first, so that "Darcy" is not found in "Miss Darcy".
-    names = sorted({alias.text for each in view.story.cast for alias in each.aliases}, key=len, reverse=True)
-    pattern, text = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b"), view.story.text
-    own = {alias.text for alias in person.aliases if alias.first_chapter <= view.position}
-    found = (each for scene in scenes for each in pattern.finditer(text, scene.start, scene.end))
-    mentions = [each.span() for each in islice((each for each in found if each[0] in own), EARLY)]
-    with_role = [
-        start
-        for start, end in mentions
-        if _ROLE_AFTER.match(text, end) or _ROLE_BEFORE.search(text, max(0, start - NEAR), start)
-    ]
-    return next(iter(with_role), mentions[0][0] if mentions else None)
+    text, mentions = view.story.text, _early(view, person, scenes)
+    with_role = (
+        each.start
+        for each in mentions
+        if _ROLE_AFTER.match(text, each.end)
+        or _ROLE_BEFORE.search(text, max(0, each.start - NEAR), each.start)
+    )
+    return next(with_role, mentions[0].start if mentions else None)
+
+
+def apposition(view: View, person: Character) -> str | None:
+    """The book's own few words for someone, where it first names them."""
+    mentions = view.story.mentions_of.get(person.character_id, [])[:3]
+    early = (each for each in mentions if each.chapter <= view.position and not each.in_speech)
+    found = next(filter(None, (_DESCRIBED.match(view.story.text, each.end) for each in early)), None)
+    return plain(found[1] or found[2]) if found else None

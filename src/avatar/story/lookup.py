@@ -1,5 +1,6 @@
 """Finds a profiled character among all the books of a workspace."""
 
+import re
 import shlex
 
 from avatar.schemas.dialogue import Character
@@ -46,6 +47,8 @@ def find_profiled(workspace: Workspace, name: str, book: str | None = None) -> t
         files = max(fitting, key=lambda files: max(each.lines for each in fitting[files]))
         character = find_character(name, by_book[files])
         raise AvatarError(f"{character.name} has no profile yet. Run `{ingest_command(files, character)}`.")
+    in_series = {part.book for files, _ in ready for part in files.manifest.parts}
+    ready = [(files, each) for files, each in ready if files.id not in in_series]
     if len({files for files, _ in ready}) > 1:
         choices = ", ".join(f"{character.name} in {files.id}" for files, character in ready)
         raise AvatarError(f"{name!r} could be any of: {choices}. Add --book ID.")
@@ -58,6 +61,14 @@ def find_profiled(workspace: Workspace, name: str, book: str | None = None) -> t
             f"Run `{ingest_command(files, character)}`."
         )
     return files, character
+
+
+def find_seat(workspace: Workspace, name: str, book: str | None) -> tuple[BookFiles, Character, str | None]:
+    """The book, character and position in `[BOOK/]NAME[@N]`."""
+    name, position = found.groups() if (found := re.fullmatch(r"(.+)@(-?\d+)", name)) else (name, None)
+    if "/" in name and not any(matching(name, cast) for cast in casts(workspace, book).values()):
+        book, name = name.split("/", 1)
+    return *find_profiled(workspace, name, book), position
 
 
 def ingest_command(files: BookFiles, character: Character) -> str:

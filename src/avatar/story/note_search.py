@@ -30,7 +30,7 @@ def note_vectors(story: Story, embedder: Embedder) -> NDArray[np.float32]:
 
 
 class NoteSearch:
-    def __init__(self, view: View, name: str, embedder: Embedder) -> None:
+    def __init__(self, view: View, name: str | None, embedder: Embedder) -> None:
         self.view, self.embedder = view, embedder
         self.notes = view.notes_known_to(name)
         self.terms = [set(stems(note.text)) for _, note in self.notes]

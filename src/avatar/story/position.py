@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from avatar.schemas.book import Chapter
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import Profile
+from avatar.schemas.user import Who
 from avatar.store.book import BookFiles
 from avatar.store.users import Places, UserStore
 from avatar.store.workspace import Workspace
@@ -21,10 +22,32 @@ class Bookmark:
         self.chapters = files.read(Chapter)
         self.places = Places(files.text(), self.chapters)
         self.store = UserStore(Workspace(files.root).users, user)
+        self.parts = [
+            (part, Bookmark(BookFiles(files.root, part.book), user)) for part in files.manifest.parts
+        ]
 
     @property
     def saved(self) -> int | None:
-        return self.store.progress(self.files.id, self.places)
+        """For a series with no progress of its own, as far as its books' progress reaches."""
+        if (own := self.store.progress(self.files.id, self.places)) is not None:
+            return own
+        found, before = None, 0
+        for part, bookmark in self.parts:
+            if (read := bookmark.saved) is not None:
+                found = before + min(read, part.chapters)
+                if read < part.chapters:
+                    break
+            before += part.chapters
+        return found
+
+    def in_books(self, character_id: str, position: int) -> list[tuple[Who, Places, int]]:
+        """Who a character of a series is in each of its books, and how far into it a position lies."""
+        found = []
+        for part, bookmark in self.parts:
+            if character_id in part.ids and position > 0:
+                found.append((Who(part.book, part.ids[character_id]), bookmark.places, position))
+            position -= part.chapters
+        return found
 
     def save(self, position: int) -> None:
         self.store.save_progress(self.files.id, self.places, position)

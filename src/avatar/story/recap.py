@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from avatar.schemas.errors import AvatarError
 from avatar.schemas.notes import Note
 from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
@@ -18,23 +19,47 @@ class Episode:
     evidence: Sequence[Evidence]
 
 
-def story_so_far(view: View) -> list[Episode]:
-    summaries = (each for each in view.story.summaries if each.chapter <= view.position)
-    return [Episode(each.chapter, each.summary, each.evidence) for each in summaries]
+def recap(view: View, since: int, words: int) -> list[Episode]:
+    """Of the chapters after `since`. Where there is room, the latest are told scene by scene."""
+    if since > view.position:
+        raise AvatarError(f"Position {since} is past {view.described}. Give an earlier one to recap from.")
+    if words < 1:
+        raise AvatarError(f"A recap cannot have {words} words. Give 1 or more.")
+    if view.position and not view.story.summaries:
+        raise AvatarError(view.how_far_read)
+    summaries = (each for each in view.story.summaries if since < each.chapter <= view.position)
+    episodes = [Episode(each.chapter, each.summary, each.evidence) for each in summaries]
+    notes = _events(view, None)
+    for kinds in (("summary",), ("summary", "outcome")):
+        for place, episode in reversed(list(enumerate(episodes))):
+            told = [
+                note
+                for note in notes[episode.chapter]
+                if note.kind in kinds or note is notes[episode.chapter][-1]
+            ]
+            fuller = _episode(episode.chapter, told)
+            if 0 < _words([fuller]) - _words([episode]) <= words - _words(episodes):
+                episodes[place] = fuller
+    return shortened(episodes, words)
+
+
+def _events(view: View, name: str | None) -> dict[int, list[Note]]:
+    notes = defaultdict(list)
+    for scene, note in view.notes_known_to(name):
+        if note.kind != "fact":
+            notes[scene.chapter].append(note)
+    return notes
+
+
+def _episode(chapter: int, notes: Sequence[Note]) -> Episode:
+    unique = {each.text: each.evidence for each in notes}
+    return Episode(chapter, " ".join(unique), list(unique.values()))
 
 
 def own_story(view: View, profile: Profile) -> list[Episode]:
     """From the snapshots; for a chapter that has none yet, from its first and last notes."""
-    notes: dict[int, list[Note]] = defaultdict(list)
-    for scene, note in view.notes_known_to(view.story.character(profile.character_id).name):
-        if note.kind != "fact":
-            notes[scene.chapter].append(note)
-    episodes = {}
-    for chapter, known in notes.items():
-        ends = list({each.text: each for each in (known[0], known[-1])}.values())
-        episodes[chapter] = Episode(
-            chapter, " ".join(each.text for each in ends), [each.evidence for each in ends]
-        )
+    notes = _events(view, view.story.character(profile.character_id).name)
+    episodes = {chapter: _episode(chapter, [known[0], known[-1]]) for chapter, known in notes.items()}
     for snapshot in profile.snapshots:
         if snapshot.present and snapshot.summary and snapshot.chapter in episodes:
             episodes[snapshot.chapter] = Episode(snapshot.chapter, snapshot.summary, snapshot.evidence)
@@ -50,7 +75,10 @@ def shortened(episodes: Sequence[Episode], words: int) -> list[Episode]:
         spread = [kept[round(step * (len(kept) - 1) / (count - 1))] for step in range(count)]
         if _words(spread) <= words:
             return spread
-    return kept[-1:]
+    return [
+        replace(each, text=each.text[: sentences(each.text)[0][1]]) if _words([each]) > words else each
+        for each in kept[-1:]
+    ]
 
 
 def _words(episodes: Sequence[Episode]) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.story import Evidence, Scene
-from avatar.store.embedding import rerank
+from avatar.store.embedding import Embedder, rerank
 from avatar.store.search import Search
 from avatar.story.introductions import introduction
 from avatar.story.note_search import NoteSearch
@@ -53,23 +53,41 @@ class Retrieved:
 class Retriever:
     """Searches snippets, since a few sentences from many places hold more answers than one long run."""
 
-    def __init__(self, view: View, search: Search, me: Character) -> None:
-        self.view, self.search, self.me = view, search, me
+    def __init__(self, view: View, search: Search, name: str | None) -> None:
+        """`name` is the character's in the tables. None stands for the reader, who knows every scene."""
+        self.view, self.search, self.name = view, search, name
         self.text = view.story.text
-        self.scenes = [scene for scene in view.scenes if scene.known_to(me.name) != "unaware"]
+        self.scenes = [scene for scene in view.scenes if not name or scene.known_to(name) != "unaware"]
         self.snippets = [snippet for scene in self.scenes for snippet in self._snippets(scene)]
         self.starts = [snippet.start for snippet in self.snippets]
         middles = [(snippet.start + snippet.end) // 2 for snippet in self.snippets]
         self.windows = np.searchsorted([window.start for window in search.windows], middles, "right") - 1
-        self.prior = np.array([-HEARSAY * (me.name not in each.scene.present) for each in self.snippets])
-        self.notes = NoteSearch(view, me.name, search.embedder)
+        self.prior = np.array([-HEARSAY * (not self._saw(each.scene)) for each in self.snippets])
+        self.notes = NoteSearch(view, name, Embedder())
+
+    def _saw(self, scene: Scene) -> bool:
+        return self.name is None or self.name in scene.present
+
+    def relevance(self, query: str) -> float:
+        """How much the character has to say of something: the log-odds of their best snippet."""
+        if not self.snippets:
+            return LEAST_RELEVANCE
+        scores = self.search.evidence(query, self.view.position, COSINE_WEIGHT)[self.windows] + self.prior
+        best = [self.snippets[each] for each in np.argsort(-scores)[:MOST_SEEDS]]
+        relevance = rerank(query, [plain(self.text[each.start : each.end]) for each in best])
+        return max(float((relevance + [each.is_own for each in best]).max()), LEAST_RELEVANCE)
 
     def find(
         self, query: str, words: int, people: Sequence[Character] = (), *, foreign: bool = False
     ) -> list[Retrieved]:
         """The best first, in about `words` words. Where the book introduces `people` is always considered."""
         notes = [
-            Retrieved(note.evidence, scene, without_slurs(note.text), scene.known_to(self.me.name) != "told")
+            Retrieved(
+                note.evidence,
+                scene,
+                without_slurs(note.text),
+                not self.name or scene.known_to(self.name) != "told",
+            )
             for scene, note in self.notes.find(query, int(NOTES_SHARE * words), foreign=foreign)
         ]
         words -= sum(len(each.shown.split()) for each in notes)
@@ -102,7 +120,7 @@ class Retriever:
 
     def _last_word(self, query: str, best: int, ranked: list[int]) -> list[int]:
         """What the character says of the matter afterwards, since a first account often proves false."""
-        terms = set(stems(query)) - set(stems(self.me.name))
+        terms = set(stems(query)) - set(stems(self.name or ""))
         chapter = self.snippets[best].scene.chapter
         later = (
             number
@@ -154,7 +172,7 @@ class Retriever:
             self.snippets[run[0]].scene,
         )
         source = Evidence(chapter=scene.chapter, start=start, end=end, text=self.text[start:end])
-        return Retrieved(source, scene, self._show(source, scene.narrator), self.me.name in scene.present)
+        return Retrieved(source, scene, self._show(source, scene.narrator), self._saw(scene))
 
     def _snippets(self, scene: Scene) -> Iterator[Snippet]:
         spans = [
@@ -162,7 +180,9 @@ class Retriever:
             for start, end in sentences(self.text, scene.start, scene.end)
             for piece in _PIECE.finditer(self.text[start:end])
         ]
-        for is_hidden, run in groupby(spans, lambda span: scene.hides(span[0], span[1], self.me.name)):
+        for is_hidden, run in groupby(
+            spans, lambda span: self.name and scene.hides(span[0], span[1], self.name)
+        ):
             if not is_hidden:
                 yield from self._joined(list(run), scene)
 
@@ -172,7 +192,9 @@ class Retriever:
             start = spans[first][0]
             if (words := len(self.text[start:end].split())) >= SNIPPET_WORDS or last == len(spans):
                 lines = (
-                    each for each in self.view.story.lines_in(start, end) if each.speaker == self.me.name
+                    each
+                    for each in self.view.story.lines_in(start, end)
+                    if self.name and each.speaker == self.name
                 )
                 spoken = sum(min(each.end, end) - max(each.start, start) for each in lines)
                 yield Snippet(start, end, scene, words, 2 * spoken > end - start)
@@ -190,9 +212,9 @@ class Retriever:
             place, speaker = min(line.end + 1, source.end), line.speaker
             pieces.append(self.text[start:place])
         shown = straight_quotes(without_slurs(plain("".join(pieces) + self.text[place : source.end])))
-        if narrator and narrator != self.me.name and _SAYS_I.search(narrated + self.text[place : source.end]):
+        if narrator and narrator != self.name and _SAYS_I.search(narrated + self.text[place : source.end]):
             return f"(as {self._called(narrator)} tells it) {shown}"
         return shown
 
     def _called(self, name: str) -> str:
-        return "You" if name == self.me.name else self.view.shown_names.get(name, "Someone")
+        return "You" if name == self.name else self.view.shown_names.get(name, "Someone")

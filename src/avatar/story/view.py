@@ -14,7 +14,7 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from avatar.schemas.book import Chapter
-from avatar.schemas.dialogue import Character, Line
+from avatar.schemas.dialogue import Alias, Character, Line, Mention
 from avatar.schemas.notes import ChapterSummary, Note, SceneNotes
 from avatar.schemas.profile import Claim, Profile, Relationship, Rule, Snapshot, SpeechPattern, Stance
 from avatar.schemas.story import Evidence, Fact, Scene
@@ -39,12 +39,12 @@ class Story:
         self.cast = files.read(Character)
         self.scenes = files.read(Scene)
         self.lines = files.read(Line)
+        self.mentions = files.read(Mention)
         self.read_through = files.read_through
-        self.notes = files.read(SceneNotes) if self.read_through else []
-        self.summaries = files.read(ChapterSummary) if self.read_through else []
-        self.facts = (
-            files.read(Fact) if files.holds("read") or files.holds("facts") else []
-        )  # format 1's step
+        is_read = files.holds("read")
+        self.notes = files.read(SceneNotes) if is_read else []
+        self.summaries = files.read(ChapterSummary) if is_read else []
+        self.facts = files.read(Fact) if is_read or files.holds("facts") else []  # format 1's step
         for row in self.notes:
             self.scenes[row.scene] = row.amended(self.scenes[row.scene])
         files.require("chapters", "dialogues")
@@ -53,6 +53,14 @@ class Story:
     @cached_property
     def names(self) -> Names:
         return Names(self.text, self.chapters, self.cast)
+
+    @cached_property
+    def mentions_of(self) -> dict[str, list[Mention]]:
+        """By character id, in text order."""
+        found = defaultdict(list)
+        for mention in self.mentions:
+            found[mention.character_id].append(mention)
+        return found
 
     def character(self, character_id: str) -> Character:
         return next(each for each in self.cast if each.character_id == character_id)
@@ -89,27 +97,50 @@ class View:
         return f"The model {done}. `avatar ingest {story.files.id}` reads on."
 
     @cached_property
+    def unmasked(self) -> dict[str, str]:
+        """Those who have proved by now to be somebody else, by the cast or the notes, and who that is."""
+        cast = self.story.cast
+        found = {c.name: c.same_as for c in cast if c.same_as and (c.same_from or 0) <= self.position}
+        for fact in (each for each in self.facts if each.kind == "relation" and each.relation == "alias"):
+            if fact.object not in found and fact.subject not in found.values():
+                found.setdefault(fact.subject, fact.object)
+        met = {each.name for each in cast if each.first_chapter <= self.position}
+        return {mask: name for mask, name in found.items() if {mask, name} <= met and name not in found}
+
+    @cached_property
     def shown_names(self) -> dict[str, str]:
         """What each character met so far is called here, by their name in the tables."""
         met = (each for each in self.story.cast if each.first_chapter <= self.position)
-        return {each.name: self.story.names.of(each, self.position) for each in met}
+        names = {each.name: self.story.names.of(each, self.position) for each in met}
+        return names | {mask: names[name] for mask, name in self.unmasked.items()}
+
+    def identities(self, name: str) -> set[str]:
+        """Someone's name in the tables, with those that have proved to be theirs."""
+        return {name, *(mask for mask, owner in self.unmasked.items() if owner == name)}
 
     @cached_property
     def cast(self) -> list[Character]:
-        lines = Counter(line.speaker for line in self.story.lines if line.chapter <= self.position)
+        speakers = (line.speaker or "" for line in self.story.lines if line.chapter <= self.position)
+        lines = Counter(self.unmasked.get(name, name) for name in speakers)
+        aliases: dict[str, dict[str, Alias]] = defaultdict(dict)
+        for each in self.story.cast:
+            for alias in (alias for alias in each.aliases if alias.first_chapter <= self.position):
+                aliases[self.unmasked.get(each.name, each.name)].setdefault(alias.text, alias)
         met = [
             each.model_copy(
                 update={
                     "name": self.shown_names[each.name],
-                    "aliases": [alias for alias in each.aliases if alias.first_chapter <= self.position],
+                    "aliases": list(aliases[each.name].values()),
                     "lines": lines[each.name],
                     "narrates": (told := [chapter for chapter in each.narrates if chapter <= self.position]),
                     "is_narrator": bool(told),
                     "former_ids": [],
+                    "same_as": None,
+                    "same_from": None,
                 }
             )
             for each in self.story.cast
-            if each.name in self.shown_names
+            if each.name in self.shown_names and each.name not in self.unmasked
         ]
         return sorted(met, key=lambda each: -each.lines)
 
@@ -142,9 +173,10 @@ class View:
         """With names as in the tables, outside the notes' own words."""
         return [row for row in self.story.notes if row.chapter <= self.position]
 
-    def notes_known_to(self, name: str) -> list[tuple[Scene, Note]]:
+    def notes_known_to(self, name: str | None) -> list[tuple[Scene, Note]]:
+        """None stands for the reader, who knows them all."""
         found = ((self.scenes[row.scene], note) for row in self.notes for note in row.notes)
-        return [(scene, note) for scene, note in found if note.is_known(scene, name)]
+        return [(scene, note) for scene, note in found if name is None or note.is_known(scene, name)]
 
     def mentioned(self, text: str) -> list[Character]:
         """Those met so far whom a text names, in its order."""
@@ -242,14 +274,19 @@ class View:
 
     def _without_aliases(self, people: list[Relationship]) -> list[Relationship]:
         """Once a name has proved to be someone's disguise, the two are one."""
-        by_name = {each.name: each for each in people}
-        for fact in (each for each in self.facts if each.kind == "relation" and each.relation == "alias"):
-            alias, name = (self.shown_names.get(each, "") for each in (fact.subject, fact.object))
-            if alias in by_name and name in by_name:
-                person = by_name[name]
-                text = f"{alias} is {name}. {person.description or ''}".strip()
-                by_name[name] = person.model_copy(
-                    update={"description": text, "evidence": [*fact.evidence, *person.evidence]}
+        cast = {each.character_id: each for each in self.story.cast}
+        kept = {cast[each.character_id].name: each for each in people}
+        for mask, name in self.unmasked.items():
+            if mask in kept and name in kept:
+                alias, person = (
+                    self.story.names.of(cast[kept.pop(mask).character_id], self.position),
+                    kept[name],
                 )
-                del by_name[alias]
-        return list(by_name.values())
+                proof = (
+                    e for f in self.facts if (f.subject, f.relation) == (mask, "alias") for e in f.evidence
+                )
+                text = f"{alias} is {person.name}. {person.description or ''}".strip()
+                kept[name] = person.model_copy(
+                    update={"description": text, "evidence": [*proof, *person.evidence]}
+                )
+        return list(kept.values())

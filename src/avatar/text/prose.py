@@ -101,6 +101,11 @@ def fold(text: str) -> str:
     return " ".join(words(unicodedata.normalize("NFC", letters)))
 
 
+def holds_words(text: str, wanted: str) -> bool:
+    """Whether these whole words are in a text, whatever their case and punctuation."""
+    return bool(fold(wanted)) and f" {fold(wanted)} " in f" {fold(text)} "
+
+
 def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", fold(text).replace("'", ""))[:60].strip("-")
 

@@ -1,5 +1,6 @@
 """The Chat page."""
 
+from collections.abc import Iterable
 from contextlib import closing
 
 import streamlit as st
@@ -46,7 +47,7 @@ def _conversation(place: Place, persona: Persona, message: str | None) -> None:
             text += place.view.how_far_read
             notice(text, title="Begin the conversation")
     if (history or message) and st.button("New conversation", icon=":material/refresh:", type="tertiary"):
-        with place.site.speaking(persona):
+        with place.site.using_model(persona):
             persona.new_conversation()
         st.rerun()
 
@@ -58,19 +59,25 @@ def _turn(place: Place, name: str, turn: Turn) -> None:
     show("why", why=why, headings=headings(place.view))
 
 
+def show_as_it_comes(name: str, pieces: Iterable[str]) -> None:
+    reply = ""
+    with st.empty():
+        show("message", name=name, text="")
+        try:
+            for piece in pieces:
+                reply += piece
+                show("message", name=name, text=reply)
+        finally:
+            if not reply:
+                st.empty()
+
+
 def _answer(place: Place, persona: Persona, message: str) -> None:
     show("message", name=None, text=message)
-    name, reply, site = persona.name, "", place.site
-    with errors_shown(place.view), site.speaking(persona):
-        with st.empty(), closing(persona.stream(message)) as pieces:
-            show("message", name=name, text="")
-            try:
-                for piece in pieces:
-                    reply += piece
-                    show("message", name=name, text=reply)
-            finally:
-                if not reply:
-                    st.empty()
+    site = place.site
+    with errors_shown(place.view), site.using_model(persona):
+        with closing(persona.stream(message)) as pieces:
+            show_as_it_comes(persona.name, pieces)
         if why := Controls(persona).why():
             show("why", why=why, headings=headings(place.view))
         if site.model and site.model.english_only and why and why.language != ENGLISH:

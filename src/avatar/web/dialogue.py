@@ -8,7 +8,8 @@ from avatar.schemas.dialogue import CONFIDENT, Line
 from avatar.story.excerpts import headings
 from avatar.story.social_graph import spoken_lines
 from avatar.story.view import View
-from avatar.web.correcting import correct_cast
+from avatar.story.whos_who import whos_who
+from avatar.web.correcting import correct_book
 from avatar.web.parts import errors_shown, notice, pick, show
 from avatar.web.place import Place
 
@@ -24,11 +25,11 @@ def dialogue_page(place: Place) -> None:
         return
     lines, cast = st.columns([5, 2], gap="large")
     with lines:
+        with errors_shown(view):
+            correct_book(place)
         _table(_filtered(view))
     with cast:
-        with errors_shown(view):
-            correct_cast(place)
-        show("cast", cast=view.cast)
+        show("cast", cast=[(each, whos_who(view, each).description) for each in view.cast])
 
 
 def _filtered(view: View) -> list[Line]:
@@ -42,7 +43,8 @@ def _filtered(view: View) -> list[Line]:
         chapter = pick("Chapter", chapters, f"chapter-{view.story.files.id}")
     confidence = third.slider("Confidence", 0.0, 1.0, (0.0, 1.0), step=0.05)
     only = [] if speaker == ANYONE else [None if speaker == UNKNOWN else speaker]
-    return spoken_lines(view, speakers=only, chapter=chapter or None, confidence=confidence)
+    lines = spoken_lines(view, speakers=only, chapter=chapter or None, confidence=confidence)
+    return lines if st.toggle("In story order") else sorted(lines, key=lambda line: line.confidence)
 
 
 def _table(lines: list[Line]) -> None:

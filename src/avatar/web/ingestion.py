@@ -11,7 +11,6 @@ from avatar.files import replace_file
 from avatar.flows.sources import resolve
 from avatar.schemas.manifest import STAGES, Stage
 from avatar.store.book import BookFiles, digest
-from avatar.store.corrections import Addition
 from avatar.store.workspace import Workspace
 from avatar.text.prose import slug
 
@@ -31,7 +30,6 @@ class Ingestion:
         self.workspace, self.character_id = workspace, character_id
         self.source, self._book_id = resolve(workspace, source, None)
         self.stages = STAGES[: STAGES.index(until) + 1]
-        self.correction: Addition | None = None  # the one that this run applies
         self.log: list[str] = []
         self.stopped = False
         options = {"until": until, "llm": llm, "character": character_id, "through": through}

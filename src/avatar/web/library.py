@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 import avatar.sample
+from avatar.flows.editing import make_series
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
 from avatar.web.ingestion import keep_upload
@@ -29,6 +30,22 @@ def library_page(site: Site, opens_at: st.Page | None) -> None:
         if source := _ask_source(site):
             site.ingest(source)
             st.rerun()
+    with adding, errors_shown():
+        _ask_series(site)
+
+
+def _ask_series(site: Site) -> None:
+    books = [each.id for each in site.workspace.readable_books() if not each.manifest.parts]
+    if len(books) < 2:
+        return
+    st.html("<h2>Make a series</h2>")
+    with st.form("series"):
+        name, chosen = st.text_input("Its name"), st.multiselect("Its books, in reading order", books)
+        is_given = st.form_submit_button("Make the series", disabled=site.is_ingesting)
+    if is_given:
+        with st.spinner("Joining the books"):
+            make_series(site.workspace, name.strip(), chosen)
+        st.rerun()
 
 
 def _book(site: Site, files: BookFiles, opens_at: st.Page | None) -> None:
@@ -50,7 +67,7 @@ def _book(site: Site, files: BookFiles, opens_at: st.Page | None) -> None:
 def _ask_source(site: Site) -> str | None:
     with st.form("source"):
         typed = st.text_input("Gutenberg number, URL or path", placeholder="1661").strip()
-        upload = st.file_uploader("Or a text, HTML or EPUB file")
+        upload = st.file_uploader("Or a text, HTML, EPUB, DOCX or PDF file")
         show("aside", text=f"Whoever speaks most is profiled first. Model: {site.model_name}")
         with st.container(horizontal=True):
             given = st.form_submit_button("Read the book", type="primary", disabled=site.is_ingesting)

@@ -83,8 +83,18 @@ def pick_place(site: Site, book: OpenBook) -> Place | None:
 
 def _slider(book: OpenBook, saved: int) -> int:
     """Its labels are numbers, because a heading can give away what is to come."""
-    key = f"position-{book.story.files.id}-{book.story.end}"
-    return st.slider("Chapters read", 0, book.story.end, saved, key=key, persist_state="session")
+    st.session_state.setdefault(_slider_key(book), saved)
+    return st.slider("Chapters read", 0, book.story.end, key=_slider_key(book), persist_state="session")
+
+
+def _slider_key(book: OpenBook) -> str:
+    return f"position-{book.story.files.id}-{book.story.end}"
+
+
+def save_progress(book: OpenBook, position: int) -> None:
+    """Someone who reads a chapter again keeps the progress that they had."""
+    book.bookmark.save(max(position, book.bookmark.saved or 0))
+    st.session_state[_slider_key(book)] = position
 
 
 def _ask_progress(book: OpenBook) -> None:

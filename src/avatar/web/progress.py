@@ -51,9 +51,6 @@ def _outcome(site: Site, run: Ingestion) -> None:
     elif run.stopped:
         notice("What was finished is kept, and the next run goes on from there.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        if run.failure and run.correction and st.button("Take the correction back", type="primary"):
-            run.correction.take_back()
-            _close(site)
         if st.button("Close"):
             if run.book:
                 st.session_state[BOOK] = run.book.id

@@ -1,4 +1,4 @@
-"""Plutchik's wheel for one character, with a bar for the fading of each emotion."""
+"""One character's feelings: Plutchik's wheel with a bar for each, or Russell's circumplex."""
 
 import streamlit as st
 
@@ -13,6 +13,10 @@ REFRESH = 2  # seconds
 def live_ring(mood: Mood) -> None:
     with errors_shown():
         levels = mood.levels()
+        if mood.is_circumplex:
+            now, rest = mood.shown(levels), mood.shown(mood.baseline)
+            show_drawing("circumplex", now=now, rest=rest, mood=mood, phrase=emotion.phrase(levels))
+            return
         later = emotion.decayed(levels, mood.baseline, 1 / mood.half_life)
         show_drawing("ring", levels=levels, later=later, mood=mood, phrase=emotion.phrase(levels))
 

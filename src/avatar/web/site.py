@@ -53,8 +53,8 @@ class Site:
         return Persona(book.bookmark, character_id, self.model, position)
 
     @contextmanager
-    def speaking(self, persona: Persona) -> Iterator[None]:
-        """All personas share one model, so they take turns with it."""
+    def using_model(self, persona: Persona | None = None) -> Iterator[None]:
+        """All pages share one model, so they take turns with it."""
         with self._model_in_use:
             if self._last_speaker:
                 self._last_speaker.wait()

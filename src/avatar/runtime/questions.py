@@ -1,0 +1,73 @@
+"""Answers a reader's question about the book so far, in no one's voice."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from avatar.llm.base import Backend
+from avatar.runtime.guard import Guard
+from avatar.runtime.notices import notices_in
+from avatar.runtime.prompt import passage_words
+from avatar.runtime.record import TurnRecord
+from avatar.runtime.translation import read_language, translate
+from avatar.runtime.understand import LONGEST_QUERY, intent_of
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.model import Message, Question
+from avatar.schemas.story import Evidence
+from avatar.store.search import Search
+from avatar.story.retrieval import Retriever
+from avatar.story.spoilers import later_answer
+from avatar.story.view import View
+from avatar.templates import render
+from avatar.text.language import ENGLISH, detect_language
+from avatar.text.prose import tidy_message
+
+LEAST_WORDS = 380  # of passages; there is no persona or history to leave room for
+LEAST_TOLD = 0.5
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str  # the model's words; empty if the book has not told
+    sources: list[Evidence]
+    notice: str = ""  # Avatar's own words
+
+
+class Reply(BaseModel):
+    answer: str
+
+
+def answer_question(view: View, question: str, model: Backend | None, language: str | None = None) -> Answer:
+    question = tidy_message(question)
+    if not question or len(question) > 4 * LONGEST_QUERY:
+        raise AvatarError(f"Give a question of up to {4 * LONGEST_QUERY:,} characters.")
+    if model is None:
+        raise AvatarError("An answer needs a model, and --llm is none. `avatar search` needs none.")
+    model.check()
+    model.start_loading()
+    asked_in = detect_language(question)
+    record = TurnRecord(message=question, language=read_language(language) or asked_in)
+    notices, search = notices_in(record.language), Search(view.story.files)
+    intent = intent_of(question, foreign=asked_in != ENGLISH)
+    if intent == "distress":
+        return Answer("", [], notices["distress"])
+    query = question if asked_in == ENGLISH else translate(model, [question], ENGLISH)[0]
+    words = max(LEAST_WORDS, passage_words(model))
+    passages = Retriever(view, search, None).find(query, words, view.mentioned(query)[:2])
+    if view.position < view.story.end:
+        recalled = " ".join(each.shown for each in passages)
+        record.later_words = later_answer(view, search, query, recalled, is_of_future=False)
+    context = render(__file__, "passages", passages=passages, question=query)
+    told = Question(render(__file__, "is_told"), ("Yes", "No"))
+    if passages and model.choose(context, [told])[0][0] >= LEAST_TOLD:
+        # It is written in English, the one language in which later events can be checked.
+        record.prompt = [Message("user", f"{context}\n\n{render(__file__, 'answer')}")]
+        written = model.fill(record.prompt, Reply, max_tokens=160).answer
+        guard = Guard(view, search, "", off=["voice"])
+        text = "".join(guard.checked([written], record.model_copy(update={"language": ENGLISH}))).strip()
+        if text:
+            return Answer(
+                text if record.language == ENGLISH else translate(model, [text], record.language)[0],
+                [each.source for each in passages],
+            )
+    return Answer("", [], notices["not_told"])

@@ -1,0 +1,50 @@
+"""Puts Avatar's English into the reader's language. The model sees nothing but the words to translate."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from avatar.llm.base import Backend
+from avatar.llm.cache import CachedModel
+from avatar.llm.select import select_model
+from avatar.schemas.errors import AvatarError, UnusableAnswerError
+from avatar.schemas.model import LanguageModel, Message, Request
+from avatar.store.book import BookFiles
+from avatar.templates import render
+from avatar.text.language import ENGLISH, LANGUAGES
+
+
+class Translation(BaseModel):
+    translation: str
+
+
+def read_language(given: str | None) -> str | None:
+    """From a name or a code, such as Korean or ko."""
+    known = LANGUAGES | {name.lower(): name for name in LANGUAGES.values()} | {"한국어": "Korean"}
+    if given and given.strip().lower() not in known:
+        raise AvatarError(
+            f"Avatar knows no language {given!r}. Give one of: {', '.join(LANGUAGES.values())}."
+        )
+    return known[given.strip().lower()] if given else None
+
+
+def translate(model: LanguageModel, texts: Sequence[str], language: str) -> list[str]:
+    system = Message("system", render(__file__, "translate", language=language))
+    requests = [Request([system, Message("user", text)], Translation, 40 + len(text)) for text in texts]
+    answers = {number: each.translation.strip() for number, each in model.fill_each(requests) if each}
+    if len(answers) < len(texts) or not all(answers.values()):
+        raise UnusableAnswerError(f"{model.name} gave no translation. Try again, or pick another with --llm.")
+    return [answers[number] for number in range(len(texts))]
+
+
+def in_language(
+    files: BookFiles, texts: Sequence[str], language: str | None, llm: str | Backend | None
+) -> list[str]:
+    """Translations are kept with the book, so a model is loaded only for what is new."""
+    language = read_language(language)
+    if not language or language == ENGLISH:
+        return list(texts)
+    model = llm if isinstance(llm, Backend) else select_model(llm)
+    if model is None or model.english_only:
+        raise AvatarError(f"{language} needs a model that writes it. Use --llm local, or name another.")
+    return translate(CachedModel(model, files.answers), texts, language)
