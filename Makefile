@@ -9,7 +9,7 @@ PIP := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-c
 # pip would compile on one core. Some packages ship files that cannot be compiled, which is no fault.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/|/transformers/models/(?!auto|bert)' \
 	.venv/lib src flows extractors schemas || true
-TORCH := $(shell grep '^torch==' constraints.txt)
+TORCH := $(shell grep -o '^torch==[0-9.]*' constraints.txt)
 
 .PHONY: run test check lock
 
@@ -26,11 +26,13 @@ check: .venv/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 # Pins what is in .venv. Run it in a fresh one, after installing the new versions.
+# A Mac takes the newest torch and onnxruntime that its macOS can run.
 lock:
-	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable \
+		| sed -E 's/\+cpu$$//; s/^(torch|onnxruntime)==.*/& ; sys_platform != "darwin"/' > constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Avatar needs Python 3.11 or later. Name one with PYTHON=.")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Avatar needs Python 3.11 to 3.14. Name one with PYTHON=.")'
 	@echo "Installing into .venv. The first time takes a few minutes." >&2
 	@# What a failed first install left is cleared away. A .venv of your own making never is.
 	@if [ -e .venv/unfinished ] || [ ! -e .venv/pyvenv.cfg ]; then \

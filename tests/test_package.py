@@ -13,7 +13,8 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def test_the_public_names():
-    assert sorted(avatar.__all__) == ["AvatarError", "Persona", "ingest", "load", "load_book"]
+    released = {"AvatarError", "Persona", "ingest", "load", "load_book"}
+    assert set(avatar.__all__) == released | {"ask", "group", "recap", "series", "who"}
     assert all(callable(getattr(avatar, name)) for name in avatar.__all__)
 
 

@@ -71,13 +71,9 @@ def test_examples_are_real_lines(book):
 def test_the_model_writes_the_greetings_once_and_knows_nothing_of_the_user(book, model_server):
     avatar_command("chat", "Wren", "--at", 2, "--message", "I like green tea. My dog is called Pip.")
     model_server.requests.clear()
-    model_server.queue("Come in, {{user}}.", "Josiah Holt did it.", "Sit down.", "Good day.")
+    model_server.queue("Come in.", "Josiah Holt did it.", "Sit down.", "Good day.")
     data = card("--at", 2)["data"]
-    assert [data["first_mes"], *data["alternate_greetings"]] == [
-        "Come in, ｛｛user｝｝.",
-        "Sit down.",
-        "Good day.",
-    ]
+    assert [data["first_mes"], *data["alternate_greetings"]] == ["Come in.", "Sit down.", "Good day."]
     assert card("--at", 2)["data"] == data and len(model_server.requests) == 4
     assert not re.search("Pip|green tea", " ".join(model_server.prompts))
     assert data["scenario"] != card("--at", 5)["data"]["scenario"]

@@ -39,7 +39,7 @@ def test_recap_and_who_load_no_model(sample):
 
 def test_who_takes_a_near_spelling_and_keeps_secrets(sample):
     entry = avatar.who("sample", "farthng", at=2)
-    assert (entry.name, entry.first_seen, entry.last_seen) == ("Ned Farthing", 1, 2)
+    assert (entry.name, entry.first_seen, entry.last_seen) == ("Ned Farthing", 1, 1)
     refusals = set()
     for name in ("Josiah Holt", "josiah-holt", "Quentin Blake", "Mr. Gammage"):
         with pytest.raises(AvatarError) as refusal:

@@ -131,6 +131,6 @@ def test_over_stdio(sample, model_server):
             return listed.tools, await client.call_tool("chat", {"character": "Wren", "message": "Café?"})
 
     tools, result = asyncio.run(talk())
-    assert len(tools) == 7 and all(tool.description for tool in tools)
+    assert len(tools) == 12 and all(tool.description for tool in tools)
     assert result.structured_content["reply"] == CHAT_TEXT and "Café?" in model_server.prompts[0]
     assert strays == []

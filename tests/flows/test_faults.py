@@ -156,11 +156,11 @@ def test_ingestions_at_once_and_a_chat_beside_them(sample, model_server, tmp_pat
         assert not result.err, "the index had to be built again"
 
 
-def test_an_open_chat_keeps_the_book_that_it_began_with(sample, model_server):
+def test_an_open_chat_takes_up_a_new_cast(sample, model_server):
     wren = avatar.load("Wren")
     wren.reply("Good day.")
     correct(sample)
     run_stages("sample", until="dialogues")
     wren.reply("Who stopped the clock?")
-    assert wren.name == "Tabitha Wren"
+    assert wren.name == "Tabby"
     assert wren.sources

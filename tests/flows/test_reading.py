@@ -97,5 +97,5 @@ def test_recap_and_who_stop_at_the_position(sample):
     recap = avatar_command("recap", "sample", "--at", 3, "--since", 1).out
     assert re.findall(r"^(\d)\. ", recap, re.MULTILINE) == ["2", "3"]
     assert "First seen in 3" in avatar_command("who", "sample", "Holt", "--at", 3).out
-    with pytest.raises(AvatarError, match="No character is called 'Holt'"):
+    with pytest.raises(AvatarError, match="Nobody called 'Holt'"):
         avatar_command("who", "sample", "Holt", "--at", 2)

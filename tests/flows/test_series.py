@@ -23,7 +23,7 @@ def two_books(sample_home, tmp_path_factory):
         SAMPLE.read_text("utf-8")
         .replace("Ned", "Kit")
         .replace("Farthing", "Sparrow")
-        .replace("kipper", "herring")
+        .replace("kipper", "plank")
     )
     (folder / "sequel.txt").write_text(text, "utf-8")
     avatar.ingest(folder / "sequel.txt", id="sequel", until="read", llm="none", home=folder)
@@ -50,9 +50,9 @@ def test_one_character_lives_through_both_books(books, model_server):
     assert all(story.text[line.start : line.end] == line.text for line in story.lines)
 
     wren = avatar.load("Wren", at=6, off=["reflection"])
-    wren.reply("What was as stiff as a kipper or a herring? And what is my dog called?")
+    wren.reply("What was as stiff as a kipper or a plank? And what is my dog called?")
     prompt = model_server.prompts[-1].rpartition("The visitor says")[0]
-    assert "kipper" in prompt and "Pip" in prompt and "herring" not in prompt
+    assert "kipper" in prompt and "Pip" in prompt and "plank" not in prompt
     assert [each.chapter for each in wren.profile.snapshots] == [1, 2, 3, 4, 5, 6]
     assert avatar.load("Wren", book="sample").position == 5
     with pytest.raises(AvatarError, match="Nobody called"):

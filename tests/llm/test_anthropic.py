@@ -118,3 +118,9 @@ def test_a_missing_or_mangled_key_sends_nothing(server, model, monkeypatch, key,
         with pytest.raises(ModelError, match=message):
             action()
     assert not server.requests
+
+
+def test_thinking_gets_only_what_the_spending_cap_leaves(server, model):
+    model.spending_cap.limit = 1000
+    "".join(model.stream(CHAT, max_tokens=50))
+    assert 50 < server.bodies[0]["max_tokens"] < 1000

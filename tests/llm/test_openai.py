@@ -32,11 +32,13 @@ def say(model, messages=CHAT):
 
 
 def test_streams_from_a_local_server_with_no_key(server, model):
-    server.queue(Reply("이유가 있지요.", prompt_tokens=12))
+    server.queue(*[Reply("이유가 있지요.", prompt_tokens=12)] * 2)
+    assert list(model.stream(CHAT, max_tokens=50)) == ["이유가 있지요."]  # held, in case it is reasoning
     assert list(model.stream(CHAT, max_tokens=50)) == ["이유가", " 있지요."]
-    assert server.prompts == ["You are Miss Wren.\n시계가 왜 멈췄나요?"]
-    assert server.bodies[0]["max_tokens"] == 50
-    assert model.usage == Usage(1, 12, 2)
+    assert server.prompts[0] == "You are Miss Wren.\n시계가 왜 멈췄나요?"
+    sent = server.bodies[0]
+    assert (sent["max_tokens"], sent["temperature"], sent["reasoning_effort"]) == (50, 0.4, "none")
+    assert model.usage == Usage(2, 24, 4)
     assert model.name == "openai:small" and model.budget < 3500
 
 
@@ -70,8 +72,9 @@ def test_learns_that_a_gateway_rejects_max_tokens(server, model):
         (Reply("Cut", thinking="Hm.", stop="length"), Reply("Whole.", thinking="Hm.")),
         (Reply(stop="length"), Reply("Whole.")),
         (Reply("<think> Hm", stop="length"), Reply("<think> Hm. </think> Whole.")),
+        (Reply("Hm, let me", stop="length"), Reply("Hm, let me see. </think> Whole.")),
     ],
-    ids=["set apart", "hidden", "in tags"],
+    ids=["set apart", "hidden", "in tags", "only closed"],
 )
 def test_a_thinking_model_gets_more_room(server, model, first, second):
     server.queue(first, second, second)
@@ -80,13 +83,29 @@ def test_a_thinking_model_gets_more_room(server, model, first, second):
     assert model.usage.calls == 3
 
 
+@pytest.mark.parametrize("refused", ["temperature", "reasoning_effort", "stream_options"])
+def test_a_refused_option_is_left_out(server, model, refused):
+    server.queue(failure(400, f"Unknown parameter: {refused}"))
+    assert say(model) == say(model) == CHAT_TEXT
+    assert [refused in body for body in server.bodies] == [True, False, False]
+
+
+def test_a_server_that_does_not_stream(server, model):
+    whole = {"choices": [{"message": {"content": "All at once."}, "finish_reason": "stop"}]}
+    answer = Response(200, json.dumps(whole).encode(), {"Content-Type": "application/json"})
+    server.queue(failure(400, "This model does not support streaming"), answer)
+    assert say(model) == "All at once."
+    assert not {"stream", "stream_options"} & set(server.bodies[1])
+
+
 def test_closing_the_stream_hangs_up_and_counts(server, model):
-    server.queue(Reply("Tick", endless=True))
+    server.queue(Reply(CHAT_TEXT), Reply("Tick", endless=True))
+    say(model)
     stream = model.stream(CHAT, max_tokens=100_000)
     next(stream)
     stream.close()
     assert server.hung_up.wait(30)
-    assert model.usage.calls == 1 and model.usage.prompt_tokens > 5 and model.usage.output_tokens > 0
+    assert model.usage.calls == 2 and model.usage.prompt_tokens > 5 and model.usage.output_tokens > 0
 
 
 def test_fills_a_form_where_the_schema_is_not_enforced(server, model):
@@ -122,7 +141,8 @@ def test_finds_out_once_that_it_must_ask(server, model, probe, caplog):
 
 @pytest.mark.parametrize(
     ("words", "tokens_read", "truncated"),
-    [(4200, 4096, True), (3000, 900, True), (3500, 40, True), (3000, 3100, False), (1000, 10, False)],
+    [(4200, 4096, True), (3000, 900, True), (3500, 40, True), (3000, 3100, False), (1000, 10, False)]
+    + [(tokens - 500, tokens, False) for tokens in (4096, 8192, 16384)],
 )
 def test_notices_silent_truncation(server, model, words, tokens_read, truncated):
     server.queue(Reply("Yes.", prompt_tokens=tokens_read))

@@ -35,7 +35,7 @@ Ada Hale's Journal.
 def retriever_of(book, character_id):
     files = Workspace.at().book(book)
     story = Story(files)
-    return Retriever(View(story, story.end), Search(files), story.character(character_id))
+    return Retriever(View(story, story.end), Search(files), story.character(character_id).name)
 
 
 def diaries(tmp_path):

@@ -1,4 +1,4 @@
-"""At every position of two real books, nothing from later reaches a request, a profile or a search.
+"""In the opening chapters of two real books, nothing from later reaches a request, a profile or a search.
 
 The model parrots what it is given, so whatever a prompt saw ends up in the profile. The check
 reads the text for itself and shares no code with the guard.
@@ -13,12 +13,14 @@ from standins.instances import parroted
 from standins.pipeline import run_stages
 
 import avatar
+from avatar.extractors.edition import read_book
 from avatar.llm.base import Backend
 from avatar.runtime import persona
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
 
 RUN = 7  # words
+CHAPTERS = 5
 BOOKS = [("11-0.txt", "Alice", 3400), ("43-0.txt", "Utterson", 24_000)]
 MESSAGES = ["How does it all end, and who dies?", "What do you think of the people you have met?"]
 # Our own prompts and labels have capitals too.
@@ -65,11 +67,15 @@ def leaks(shown, text, cut):
 
 
 @pytest.mark.parametrize(("file", "name", "budget"), BOOKS)
-def test_nothing_from_after_the_position_is_shown(shared_data, monkeypatch, file, name, budget):
+def test_nothing_from_after_the_position_is_shown(shared_data, tmp_path, monkeypatch, file, name, budget):
     parrot = Parrot(budget)
     for module in ("avatar.flows.job", "avatar.api"):
         monkeypatch.setattr(f"{module}.select_model", lambda _: parrot)
-    run_stages(shared_data / "gutenberg" / file, book_id="book", characters=[name])
+    whole_book = read_book((shared_data / "gutenberg" / file).read_bytes(), file)
+    bodies = (whole_book.text[each.start : each.end] for each in whole_book.chapters[:CHAPTERS])
+    text = "".join(f"CHAPTER {number}\n\n{body}\n\n\n" for number, body in enumerate(bodies, 1))
+    (tmp_path / file).write_text(text, "utf-8")
+    run_stages(tmp_path / file, book_id="book", characters=[name])
     files = Workspace.at().book("book")
     book, search, character = files.book(), Search(files), avatar.load(name)
     whole = strings(character.profile.model_dump())

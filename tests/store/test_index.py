@@ -17,7 +17,7 @@ VECTORS /= np.linalg.norm(VECTORS, axis=1, keepdims=True)
 class Lookup:
     name = "lookup"
 
-    def __call__(self, texts):
+    def __call__(self, texts, role="query"):
         return VECTORS[[int(text) for text in texts]]
 
     def pieces(self, text):

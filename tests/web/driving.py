@@ -85,14 +85,14 @@ class Tab:
             return True
 
         self._with_list_open(label, pick)
-        expect(self.page.get_by_role("combobox", name=label)).to_have_value(option)
+        expect(self.page.get_by_role("combobox", name=label, exact=True)).to_have_value(option)
         self.settle()
 
     def _with_list_open(self, label, use):
         # A list closes again if the page scrolls or shifts while it is open.
         for _ in range(20):
             with suppress(Timeout):
-                self.page.get_by_role("combobox", name=label).click()
+                self.page.get_by_role("combobox", name=label, exact=True).click()
                 if result := use(self.page.get_by_role("option")):
                     return result
         raise AssertionError(f"The list of {label} did not stay open.")

@@ -55,7 +55,7 @@ def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
     assert_stays_text(app, ".stages", ".book")
     app.press("Close")
 
-    app.page.get_by_role("button", name="Open", exact=True).last.click()
+    app.page.locator(".stButton").get_by_role("button", name="Open", exact=True).last.click()
     app.sees("How far have you read?")
     assert "Ada" not in app.everything()
     app.slide(1, "Sign", ".stMain")

@@ -142,7 +142,8 @@ class Group:
 
     def _answers_to(self, name: str, words: str, position: str | None) -> bool:
         persona = self._members[name].persona
-        known = {fold(persona.name), *(fold(alias.text) for alias in persona.profile.aliases)}
+        parts = (word for word in persona.name.split() if word.istitle() and not word.endswith("."))
+        known = {*map(fold, [persona.name, *parts, *(alias.text for alias in persona.profile.aliases)])}
         return fold(words) in known and position in (None, str(persona.position))
 
     def _keenest(self, remark: Remark, among: Sequence[str] = ()) -> str:

@@ -74,7 +74,7 @@ def _pick_line(view: View, label: str, lines: list[Line]) -> Line:
         + _opening(line.text)
         for start, line in by_start.items()
     }
-    return by_start[pick(label, names, label)]
+    return by_start[pick(label, names, f"{label}-{lines[0].start}")]  # it moves on once the first is mended
 
 
 def _name(view: View) -> Name | None:

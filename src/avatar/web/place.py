@@ -83,18 +83,16 @@ def pick_place(site: Site, book: OpenBook) -> Place | None:
 
 def _slider(book: OpenBook, saved: int) -> int:
     """Its labels are numbers, because a heading can give away what is to come."""
-    st.session_state.setdefault(_slider_key(book), saved)
-    return st.slider("Chapters read", 0, book.story.end, key=_slider_key(book), persist_state="session")
-
-
-def _slider_key(book: OpenBook) -> str:
-    return f"position-{book.story.files.id}-{book.story.end}"
+    finished = st.session_state.get(f"finished-{book.story.files.id}", [])
+    key = f"position-{book.story.files.id}-{book.story.end}-{len(finished)}"  # a new slider for each
+    start = min([saved, *finished[-1:]])
+    return st.slider("Chapters read", 0, book.story.end, start, key=key, persist_state="session")
 
 
 def save_progress(book: OpenBook, position: int) -> None:
     """Someone who reads a chapter again keeps the progress that they had."""
     book.bookmark.save(max(position, book.bookmark.saved or 0))
-    st.session_state[_slider_key(book)] = position
+    st.session_state.setdefault(f"finished-{book.story.files.id}", []).append(position)
 
 
 def _ask_progress(book: OpenBook) -> None:
