@@ -41,21 +41,21 @@ def timed(command: list[object], home: str) -> tuple[float, float]:
     return time.perf_counter() - began, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
-def ingested(books: list[Path]) -> tuple[float, float]:
+def ingested(books: list[Path], *options: str) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as home:
-        return timed([*AVATAR, "ingest", *books, "--until", "index"], home)
+        return timed([*AVATAR, "ingest", *books, "--until", "index", *options], home)
 
 
-def beside_the_script(names: list[str]) -> None:
+def beside_the_script(names: list[str], embedders: list[str]) -> None:
     books = [BOOKS / name for name in names]
     with tempfile.TemporaryDirectory() as folder:
         theirs, _ = timed(
             [sys.executable, Path(__file__).with_name("plain_script.py"), folder, *books], folder
         )
-    ours, _ = ingested(books)
-    print(
-        f"{len(books)} books: Avatar {ours:.1f} s, script {theirs:.1f} s; {theirs / ours:.2f} times as fast"
-    )
+    print(f"{len(books)} books: the script takes {theirs:.1f} s")
+    for name in ["", *embedders]:
+        ours, _ = ingested(books, "--embedding-model", name)
+        print(f"  Avatar with {name or 'the default'}: {ours:.1f} s, {theirs / ours:.2f} times as fast")
 
 
 def tenfold() -> None:
@@ -77,11 +77,18 @@ def waits() -> None:
         ingest = [*AVATAR, "ingest", BOOKS / SIX[0], "--llm", "none"]
         timed(ingest, home)
         python = min(timed([sys.executable, "-c", "pass"], home)[0] for _ in range(3))
-        cases = {"--help": [*AVATAR, "--help"], "nothing to do": ingest}
+        cases = {
+            "--help": [*AVATAR, "--help"],
+            "nothing to do": ingest,
+            "who": [*AVATAR, "who", "adventures", "Watsen"],
+        }
         times = {name: min(timed(command, home)[0] for _ in range(3)) for name, command in cases.items()}
+        times["a small book's dialogues"] = timed(
+            [*AVATAR, "ingest", "sample", "--until", "dialogues"], home
+        )[0]
         screen, terminal = pty.openpty()
         settings, began, shown = {**os.environ, "AVATAR_HOME": home}, time.perf_counter(), b""
-        chat = [*AVATAR, "chat", "--at", "12", "--llm", "local"]
+        chat = [*AVATAR, "chat", "Holmes", "--at", "12", "--llm", "local"]
         with subprocess.Popen(
             chat, env=settings, stdin=terminal, stdout=terminal, stderr=terminal
         ) as process:
@@ -95,8 +102,8 @@ def waits() -> None:
 
 
 CASES = {
-    "one": lambda: beside_the_script(SIX[:1]),
-    "six": lambda: beside_the_script(SIX),
+    "one": lambda: beside_the_script(SIX[:1], arguments.embedding_model),
+    "six": lambda: beside_the_script(SIX, arguments.embedding_model),
     "tenfold": tenfold,
     "waits": waits,
 }
@@ -104,5 +111,7 @@ CASES = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
-    for case in parser.parse_args().cases:
+    parser.add_argument("--embedding-model", action="append", default=[], help="another to time as well")
+    arguments = parser.parse_args()
+    for case in arguments.cases:
         CASES[case]()

@@ -12,6 +12,7 @@ from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.pronouns import INDEFINITE
 from avatar.extractors.dialogue.ranker import Posterior, Ranker
+from avatar.extractors.dialogue.references import NOBODY
 from avatar.extractors.dialogue.silent_narrator import discount_silent_narrator
 from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary
 from avatar.extractors.dialogue.tales import follow_tales
@@ -53,6 +54,9 @@ def _decide(
     turn = story.turns[at]
     speaks: dict[Person, float] = defaultdict(float)
     hears: dict[Person, float] = defaultdict(float)
+    tagged = turn.tag.subject.person if _method(turn) == "described tag" and turn.tag else NOBODY
+    if tagged != NOBODY and story.people[tagged].kept and tagged in table.slots[at]:
+        speaks[story.people[tagged]] = 1  # the description is their name
     for number, slot in table.slots[at].items():
         person = story.people[number]
         person = heirs.get((person, story.tokens.chapter(turn.first)), person)
@@ -64,7 +68,7 @@ def _decide(
         return Attribution(None, [], 0.0, "unknown")
     likeliest = sorted((person for person in hears if person is not best), key=lambda person: -hears[person])
     addressees = [p for rank, p in enumerate(likeliest) if hears[p] > (0.5 if rank else 0.2)]
-    return Attribution(best, addressees, _calibrated(speaks[best]), _method(turn))
+    return Attribution(best, addressees, _calibrated(min(speaks[best], 1)), _method(turn))
 
 
 def _calibrated(chance: float) -> float:

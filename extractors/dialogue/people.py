@@ -25,7 +25,7 @@ class Person:
     label: str = ""  # a name that overrides the forms: the user's, or "Narrator"
     found_as: str = ""  # the name before the user's rename
     former_names: list[str] = field(default_factory=list)  # of those whom the user merged in
-    kept: bool = False  # the user named them, so they stay in the cast even without a line
+    kept: bool = False  # somebody in their own right, so they stay in the cast even without a line
     givens: set[str] = field(default_factory=set)
     surnames: set[str] = field(default_factory=set)
     elder: int = 0  # mentions after "old"

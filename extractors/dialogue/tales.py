@@ -1,11 +1,13 @@
 """A long tale that one person tells inside another's story."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
+from avatar.extractors.dialogue.references import NOBODY
 
 if TYPE_CHECKING:
     from avatar.extractors.dialogue.attribution import Attribution
@@ -27,11 +29,17 @@ def follow_tales(story: ParsedBook, attributions: list["Attribution"]) -> None:
     for at, turn in enumerate(story.turns):
         goes_on = at > 0 and run >= 3 * LONG and _length(story, at) >= LONG / 3
         run = _length(story, at) + run * goes_on
-        if not goes_on and (_length(story, at) < LONG or len(turn.quotes) < 3):
+        if declarer := _declarer(story, at):
+            attributions[at] = replace(
+                attributions[at], speaker=declarer, confidence=CONFIDENCE, addressees=[]
+            )
+            run += 3 * LONG
+        elif not goes_on and (_length(story, at) < LONG or len(turn.quotes) < 3):
             continue
         chapter = tokens.chapter(turn.first)
         opens = at > 0 and turn.first == tokens.paragraph_ranges[tokens.paragraph[turn.first]].start
-        if opens and not turn.tag and (before := _teller(story, attributions, at, sizes[chapter], goes_on)):
+        is_open = opens and not (turn.tag or declarer)
+        if is_open and (before := _teller(story, attributions, at, sizes[chapter], goes_on)):
             attributions[at] = replace(
                 before, confidence=max(before.confidence, CONFIDENCE), method="context"
             )
@@ -47,6 +55,17 @@ def follow_tales(story: ParsedBook, attributions: list["Attribution"]) -> None:
 
 def _length(story: ParsedBook, at: int) -> int:
     return story.turns[at].stop - story.turns[at].first
+
+
+def _declarer(story: ParsedBook, at: int) -> Person | None:
+    """The Ada Hale of a paper that opens "I, Ada Hale, ..."."""
+    first, lower = story.turns[at].first, story.tokens.lower
+    start = bisect_left(story.references, first, key=lambda each: each.first)
+    for each in story.references[start : start + 2]:
+        is_declared = lower[each.first - 2 : each.first] == ["i", ","] and lower[each.stop] == ","
+        if each.kind == "name" and each.first - first <= 3 and is_declared and each.person != NOBODY:
+            return story.people[each.person]
+    return None
 
 
 def _teller(

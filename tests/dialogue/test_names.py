@@ -116,3 +116,17 @@ def test_words_that_are_nobody(read):
         "Kitty",
         "Mrs. Finch",
     }
+
+
+def test_a_paper_is_by_the_one_who_declares_it(read):
+    paper = (
+        " ¶ ".join(['"I, Ada Hale, write this.'] + ['"' + "I lay in the cold and I wept. " * 25] * 4) + '"'
+    )
+    dialogue = read(TALK.format("Ada Hale", "Owen") + TALK.format("Hugh", "Owen") * 3, paper)
+    assert set(speakers(dialogue)[8:]) == {"Ada Hale"}
+
+
+def test_one_who_is_called_by_his_trade_is_not_taken_for_a_guest(read):
+    talk = '"Landlord, a bed," said Owen. ¶ "No," said the landlord. ¶ Hugh sat. Hugh smoked. ¶ '
+    dialogue = read(talk * 6 + TALK.format("Hugh", "Owen"))
+    assert speakers(dialogue)[1:12:2] == ["the landlord"] * 6
