@@ -5,6 +5,9 @@ Times are processor time with all the networks, as a user has them.
 """
 
 import argparse
+import ast
+import csv
+import resource
 import sys
 import time
 from collections import Counter
@@ -22,7 +25,7 @@ from avatar.schemas.dialogue import Dialogue
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 import pdnc
 
-LEVELS = (0.94, 0.79, 0.62, 0.5, 0.0)
+LEVELS = (0.9, 0.7, 0.5, 0.0)
 
 
 def judge(folder: Path, text: str, dialogue: Dialogue) -> Counter[str]:
@@ -45,6 +48,32 @@ def judge(folder: Path, text: str, dialogue: Dialogue) -> Counter[str]:
     return counts
 
 
+def judge_cast(folder: Path, text: str, dialogue: Dialogue) -> Counter[str]:
+    """Of the major and intermediate characters, how many are exactly one of ours.
+
+    Ours count as one of theirs if they hold a tenth of the uses of that person's unshared names.
+    """
+
+    def key(name: str) -> frozenset[str]:
+        return frozenset(pdnc.scorer().words(name)) - {"the"}
+
+    with (folder / "character_info.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    names = [{key(each) for each in (row["Main Name"], *ast.literal_eval(row["Aliases"]))} for row in rows]
+    bearers = Counter(name for own in names for name in own)
+    uses = [(key(text[each.start : each.end]), each.character_id) for each in dialogue.mentions]
+    counts: Counter[str] = Counter()
+    taken = set()
+    for row, own in zip(rows, names, strict=True):
+        if row["Category"] != "minor" and not row["Main Name"].startswith("_"):
+            ours = Counter(person for name, person in uses if name in own and bearers[name] == 1)
+            least = min(max(3, ours.total() / 10), max(ours.values(), default=0))
+            found = {person for person, count in ours.items() if count >= least}
+            counts.update({"people": 1, "whole": len(found) == 1 and not found & taken})
+            taken |= found if len(found) == 1 else set()
+    return counts
+
+
 def accuracy() -> None:
     scorer, ranker = pdnc.scorer(), load_ranker()
     scores = {}
@@ -55,10 +84,11 @@ def accuracy() -> None:
             dialogue = build_dialogue(story, attribute(story, replace(ranker, networks=[network])), ())
             spans = [scorer.Span(line.start, line.end, line.speaker) for line in dialogue.lines]
             scores[folder.name] = scorer.score(folder, story.text, spans)[0]
-            counts += judge(folder, story.text, dialogue)
+            counts += judge(folder, story.text, dialogue) + judge_cast(folder, story.text, dialogue)
     scorer.print_table(scorer.report(scores))
     print(f"\nFirst addressee is right: {counts['heard first'] / counts['heard']:.1%}")
     print(f"All addressees are right: {counts['heard exactly'] / counts['heard']:.1%}")
+    print(f"Exactly one character: {counts['whole']} of {counts['people']}")
     print("\nconfidence from  share of lines  mean confidence  accuracy")
     for level in LEVELS:
         lines = max(counts[f"{level}"], 1)
@@ -85,6 +115,7 @@ def speed() -> None:
     print("Seconds for 100,000 words")
     for book in books:
         print(f"  {book.title}: {seconds(book):.1f}")
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB, on Linux")
     shapes = {
         "prose": books[0].text[:200_000],
         "one paragraph": " ".join(books[0].text[:200_000].split()),
