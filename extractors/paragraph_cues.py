@@ -24,6 +24,7 @@ COMING_OR_GOING = any_of("""
     withdrew, departed, took leave, took his leave, took her leave, were alone, left alone, entered the
     room, came in, was shown in, was announced, door opened
 """)
+LOOKING_AT = re.compile(r"(?<!had )\b(?:look|glanc|gaz|star|smil|nodd)(?:ed|ing)(?: \w+){0,3} at $")
 IN_PERSON = any_of("""
     came, went, sat, stood, rose, walked, entered, looked, turned, smiled, laughed, nodded, bowed,
     listened, took, put, ran, followed, joined, approached, watched, read, felt, saw, heard, shook,
@@ -48,7 +49,7 @@ class ParagraphCues:
     addressed: frozenset[str]  # called by name
     narrated: frozenset[str]  # named by the narration
     actors: tuple[str, ...]  # subjects of the narration, in its own time
-    seen: frozenset[str]  # actors who do something that shows they are there
+    seen: frozenset[str]  # those who are looked at, or do something that shows they are there
 
     @property
     def voices(self) -> frozenset[str]:
@@ -96,8 +97,15 @@ def _paragraph(text: str, start: int, end: int, dialogue: Dialogue, names: dict[
         addressed=frozenset(names[each.character_id] for each in mentions if _is_called(text, each)),
         narrated=frozenset(names[each.character_id] for each in mentions if not each.in_speech),
         actors=tuple(names[each.character_id] for each in actors),
-        seen=frozenset(names[each.character_id] for each in actors if IN_PERSON.match(text, each.end + 1)),
+        seen=frozenset(names[each.character_id] for each in actors if IN_PERSON.match(text, each.end + 1))
+        | {names[each.character_id] for each in mentions if _is_looked_at(text, each)},
     )
+
+
+def _is_looked_at(text: str, mention: Mention) -> bool:
+    is_theirs = text[mention.end : mention.end + 1] in ("'", "’")  # it may be their letter
+    looks = LOOKING_AT.search(text, max(0, mention.start - 50), mention.start)
+    return bool(looks) and not (mention.in_speech or is_theirs)
 
 
 def _is_called(text: str, mention: Mention) -> bool:

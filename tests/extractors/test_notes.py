@@ -119,3 +119,9 @@ def test_a_summary_is_written_without_real_names_and_may_not_move_a_deed_to_anot
     assert "Ada" not in model.prompts[-1]
     assert chapter.summary == "Ada has sold the ferry. Owen burned the mill."
     assert dropped["strays from the notes"] == 1
+
+
+def test_someone_who_is_looked_at_is_there():
+    talk = '"Dance," said Ned.\n\nOwen looked for a moment at {}. "No," said Owen.'
+    assert "Ada" in story('"Yes," said Ada.', talk.format("Ada")).scenes[-1].present
+    assert "Ada" not in story('"Yes," said Ada.', talk.format("Ada's letter")).scenes[-1].present

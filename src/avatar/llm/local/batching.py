@@ -14,10 +14,8 @@ def decode_together(
     engine: OnnxEngine, decoders: Iterable[JsonDecoder], room: int
 ) -> Iterator[tuple[int, JsonDecoder]]:
     """Each decoder and its number as it finishes. Its row then goes to the next, of up to `room` tokens."""
-    batch, rows = engine.fork(), [engine.fork() for _ in range(ROWS)]
-    batch.bind(engine.new_caches(ROWS, room + 1))
-    for place, row in enumerate(rows):
-        row.bind([cache[place : place + 1] for cache in batch.caches])
+    batch = engine.on(engine.new_caches(ROWS, room + 1))
+    rows = [engine.on([cache[place : place + 1] for cache in batch.caches]) for place in range(ROWS)]
     waiting = enumerate(decoders)
     busy: dict[OnnxEngine, tuple[int, JsonDecoder]] = {}
     while True:

@@ -80,6 +80,12 @@ class OnnxEngine(Engine):
         pasts = self.session.get_inputs()[3:]
         return [np.zeros((batch, past.shape[1], room, past.shape[3]), np.float32) for past in pasts]
 
+    def on(self, caches: list[Logits]) -> Self:
+        """A fork that uses these buffers. `fork` would first make its own, of 0.7 GB."""
+        twin = copy.copy(self)
+        twin.bind(caches)
+        return twin
+
     def bind(self, caches: list[Logits]) -> None:
         """Start with nothing seen, and keep attention in these buffers."""
         from onnxruntime import OrtValue
