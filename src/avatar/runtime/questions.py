@@ -9,7 +9,7 @@ from avatar.runtime.guard import Guard
 from avatar.runtime.notices import notices_in
 from avatar.runtime.prompt import passage_words
 from avatar.runtime.record import TurnRecord
-from avatar.runtime.translation import read_language, translate
+from avatar.runtime.translation import from_english, read_language, translate
 from avatar.runtime.understand import LONGEST_QUERY, intent_of
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import Message, Question
@@ -24,6 +24,7 @@ from avatar.text.prose import tidy_message
 
 LEAST_WORDS = 380  # of passages; there is no persona or history to leave room for
 LEAST_TOLD = 0.5
+MOST_NAMES = 15
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,16 @@ def answer_question(view: View, question: str, model: Backend | None, language: 
     intent = intent_of(question, foreign=asked_in != ENGLISH)
     if intent == "distress":
         return Answer("", [], notices["distress"])
-    query = question if asked_in == ENGLISH else translate(model, [question], ENGLISH)[0]
+    names = [each.name for each in view.cast[:MOST_NAMES]]
+    query = question if asked_in == ENGLISH else translate(model, [question], ENGLISH, names)[0]
     words = max(LEAST_WORDS, passage_words(model))
     passages = Retriever(view, search, None).find(query, words, view.mentioned(query)[:2])
     if view.position < view.story.end:
         recalled = " ".join(each.shown for each in passages)
         record.later_words = later_answer(view, search, query, recalled, is_of_future=False)
-    context = render(__file__, "passages", passages=passages, question=query)
+    context = render(
+        __file__, "passages", passages=passages, question=" ".join(dict.fromkeys([question, query]))
+    )
     told = Question(render(__file__, "is_told"), ("Yes", "No"))
     if passages and model.choose(context, [told])[0][0] >= LEAST_TOLD:
         # It is written in English, the one language in which later events can be checked.
@@ -66,8 +70,7 @@ def answer_question(view: View, question: str, model: Backend | None, language: 
         guard = Guard(view, search, "", off=["voice"])
         text = "".join(guard.checked([written], record.model_copy(update={"language": ENGLISH}))).strip()
         if text:
-            return Answer(
-                text if record.language == ENGLISH else translate(model, [text], record.language)[0],
-                [each.source for each in passages],
-            )
+            if record.language != ENGLISH:
+                [text] = from_english(model, [text], record.language, view.story.text)
+            return Answer(text, [each.source for each in passages])
     return Answer("", [], notices["not_told"])

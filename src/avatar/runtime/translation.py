@@ -1,6 +1,8 @@
 """Puts Avatar's English into the reader's language. The model sees nothing but the words to translate."""
 
+import re
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 from pydantic import BaseModel
 
@@ -12,6 +14,8 @@ from avatar.schemas.model import LanguageModel, Message, Request
 from avatar.store.book import BookFiles
 from avatar.templates import render
 from avatar.text.language import ENGLISH, LANGUAGES
+
+_NAME = re.compile(r"\b(?:(?:Mrs?\.|Dr\.|Miss|Lady|Lord|Sir) )?([A-Z][^\W\d_]+)")
 
 
 class Translation(BaseModel):
@@ -28,13 +32,35 @@ def read_language(given: str | None) -> str | None:
     return known[given.strip().lower()] if given else None
 
 
-def translate(model: LanguageModel, texts: Sequence[str], language: str) -> list[str]:
-    system = Message("system", render(__file__, "translate", language=language))
+def translate(
+    model: LanguageModel, texts: Sequence[str], language: str, names: Sequence[str] = ()
+) -> list[str]:
+    """`names` give the spelling of those that the texts may have in another script."""
+    system = Message("system", render(__file__, "translate", language=language, names=names))
     requests = [Request([system, Message("user", text)], Translation, 40 + len(text)) for text in texts]
     answers = {number: each.translation.strip() for number, each in model.fill_each(requests) if each}
     if len(answers) < len(texts) or not all(answers.values()):
         raise UnusableAnswerError(f"{model.name} gave no translation. Try again, or pick another with --llm.")
     return [answers[number] for number in range(len(texts))]
+
+
+def from_english(model: LanguageModel, texts: Sequence[str], language: str, book: str) -> list[str]:
+    """The book's names stay as it spells them. A small model garbles them, so it sees only letters."""
+    words = set(re.findall(r"[^\W\d_]+", book))
+    names: list[dict[str, str]] = [{} for _ in texts]
+
+    def masked(text: str, letters: dict[str, str]) -> str:
+        def letter(found: re.Match[str]) -> str:
+            is_name = found[1] in words and found[1].lower() not in words and len(letters) < 26
+            return letters.setdefault(found[0], f"[{ascii_uppercase[len(letters)]}]") if is_name else found[0]
+
+        return _NAME.sub(letter, text)
+
+    translated = translate(model, list(map(masked, texts, names)), language)
+    for number, letters in enumerate(names):
+        for name, letter in letters.items():
+            translated[number] = translated[number].replace(letter, name)
+    return translated
 
 
 def in_language(
@@ -47,4 +73,4 @@ def in_language(
     model = llm if isinstance(llm, Backend) else select_model(llm)
     if model is None or model.english_only:
         raise AvatarError(f"{language} needs a model that writes it. Use --llm local, or name another.")
-    return translate(CachedModel(model, files.answers), texts, language)
+    return from_english(CachedModel(model, files.answers), texts, language, files.text())
