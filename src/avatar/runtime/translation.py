@@ -1,8 +1,7 @@
 """Puts Avatar's English into the reader's language. The model sees nothing but the words to translate."""
 
 import re
-from collections.abc import Sequence
-from string import ascii_uppercase
+from collections.abc import Sequence, Set
 
 from pydantic import BaseModel
 
@@ -16,6 +15,7 @@ from avatar.templates import render
 from avatar.text.language import ENGLISH, LANGUAGES
 
 _NAME = re.compile(r"\b(?:(?:Mrs?\.|Dr\.|Miss|Lady|Lord|Sir) )?([A-Z][^\W\d_]+)")
+_LABEL = re.compile(r"\[?(N\d+)\]?")  # a model may drop the brackets
 
 
 class Translation(BaseModel):
@@ -45,22 +45,27 @@ def translate(
 
 
 def from_english(model: LanguageModel, texts: Sequence[str], language: str, book: str) -> list[str]:
-    """The book's names stay as it spells them. A small model garbles them, so it sees only letters."""
+    """The book's names stay as it spells them. A small model garbles them, so it sees only labels."""
     words = set(re.findall(r"[^\W\d_]+", book))
-    names: list[dict[str, str]] = [{} for _ in texts]
+    masked = [_masked(text, words) for text in texts]
+    translated = translate(model, [text for text, _ in masked], language)
+    return [_unmasked(text, names) for text, (_, names) in zip(translated, masked, strict=True)]
 
-    def masked(text: str, letters: dict[str, str]) -> str:
-        def letter(found: re.Match[str]) -> str:
-            is_name = found[1] in words and found[1].lower() not in words and len(letters) < 26
-            return letters.setdefault(found[0], f"[{ascii_uppercase[len(letters)]}]") if is_name else found[0]
 
-        return _NAME.sub(letter, text)
+def _masked(text: str, words: Set[str]) -> tuple[str, dict[str, str]]:
+    """The text with a label for each name, and the name for each label."""
+    labels: dict[str, str] = {}
 
-    translated = translate(model, list(map(masked, texts, names)), language)
-    for number, letters in enumerate(names):
-        for name, letter in letters.items():
-            translated[number] = translated[number].replace(letter, name)
-    return translated
+    def label(found: re.Match[str]) -> str:
+        if found[1] not in words or found[1].lower() in words:
+            return found[0]
+        return f"[{labels.setdefault(found[0], f'N{len(labels) + 1}')}]"
+
+    return _NAME.sub(label, text), {label: name for name, label in labels.items()}
+
+
+def _unmasked(text: str, names: dict[str, str]) -> str:
+    return _LABEL.sub(lambda found: names.get(found[1], found[0]), text)
 
 
 def in_language(
