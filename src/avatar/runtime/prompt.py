@@ -22,7 +22,7 @@ _REMINDER_TAG = re.compile(r"<(/?reminder)>", re.IGNORECASE)
 
 def passage_words(model: Backend) -> int:
     """Passages are read afresh each turn, and a small budget means a model that reads slowly."""
-    return max(170, (model.budget - 2000) // 9)
+    return max(230, (model.budget - 2000) // 9)
 
 
 class Prompter:

@@ -120,14 +120,15 @@ class Retriever:
 
     def _last_word(self, query: str, best: int, ranked: list[int]) -> list[int]:
         """What the character says of the matter afterwards, since a first account often proves false."""
-        terms = set(stems(query)) - set(stems(self.name or ""))
-        chapter = self.snippets[best].scene.chapter
+        first = self.snippets[best]
+        terms = set(stems(query)) & set(stems(self.text[first.start : first.end]))
+        terms -= set(stems(self.name or ""))
         later = (
             number
             for number in ranked[:LAST_WORD_REACH]
             if (each := self.snippets[number]).is_own
             and number > best + 1
-            and each.scene.chapter == chapter
+            and each.scene.chapter == first.scene.chapter
             and terms & set(stems(self.text[each.start : each.end]))
         )
         return sorted(later)[-1:]
