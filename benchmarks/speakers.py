@@ -19,13 +19,16 @@ from avatar.extractors.dialogue.attribution import attribute
 from avatar.extractors.dialogue.parsed_book import read_story
 from avatar.extractors.dialogue.ranker import load_ranker
 from avatar.extractors.dialogue.records import build_dialogue
+from avatar.extractors.dialogue.review import review_doubtful
+from avatar.llm.select import select_model
 from avatar.schemas.book import Book, Chapter
-from avatar.schemas.dialogue import Dialogue
+from avatar.schemas.dialogue import CONFIDENT, Dialogue
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 import pdnc
 
 LEVELS = (0.9, 0.7, 0.5, 0.0)
+REVIEWED, REVIEWED_TURNS = ("TheSignOfTheFour", "TheInvisibleMan"), 25
 
 
 def judge(folder: Path, text: str, dialogue: Dialogue) -> Counter[str]:
@@ -96,6 +99,30 @@ def accuracy() -> None:
         print(f"{level:15}  {lines / counts['lines']:14.1%}  {mean:15.1%}  {right:8.1%}")
 
 
+def review() -> None:
+    """The first doubtful turns of two hard novels, before and after a model's review."""
+    ranker, model = load_ranker(), select_model()
+    for network, fold in zip(ranker.networks, pdnc.folds(), strict=True):
+        for folder in (each for each in fold if each.name in REVIEWED):
+            book = pdnc.read_novel(folder)
+            story = read_story(book)
+            before = build_dialogue(story, attribute(story, replace(ranker, networks=[network])), ())
+            last = sorted({line.turn for line in before.lines if line.confidence < CONFIDENT})[REVIEWED_TURNS]
+            part = [line for line in before.lines if line.turn < last]
+            revised = review_doubtful(book, before.model_copy(update={"lines": part}), model).lines
+            after = before.model_copy(update={"lines": revised + before.lines[len(part) :]})
+            was, now = (
+                sum(judge(folder, story.text, each)[f"{level} right"] for level in LEVELS)
+                for each in (before, after)
+            )
+            doubtful = sum(line.confidence < CONFIDENT for line in part)
+            changed = sum(old.speaker != new.speaker for old, new in zip(part, revised, strict=True))
+            print(
+                f"{folder.name}: {doubtful} doubtful lines, {changed} changed, {now - was:+} right",
+                flush=True,
+            )
+
+
 def seconds(book: Book) -> float:
     """For 100,000 words."""
     started = time.process_time()
@@ -128,5 +155,6 @@ def speed() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["accuracy", "speed"])
-    {"accuracy": accuracy, "speed": speed}[parser.parse_args().measure]()
+    measures = {"accuracy": accuracy, "speed": speed, "review": review}
+    parser.add_argument("measure", choices=measures)
+    measures[parser.parse_args().measure]()

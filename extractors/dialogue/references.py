@@ -115,6 +115,7 @@ def _speaking_nouns(tokens: Tokens, name_at: dict[int, NameSpan]) -> set[str]:
             stop += 1
         phrase = range(at + 1, stop)
         known = any(word in name_at or lower[word] in lex.PERSON_NOUNS for word in phrase)
+        known |= lower[stop] in (",", "and", "but") and "voice" in lower[stop : stop + 4]  # a low, sad voice
         if phrase and not known and lower[stop] != "s" and (inverted or lower[stop] in lex.SPEECH_VERBS):
             nouns.add(lower[stop - 1])
     synonyms = [words for words in lex.SYNONYMS.values() if words & nouns]

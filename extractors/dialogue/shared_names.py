@@ -179,7 +179,7 @@ def narrators_names(
             told = sum(t is narrator and tokens.quote[m.first] == NARRATION for m, t in tellers.items())
             is_other_half = not ((name.givens and narrator.givens) or (name.surnames and narrator.surnames))
             fits = is_other_half and not lex.clash(name.gender, narrator.gender)
-            if fits and told * 2 <= count and not name.called & narrator.spoke:
+            if fits and told * 4 <= count and not name.called & narrator.spoke:
                 taken.add(narrator)
                 yield narrator, name
                 break

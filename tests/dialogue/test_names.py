@@ -130,3 +130,10 @@ def test_one_who_is_called_by_his_trade_is_not_taken_for_a_guest(read):
     talk = '"Landlord, a bed," said Owen. ¶ "No," said the landlord. ¶ Hugh sat. Hugh smoked. ¶ '
     dialogue = read(talk * 6 + TALK.format("Hugh", "Owen"))
     assert speakers(dialogue)[1:12:2] == ["the landlord"] * 6
+
+
+@pytest.mark.parametrize(
+    "tag", ["said a thin, sour voice", "asked a high but steady voice", "cried a dozen voices"]
+)
+def test_a_voice_is_not_a_character(read, tag):
+    assert set(cast(read(TALK.format("Owen", "Ada") + f'"Who is there?" {tag}.'))) == {"Owen", "Ada"}

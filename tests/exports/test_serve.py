@@ -89,6 +89,13 @@ def test_what_sillytavern_sends_gets_a_position_and_the_spoiler_check(served, sp
     assert "Pray come in." in model.prompts[-1] and spoilers(model.prompts[-1], 2) == []
 
 
+def test_a_history_that_ends_with_the_character_has_them_go_on(served):
+    client, model, _ = served
+    model.queue("And so I wound it.")
+    assert chat(client, "Good day.", "It had run down.").choices[0].message.content == "And so I wound it."
+    assert "It had run down." in model.prompts[-1]
+
+
 def test_a_regenerated_or_edited_turn_is_remembered_once(served):
     client, model, folder = served
     for message in ("My dog is called Rex.", "My dog is called Rex.", "My cat is called Tib."):
@@ -123,8 +130,8 @@ def test_errors_have_openais_shape(served):
     with pytest.raises(openai.NotFoundError) as refusal:
         chat(client, "Good day.", model="sample/holt")
     assert refusal.value.code == "model_not_found" and "Josiah" not in refusal.value.message
-    with pytest.raises(openai.BadRequestError, match="must be the user's"):
-        chat(client, "Good day.", "And to you.")
+    with pytest.raises(openai.BadRequestError, match="no message"):
+        chat(client, " ")
     with pytest.raises(openai.AuthenticationError):
         client.with_options(api_key="another").models.list()
     with pytest.raises(openai.PermissionDeniedError):

@@ -22,6 +22,7 @@ from avatar.story.position import Bookmark, open_view
 from avatar.text.prose import slug, tidy_message
 
 ARRIVAL = "(The visitor arrives.)"  # what a client's greeting answers
+GO_ON = "(The visitor waits for you to go on.)"  # where the history ends with the character's turn
 SAME_OPENING = 0.7  # a first message this like an earlier one is an edit of it, not a new chat
 NEW_CHAT = "[Start a new Chat]"  # SillyTavern's
 
@@ -61,9 +62,8 @@ class Completions:
     ) -> None:
         """Emits the reply's pieces, and then its ending. A client that has gone is not answered."""
         files, character_id, position = self.find(request.model)
-        *earlier, (message, reply) = _exchanges(request)
-        if reply is not None:
-            raise ApiError(400, "The last message must be the user's.", param="messages")
+        earlier = _exchanges(request)
+        message = earlier.pop()[0] if earlier[-1][1] is None else GO_ON
         with self._model_in_use:
             if is_gone.is_set():
                 return
@@ -71,6 +71,8 @@ class Completions:
             thread, history = self._history(f"{files.id}/{character_id}@{position}", earlier, message)
             limit = request.max_completion_tokens or request.max_tokens
             record = TurnRecord(message=message, history=history, thread=thread, most_tokens=limit)
+            if message == GO_ON:  # not the user's words, so it is not stored
+                record.speaker = "The visitor"
             before = astuple(self.model.usage)
             try:
                 with closing(controls.stream(record)) as pieces:

@@ -105,7 +105,7 @@ class Workspace:
         ]
 
     def find_book(self, name: str) -> BookFiles:
-        """The book with this id or Gutenberg number, or the only one with these words in its title."""
+        """The book with this id or Gutenberg number, or the only one with these title words or file name."""
         books = self.books()
         if exact := [book for book in books if book.id == name]:
             return exact[0]
@@ -113,7 +113,7 @@ class Workspace:
             book
             for book in self.readable_books()
             if name == book.manifest.source or f" {fold(name)} " in f" {fold(book.manifest.title)} "
-        ]
+        ] or [book for book in self.readable_books() if Path(book.manifest.source).stem == Path(name).stem]
         if len(matches) == 1:
             return matches[0]
         if matches:
