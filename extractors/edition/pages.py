@@ -11,6 +11,7 @@ from avatar.extractors.edition.paragraphs import CLOSERS, OPENERS
 
 EDGE = 2  # lines at the head and the foot of a page
 LONGEST_HEAD = 80
+STAMPED = 0.8  # of the pages
 FULL = 0.85  # of the usual width
 
 _NUMBER = re.compile(r"^\W*(?:(?i:page) )?(\d{1,5})(?: (?:of|/) \d+)?\b\W*|\W*(?:(?i:page) )?\b(\d{1,5})\W*$")
@@ -18,14 +19,17 @@ _HYPHENATED = re.compile(r"\b([^\W\d_]+)-\n *([a-z]+)\b")
 _ENDS_IN_A_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St)\.$")
 
 Page = list[str]
+Edge = tuple[int, int, str]  # a page, a line of it, and that line's text
 
 
 def join_pages(text: str, dropped: Omissions) -> str:
     pages = [_trimmed(page.split("\n")) for page in text.split("\f")]
     if len(pages) == 1:
         return text
-    _blank_margins(pages, dropped)
-    pages = [_dedented(page) for page in map(_trimmed, pages) if page]
+    edges = list(_edges(pages))
+    _blank_margins(pages, [edge for edge in edges if len(edge[2]) <= LONGEST_HEAD], dropped)
+    _blank_stamps(pages, edges, dropped)
+    pages = [_headings_apart(_dedented(page)) for page in map(_trimmed, pages) if page]
     widths = sorted(len(" ".join(line.split())) for page in pages for line in page if line.strip())
     joined = ["\n".join(page) for page in pages[:1]]
     for above, below in pairwise(pages):
@@ -43,17 +47,25 @@ def _dedented(page: Page) -> Page:
     return [line[margin:] for line in page]
 
 
-def _edges(pages: list[Page]) -> Iterator[tuple[int, int, str]]:
+def _headings_apart(page: Page) -> Page:
+    """In a PDF's text, the gap above a line in larger type is often lost."""
+    lines = page[:1]
+    for above, line, below in zip(page, page[1:], [*page[2:], ""], strict=False):
+        text = line.strip()
+        is_alone = above.rstrip().endswith(CLOSERS) and text[-1:].isalnum() and not below.strip()
+        lines += ["", "", "", line] if is_alone and (parse_heading(text) or is_title(text)) else [line]
+    return lines
+
+
+def _edges(pages: list[Page]) -> Iterator[Edge]:
     for number, page in enumerate(pages):
         filled = [place for place, line in enumerate(page) if line.strip()]
         for place in sorted({*filled[:EDGE], *filled[-EDGE:]}):
-            if len(line := " ".join(page[place].split())) <= LONGEST_HEAD:
-                yield number, place, line
+            yield number, place, " ".join(page[place].split())
 
 
-def _blank_margins(pages: list[Page], dropped: Omissions) -> None:
+def _blank_margins(pages: list[Page], edges: list[Edge], dropped: Omissions) -> None:
     """A page number counts up with the pages. A running head comes again, and repeats a title."""
-    edges = list(_edges(pages))
     offsets = {
         (number, place): int(found[1] or found[2]) - number
         for number, place, line in edges
@@ -84,6 +96,19 @@ def _blank_margins(pages: list[Page], dropped: Omissions) -> None:
                 pages[number][place] = ""
 
 
+def _blank_stamps(pages: list[Page], edges: list[Edge], dropped: Omissions) -> None:
+    """What a printer puts on every page, such as the date or a web address, differs only in its numbers."""
+    stamps: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for number, place, line in edges:
+        if not parse_heading(line) and (re.search(r"\d", line) or not is_title(line)):
+            stamps[re.sub(r"\d+", "0", line)].append((number, place))
+    for places in stamps.values():
+        if len({number for number, _ in places}) >= max(3, STAMPED * len(pages)):
+            for number, place in places:
+                dropped["page markers"] += len(pages[number][place].strip())
+                pages[number][place] = ""
+
+
 def _joint(above: str, below: str, width: int) -> str:
     """What goes between a page's last line and the next one's first."""
     last, first = " ".join(above.split()), below.strip()
@@ -104,10 +129,12 @@ def _joint(above: str, below: str, width: int) -> str:
 def _mended(text: str) -> str:
     """A word that the line's end has broken is whole again, unless the book hyphenates it anyway."""
     words = set(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", _HYPHENATED.sub(" ", text).lower()))
+    prefixes = {head for word in words if len(head := word.rpartition("-")[0]) > 3}
 
     def mend(found: re.Match[str]) -> str:
         head, tail = found[1].lower(), found[2]
-        is_compound = f"{head}-{tail}" in words or (head + tail not in words and {head, tail} <= words)
+        is_joined = head in prefixes or {head, tail} <= words
+        is_compound = f"{head}-{tail}" in words or (is_joined and head + tail not in words)
         return found[0] if is_compound else found[1] + tail
 
     return _HYPHENATED.sub(mend, text)

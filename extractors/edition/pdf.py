@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pypdf import PdfReader
 
 LEAST_WORDS = 5  # on a page with text
+KERNING = re.compile(r"(?<=\w) {1,4}(?=[,.](?! *\.))")  # what pypdf takes for a space before a mark
 FILE_NAME = re.compile(r"(?i)\.\w{3,4}$|^microsoft word|^untitled|^about:")
 
 
@@ -62,4 +63,9 @@ def _read(reader: "PdfReader", filename: str) -> Source:
     about = reader.metadata
     title = str(about.title) if about and about.title and not FILE_NAME.search(str(about.title)) else None
     author = str(about.author) if title and about and about.author else None
-    return Source("\f".join(pages), title, author, tuple(warnings) if 10 * blank > len(pages) + 20 else ())
+    return Source(
+        KERNING.sub("", "\f".join(pages)),
+        title,
+        author,
+        tuple(warnings) if 10 * blank > len(pages) + 20 else (),
+    )

@@ -107,6 +107,20 @@ def test_pages_change_no_word_wherever_they_break(height, as_pdf):
     assert [body.split() for body in bodies(book)] == [body.split() for body in BODIES]
 
 
+def test_a_book_printed_from_a_browser():
+    pages = [
+        [
+            *("1/2/26, 2:10 PM   The Ferry", "", f"Ada saw {name}.", name.upper(), ""),
+            *(line for each in prose(name) for line in [*textwrap.wrap(each, 90), ""]),
+            f"https://books.test/the-ferry.html   {number}/3",
+        ]
+        for number, name in enumerate(NAMES, 1)
+    ]
+    book = read("\f".join(map("\n".join, pages)))
+    assert titles(book)[-3:] == [name.upper() for name in NAMES]
+    assert "books.test" not in book.text and "PM" not in book.text
+
+
 def test_a_word_broken_at_the_end_of_a_line_is_mended():
     assert bodies(
         read("She sat on the win-\ndow seat with her well-\nworn book, worn\fas well as the window was.")

@@ -33,7 +33,9 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
         "soul",
         profile=profile,
         most=ceil(7 * share),
-        title=None if title_spoils else view.story.title,
+        title=None
+        if title_spoils or view.story.files.manifest.parts
+        else view.story.title,  # a series has none
         traits=[POLES[name][leaning > 0] for name, leaning in leanings.items() if abs(leaning) >= MARKED],
         samples=[plain(each.text) for each in profile.voice.samples[-max(1, int(12 * share)) :]],
         tones=_tones(leanings),
