@@ -70,6 +70,24 @@ def tenfold() -> None:
     print(f"{size:.1f} times the words: {large / usual:.1f} times as long ({large:.0f} s), {memory:.2f} GB")
 
 
+def reading() -> None:
+    """Avatar's own share of the `read` stage, with a stand-in for the model."""
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+    from standins.openai_server import OpenAIServer
+
+    book = read_book((BOOKS / "1399-0.txt").read_bytes(), "1399-0.txt")
+    for count in (20, 200):
+        with tempfile.TemporaryDirectory() as home, OpenAIServer() as server:
+            os.environ["OPENAI_BASE_URL"] = server.base_url
+            bodies = [book.text[each.start : each.end] for each in book.chapters[:count]]
+            text = "".join(f"CHAPTER {number}\n\n{body}\n\n\n" for number, body in enumerate(bodies, 1))
+            Path(home, "book.txt").write_text(text, "utf-8")
+            ingest = [*AVATAR, "ingest", Path(home, "book.txt"), "--llm", "openai:stand-in", "--until"]
+            timed([*ingest, "index"], home)
+            took, memory = timed([*ingest, "read"], home)
+        print(f"{len(text.split()):,} words: read in {took:.0f} s, {memory:.2f} GB", flush=True)
+
+
 def waits() -> None:
     import pty
 
@@ -105,6 +123,7 @@ CASES = {
     "one": lambda: beside_the_script(SIX[:1], arguments.embedding_model),
     "six": lambda: beside_the_script(SIX, arguments.embedding_model),
     "tenfold": tenfold,
+    "reading": reading,
     "waits": waits,
 }
 

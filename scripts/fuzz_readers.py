@@ -91,7 +91,7 @@ def main(seconds: float, seed: int = 0) -> int:
             counts["read"] += 1
         except AvatarError:
             counts["refused"] += 1
-        except (Exception, TooSlow):
+        except (Exception, TooSlow):  # noqa: BLE001
             counts["failed"] += 1
             Path(f"fuzz-{seed}-{counts['failed']}.{kind}").write_bytes(data)
             traceback.print_exc(limit=-3)

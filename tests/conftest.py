@@ -21,6 +21,29 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cached_encoders():
+    """Tests put the same batches to the real encoders again and again, so each is computed once."""
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+    def cached(real):
+        results = {}
+
+        def call(model, texts, **options):
+            key = model, tuple(texts), options.get("prompt")
+            if key not in results:
+                results[key] = real(model, texts, **options)
+            return results[key].copy()
+
+        return call
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("encode_query", "encode_document"):
+            patch.setattr(SentenceTransformer, name, cached(getattr(SentenceTransformer, name)))
+        patch.setattr(CrossEncoder, "predict", cached(CrossEncoder.predict))
+        yield
+
+
 @pytest.fixture(scope="session")
 def dead_mirror():
     """A loopback port that we hold and do not listen on."""

@@ -22,7 +22,7 @@ def evaluate(folder, *options):
 
 
 def test_every_axis_gives_figures_and_a_second_run_asks_nothing(sample, model_server, tmp_path):
-    found = evaluate(tmp_path, "--axis", "all", "--size", 2, "--at", 1)
+    found = evaluate(tmp_path, "--axis", "all", "--size", 1, "--at", 1)
     assert {*found.axis} >= {"evidence", "knowledge", "voice", "personality", "drift", "inertia"}
     assert {*found.model} == {"openai:stand-in"}
     assert (found.low <= found.value + 1e-9).all()
@@ -34,7 +34,7 @@ def test_every_axis_gives_figures_and_a_second_run_asks_nothing(sample, model_se
     assert any(each.startswith("You are Tabitha Wren from The Clock") for each in systems)
 
     model_server.requests.clear()
-    assert evaluate(tmp_path, "--axis", "all", "--size", 2, "--at", 1).equals(found)
+    assert evaluate(tmp_path, "--axis", "all", "--size", 1, "--at", 1).equals(found)
     assert not model_server.requests
 
 

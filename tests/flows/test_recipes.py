@@ -21,6 +21,16 @@ def recipes(folder):
     return json.loads(subprocess.check_output([sys.executable, "-B", "-c", PROGRAM], cwd=folder))
 
 
+def copy_to(folder):
+    shutil.copytree(SOURCE, folder / "avatar", ignore=shutil.ignore_patterns("__pycache__"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def before(tmp_path_factory):
+    return recipes(copy_to(tmp_path_factory.mktemp("unedited")))
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "stages"),
     [
@@ -34,9 +44,8 @@ def recipes(folder):
         ("runtime/guard.py", "DOUBTFUL = ", "DOUBTFUL = 0 + ", []),
     ],
 )
-def test_an_edit_reruns_the_stages_that_use_it(tmp_path, file, old, new, stages):
-    shutil.copytree(SOURCE, tmp_path / "avatar", ignore=shutil.ignore_patterns("__pycache__"))
-    before, path = recipes(tmp_path), tmp_path / "avatar" / file
+def test_an_edit_reruns_the_stages_that_use_it(before, tmp_path, file, old, new, stages):
+    path = copy_to(tmp_path) / "avatar" / file
     assert old in path.read_text("utf-8")
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     assert [stage for stage, recipe in recipes(tmp_path).items() if recipe != before[stage]] == stages

@@ -1,7 +1,7 @@
 """Puts Avatar's English into the reader's language. The model sees nothing but the words to translate."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 
 from pydantic import BaseModel
 
@@ -52,7 +52,7 @@ def from_english(model: LanguageModel, texts: Sequence[str], language: str, book
     return [_unmasked(text, names) for text, (_, names) in zip(translated, masked, strict=True)]
 
 
-def _masked(text: str, words: Set[str]) -> tuple[str, dict[str, str]]:
+def _masked(text: str, words: set[str]) -> tuple[str, dict[str, str]]:
     """The text with a label for each name, and the name for each label."""
     labels: dict[str, str] = {}
 

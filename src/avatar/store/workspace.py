@@ -113,7 +113,7 @@ class Workspace:
             book
             for book in self.readable_books()
             if name == book.manifest.source or f" {fold(name)} " in f" {fold(book.manifest.title)} "
-        ] or [book for book in self.readable_books() if Path(book.manifest.source).stem == Path(name).stem]
+        ] or [book for book in self.readable_books() if Path(book.manifest.source).stem == name]
         if len(matches) == 1:
             return matches[0]
         if matches:
