@@ -76,7 +76,7 @@ def reading() -> None:
     from standins.openai_server import OpenAIServer
 
     book = read_book((BOOKS / "1399-0.txt").read_bytes(), "1399-0.txt")
-    for count in (20, 200):
+    for count in (10, 100):
         with tempfile.TemporaryDirectory() as home, OpenAIServer() as server:
             os.environ["OPENAI_BASE_URL"] = server.base_url
             bodies = [book.text[each.start : each.end] for each in book.chapters[:count]]

@@ -28,7 +28,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 import pdnc
 
 LEVELS = (0.9, 0.7, 0.5, 0.0)
-REVIEWED, REVIEWED_TURNS = ("TheSignOfTheFour", "TheInvisibleMan"), 25
+REVIEWED, REVIEWED_TURNS = "TheSignOfTheFour", 25
 
 
 def judge(folder: Path, text: str, dialogue: Dialogue) -> Counter[str]:
@@ -100,10 +100,10 @@ def accuracy() -> None:
 
 
 def review() -> None:
-    """The first doubtful turns of two hard novels, before and after a model's review."""
+    """The first doubtful turns of a hard novel, before and after a model's review."""
     ranker, model = load_ranker(), select_model()
     for network, fold in zip(ranker.networks, pdnc.folds(), strict=True):
-        for folder in (each for each in fold if each.name in REVIEWED):
+        for folder in (each for each in fold if each.name == REVIEWED):
             book = pdnc.read_novel(folder)
             story = read_story(book)
             before = build_dialogue(story, attribute(story, replace(ranker, networks=[network])), ())

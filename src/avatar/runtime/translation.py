@@ -37,7 +37,9 @@ def translate(
 ) -> list[str]:
     """`names` give the spelling of those that the texts may have in another script."""
     system = Message("system", render(__file__, "translate", language=language, names=names))
-    requests = [Request([system, Message("user", text)], Translation, 40 + len(text)) for text in texts]
+    # Given a bare question, a small model answers it.
+    asked = [Message("user", f'Translate into {language}: "{text}"') for text in texts]
+    requests = [Request([system, each], Translation, 40 + len(each.content)) for each in asked]
     answers = {number: each.translation.strip() for number, each in model.fill_each(requests) if each}
     if len(answers) < len(texts) or not all(answers.values()):
         raise UnusableAnswerError(f"{model.name} gave no translation. Try again, or pick another with --llm.")
