@@ -58,11 +58,15 @@ def beside_the_script(names: list[str], embedders: list[str]) -> None:
         print(f"  Avatar with {name or 'the default'}: {ours:.1f} s, {theirs / ours:.2f} times as fast")
 
 
+def as_chapters(bodies: list[str]) -> str:
+    return "".join(f"CHAPTER {number}\n\n{body}\n\n\n" for number, body in enumerate(bodies, 1))
+
+
 def tenfold() -> None:
     """Real novels bound as one, so that the cast grows with the text."""
     books = [read_book((BOOKS / name).read_bytes(), name) for name in OMNIBUS]
     bodies = [book.text[each.start : each.end] for book in books for each in book.chapters]
-    text = "".join(f"CHAPTER {number}\n\n{body}\n\n\n" for number, body in enumerate(bodies, 1))
+    text = as_chapters(bodies)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "omnibus.txt").write_text(text, "utf-8")
         (usual, _), (large, memory) = ingested([BOOKS / OMNIBUS[0]]), ingested([Path(folder, "omnibus.txt")])
@@ -80,7 +84,7 @@ def reading() -> None:
         with tempfile.TemporaryDirectory() as home, OpenAIServer() as server:
             os.environ["OPENAI_BASE_URL"] = server.base_url
             bodies = [book.text[each.start : each.end] for each in book.chapters[:count]]
-            text = "".join(f"CHAPTER {number}\n\n{body}\n\n\n" for number, body in enumerate(bodies, 1))
+            text = as_chapters(bodies)
             Path(home, "book.txt").write_text(text, "utf-8")
             ingest = [*AVATAR, "ingest", Path(home, "book.txt"), "--llm", "openai:stand-in", "--until"]
             timed([*ingest, "index"], home)

@@ -109,11 +109,12 @@ class Workspace:
         books = self.books()
         if exact := [book for book in books if book.id == name]:
             return exact[0]
+        readable = self.readable_books()
         matches = [
             book
-            for book in self.readable_books()
+            for book in readable
             if name == book.manifest.source or f" {fold(name)} " in f" {fold(book.manifest.title)} "
-        ] or [book for book in self.readable_books() if Path(book.manifest.source).stem == name]
+        ] or [book for book in readable if Path(book.manifest.source).stem == name]
         if len(matches) == 1:
             return matches[0]
         if matches:

@@ -28,14 +28,13 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
     title_spoils = view.story.names.unmet(
         f"of {view.story.title}", view.position, profile.name, strangers=False
     )
+    is_series = bool(view.story.files.manifest.parts)  # its title is only its id
     return render(
         __file__,
         "soul",
         profile=profile,
         most=ceil(7 * share),
-        title=None
-        if title_spoils or view.story.files.manifest.parts
-        else view.story.title,  # a series has none
+        title=None if title_spoils or is_series else view.story.title,
         traits=[POLES[name][leaning > 0] for name, leaning in leanings.items() if abs(leaning) >= MARKED],
         samples=[plain(each.text) for each in profile.voice.samples[-max(1, int(12 * share)) :]],
         tones=_tones(leanings),
