@@ -28,6 +28,7 @@ def describe_turns(story: ParsedBook) -> Table:
     reader = _Reader(story)
     for at, turn in enumerate(story.turns):
         reader.read_tags(at, turn)
+        reader.rule_out_narrator(at, turn)
         reader.read_speech(at, turn)
         reader.read_surroundings(at, turn)
     note_salience(story, reader.table, reader.guesses)
@@ -81,6 +82,12 @@ class _Reader:
                 table.note(f"verb: {name}", at)
         if subject.kind == "description":
             self._read_description(at, subject)
+
+    def rule_out_narrator(self, at: int, turn: SpeechTurn) -> None:
+        """Nobody is "said he" in their own telling, though the networks often think so."""
+        narrator = self.story.narrators[self.tokens.paragraph[turn.first]]
+        if narrator and turn.tag and turn.tag.place != "loose" and turn.tag.subject.kind == "pronoun":
+            self.table.mark("ruled out", at, self.story.people.index(narrator))
 
     def _to_self(self, tag: Tag) -> bool:
         following = self.tokens.lower[tag.subject.stop : tag.subject.stop + 4]

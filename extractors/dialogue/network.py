@@ -26,7 +26,7 @@ PAUSE = 60  # tokens of narration that loosen the tie between two turns
 class Inputs(NamedTuple):
     of_turn: Array  # turns, features
     of_candidate: Array  # turns, slots, features
-    bias: Array  # turns, slots: very negative where a slot is empty, positive where a tag names the person
+    bias: Array  # turns, slots: negative where empty or ruled out, positive where a tag names the person
     same_person: Array  # turns, slots, steps: see Table.same_person
     ties: Array  # turns, 1, steps: near 1 where no narration comes between
 
@@ -42,10 +42,11 @@ def gather_inputs(table: Table, turn_features: Sequence[str], candidate_features
         np.expm1(table.of_turn["gap"] * 3) + 1000 * table.of_turn["new chapter"], dtype=float
     )
     others = (np.arange(turns)[:, None] + STEPS).clip(0, turns - 1)
+    bias = SURE * (table.of_candidate["tag: sure"] - 2 * table.of_candidate["ruled out"])
     return Inputs(
         np.stack([table.of_turn[name] for name in turn_features], -1),
         np.stack([table.of_candidate[name] for name in candidate_features], -1),
-        np.where(table.people == NOBODY, -1e4, SURE * table.of_candidate["tag: sure"]).astype(np.float32),
+        np.where(table.people == NOBODY, -1e4, bias).astype(np.float32),
         np.stack([table.same_person(step) for step in STEPS], -1),
         np.exp(-abs(narration[others] - narration[:, None]) / PAUSE).astype(np.float32)[:, None],
     )
