@@ -98,6 +98,11 @@ class AnnotatedBook:
         scene = around(self.scenes, offset)
         return self.ids[scene.narrator] if scene and scene.narrator else None
 
+    def focus_at(self, offset: int) -> str | None:
+        """The id of the one whom the scene there follows."""
+        scene = around(self.scenes, offset)
+        return self._focus[scene.scene] if scene else None
+
     def concerns(self, sentence: Sentence, character_id: str) -> bool:
         """Whether the character says this, or the narration says it of them rather than of another."""
         if sentence.spoken or sentence.owner == character_id:

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
+from avatar.extractors.notes.entailment import Infer, infer
 from avatar.schemas.model import LanguageModel, Question
 
 QUESTIONS_AT_ONCE = 12
 
 
 class Judge:
-    def __init__(self, model: LanguageModel, annotated: AnnotatedBook) -> None:
-        self.model, self.annotated = model, annotated
+    def __init__(self, model: LanguageModel, annotated: AnnotatedBook, infer: Infer = infer) -> None:
+        self.model, self.annotated, self.infer = model, annotated, infer
         self.dropped: Counter[str] = Counter()
 
     def pack(self, ranked: Sequence[Sentence], tokens: int) -> list[Sentence]:

@@ -11,6 +11,7 @@ from avatar.extractors.arc import make_arc
 from avatar.extractors.dialogue.review import review_doubtful
 from avatar.extractors.hearsay import with_hearsay
 from avatar.extractors.notes.digest import Digester
+from avatar.extractors.notes.entailment import Verdict
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.notes.passages import unread_passages
 from avatar.extractors.notes.reader import read_passages
@@ -68,6 +69,11 @@ def _instance(schema: dict[str, Any], filler: Iterator[str]) -> Any:
     return [_instance(schema["items"], filler)] if "items" in schema else next(filler)
 
 
+def _trusted(_premise: str, _claim: str) -> Verdict:
+    """The checks cost no tokens, so their model is not loaded."""
+    return Verdict(contradiction=0, entailment=1)
+
+
 def estimate(job: Job) -> dict[str, Usage]:
     """The model calls that each piece of work still to do would make. Only the download is kept."""
     if first_due(job) is None:
@@ -93,9 +99,10 @@ def estimate(job: Job) -> dict[str, Usage]:
     embedder = Embedder()
     for character in chosen(job, dialogue.characters) if job.wants("profile") else ():
         model = counted(f"profile of {character.name}", job.model)
-        profile = make_profile(annotated, knowledge, character, job.book_id or "", model, embedder)
+        profile = make_profile(annotated, knowledge, character, job.book_id or "", model, embedder, _trusted)
         if job.wants("arc"):
-            make_arc(annotated, knowledge, profile, counted(f"arc of {character.name}", job.model), embedder)
+            model = counted(f"arc of {character.name}", job.model)
+            make_arc(annotated, knowledge, profile, model, embedder, _trusted)
     return costs
 
 
@@ -104,4 +111,4 @@ def _read(job: Job, annotated: AnnotatedBook, model: LanguageModel) -> Knowledge
     unread = list(unread_passages(annotated, readings))
     wanted = [each for each in unread if job.through is None or each.chapter <= job.through]
     readings += (reading for _, reading in read_passages(annotated, wanted, model) if reading)
-    return Digester(annotated).digest(readings, unread[len(wanted) :], model)[0]
+    return Digester(annotated, _trusted).digest(readings, unread[len(wanted) :], model)[0]

@@ -113,7 +113,13 @@ class Job:
         """Become the book's only writer."""
         self.book_id = book_id
         self.held.enter_context(self.workspace.alone(f"book {book_id}"))
-        for folder in (self.book.folder, self.book.profiles, self.book.answers, self.book.readings):
+        for folder in (
+            self.book.folder,
+            self.book.profiles,
+            self.book.answers,
+            self.book.readings,
+            self.book.checks,
+        ):
             sweep_drafts(folder)
 
     def wants(self, stage: Stage) -> bool:

@@ -65,6 +65,7 @@ def read(job: Job) -> None:
                 if reading:
                     store.save(reading)
                     readings.append(reading)
+                    tables.digester.notebook.add(reading)  # now, so that the time left includes the checks
                 else:
                     tables.failures["the model gave no usable notes"] += 1
                 unread.remove(passage)
@@ -78,8 +79,10 @@ def read(job: Job) -> None:
 class _Tables:
     def __init__(self, job: Job, annotated: "AnnotatedBook") -> None:
         from avatar.extractors.notes.digest import Digester
+        from avatar.extractors.notes.entailment import cached_in
 
-        self.job, self.annotated, self.digester = job, annotated, Digester(annotated)
+        self.job, self.annotated = job, annotated
+        self.digester = Digester(annotated, cached_in(job.book.checks))
         self.usage_before, self.failures = job.usage_since({}), Counter[str]()
         self.next_save = 0.0
 

@@ -1,5 +1,6 @@
 """What a model made of the book: its raw readings, the checked notes, and chapter summaries."""
 
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 from avatar.schemas.record import Record, Span
@@ -7,7 +8,7 @@ from avatar.schemas.story import Aside, Evidence, Scene
 
 Topic = Literal["age", "work", "home", "looks", "past"]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
-LEAST_SUPPORT = 0.5
+LEAST_SUPPORT = 0.8
 
 
 class Reading(Span):
@@ -28,19 +29,30 @@ class Note(Record):
     topic: Topic | None  # for a lasting fact about the first of `people`
     text: str
     people: list[str]  # those whom it names, in its order
-    support: float  # the share of its words that the passage holds
+    support: float  # the chance that its evidence entails it, rather than contradicts it
     evidence: Evidence
     private: list[Aside]  # those of the scene that it draws on
 
+    @property
+    def is_sure(self) -> bool:
+        """The rest serve for search, but go into no summary or biography."""
+        return self.support >= LEAST_SUPPORT
+
     def is_about(self, name: str) -> bool:
-        """Whether it is a lasting fact about someone, and close to the book's words."""
-        return self.topic is not None and self.people[0] == name and self.support >= LEAST_SUPPORT
+        """Whether it is a sure and lasting fact about someone."""
+        return self.topic is not None and self.people[0] == name and self.is_sure
 
     def is_known(self, scene: Scene, name: str) -> bool:
         """`scene` is the note's own, amended. People know the plain facts of their own lives."""
         is_own = self.topic in ("age", "work", "home") and self.is_about(name)
         is_hidden = any(each.hides_from(name) for each in self.private)
         return is_own or (scene.known_to(name) != "unaware" and not is_hidden)
+
+
+def sure_events(notes: Iterable[Note]) -> list[Note]:
+    """Those that a summary may rest on. Where none is sure, the likeliest stands."""
+    events = [note for note in notes if note.kind != "fact"]
+    return [note for note in events if note.is_sure] or sorted(events, key=lambda note: note.support)[-1:]
 
 
 class SceneNotes(Span):

@@ -5,6 +5,7 @@ from avatar.extractors.arc.accounts import write_accounts
 from avatar.extractors.arc.rules import exchanges, find_rules
 from avatar.extractors.arc.snapshots import Tracer
 from avatar.extractors.judge import Judge
+from avatar.extractors.notes.entailment import Infer, infer
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.profile.subject import Embed
 from avatar.schemas.model import LanguageModel
@@ -22,10 +23,11 @@ def make_arc(
     profile: Profile,
     model: LanguageModel | None,
     embed: Embed,
+    infer: Infer = infer,
 ) -> tuple[Profile, dict[str, int]]:
     """The profile with its snapshots and rules, and what was dropped."""
     tracer = Tracer(annotated, knowledge, profile)
-    judge = Judge(model, annotated.through(knowledge.read_through)) if model else None
+    judge = Judge(model, annotated.through(knowledge.read_through), infer) if model else None
     learned = {
         chapter: notes for chapter, notes in tracer.learned.items() if chapter <= knowledge.read_through
     }

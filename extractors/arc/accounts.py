@@ -14,7 +14,7 @@ from avatar.extractors.notes.people import People
 from avatar.extractors.notes.summaries import Retelling, Summary, fitting
 from avatar.schemas.dialogue import Character
 from avatar.schemas.model import Message, Request, Sentence
-from avatar.schemas.notes import Note
+from avatar.schemas.notes import Note, sure_events
 from avatar.schemas.profile import Claim, Emotion
 from avatar.templates import render
 from avatar.text.names import is_somebody
@@ -41,6 +41,7 @@ WARMTH = {
     "fears": -0.7,
 }
 MOST_PEOPLE = 3
+LEAST_NOTES = 2  # on a pair, for an attitude
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,9 @@ class Account:
 def write_accounts(judge: Judge, me: Character, learned: Mapping[int, Sequence[Note]]) -> dict[int, Account]:
     people = People(judge.annotated)
     chapters = [
-        Retelling(people, fitting(events, judge.model), chapter, judge.dropped, me.character_id)
+        Retelling(people, fitting(events, judge.model), chapter, judge.dropped, judge.infer, me.character_id)
         for chapter, notes in sorted(learned.items())
-        if (events := [note for note in notes if note.kind != "fact"])
+        if (events := sure_events(notes))
     ]
     company = [_company(judge.annotated, me, each.notes) for each in chapters]
     requests = [_request(each, me, others) for each, others in zip(chapters, company, strict=True)]
@@ -75,29 +76,40 @@ def _company(annotated: AnnotatedBook, me: Character, notes: Sequence[Note]) -> 
     counts = Counter(
         name for note in notes if me.name in note.people for name in note.people if name != me.name
     )
-    people = [name for name, _ in counts.most_common() if is_somebody(annotated.cast[annotated.ids[name]])]
-    return people[:MOST_PEOPLE]
+    often = (name for name, count in counts.most_common() if count >= LEAST_NOTES)
+    return [name for name in often if is_somebody(annotated.cast[annotated.ids[name]])][:MOST_PEOPLE]
 
 
 def _request(chapter: Retelling, me: Character, company: Sequence[str]) -> Request[Any]:
-    fields: dict[str, Any] = {"wants": (Sentence, ...), "feels": (Sentence, ...)}
+    fields: dict[str, Any] = {}
+    for other in company:  # before the feelings, or a sad chapter reads as dislike of everyone in it
+        name = slug(chapter.pseudonyms.of(chapter.people.annotated.ids[other])).replace("-", "_")
+        fields[f"is_fond_of_{name}"] = (Literal["yes", "no"], ...)
+        fields[f"toward_{name}"] = (Literal[tuple(WARMTH)], ...)
+    fields |= {"wants": (Sentence, ...), "feels": (Sentence, ...)}
     fields["emotion"] = (Literal[tuple(FEELS.values())], ...)
-    for other in company:
-        name = chapter.pseudonyms.of(chapter.people.annotated.ids[other])
-        fields[f"toward_{slug(name).replace('-', '_')}"] = (Literal[tuple(WARMTH)], ...)
     name = chapter.pseudonyms.of(me.character_id)
     system = render(__file__, "snapshot", name=name, emotions=FEELS.values(), attitudes=WARMTH)
     messages = [Message("system", system), Message("user", chapter.shown)]
-    return Request(messages, create_model("Snapshot", __base__=Summary, **fields), 260)
+    return Request(messages, create_model("Snapshot", __base__=Summary, **fields), 330)
 
 
 def _account(chapter: Retelling, answer: Any, company: Sequence[str], me: Character) -> Account:
     events = chapter.events(answer)
     if answer is None:
         return Account(events)
-    attitudes = [value for field, value in answer.model_dump().items() if field.startswith("toward_")]
+    fond, toward = (
+        [value for field, value in answer if field.startswith(each)] for each in ("is_fond_of_", "toward_")
+    )
+    attitudes = [_attitude(each == "yes", word) for each, word in zip(fond, toward, strict=True)]
     shown = [[note for note in chapter.notes if {me.name, other} <= {*note.people}][-1] for other in company]
-    # These are inferred, so their words need not be in the notes.
-    wants, feels = (chapter.claim(text, least=0) for text in (answer.wants, answer.feels))
+    wants, feels = (chapter.claim(text, is_guess=True) for text in (answer.wants, answer.feels))
     emotion = next(name for name, word in FEELS.items() if word == answer.emotion)
     return Account(events, wants, feels, emotion, tuple(zip(company, attitudes, shown, strict=False)))
+
+
+def _attitude(is_fond: bool, chosen: str) -> str:
+    """A small model's yes or no is far sounder than its pick among many words, so that settles a clash."""
+    if is_fond:
+        return chosen if WARMTH[chosen] > 0 else "likes"
+    return chosen if WARMTH[chosen] < WARMTH["likes"] else "is indifferent to"

@@ -9,13 +9,14 @@ from avatar.extractors.feelings import emotions_in
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.notes.summaries import as_claim
 from avatar.extractors.profile.relationships import dealings
-from avatar.schemas.notes import Note
+from avatar.schemas.notes import Note, sure_events
 from avatar.schemas.profile import EMOTIONS, Belief, Claim, Emotion, Profile, Relationship, Snapshot
 from avatar.schemas.story import Scene
 
 FADING = 0.6  # what is left of a feeling after a chapter offstage
 CLOSENESS_FADING = 0.85
-INERTIA = 0.5  # the share of the old warmth in the new
+INERTIA = 0.7  # the share of the old warmth in the new
+FAINT = 0.1  # warmth, either way
 MOST_PEOPLE = 12  # in a snapshot, beside those whose attitude has just been judged
 CONFIDANTS = 3
 RECENT = 12  # scenes
@@ -53,7 +54,9 @@ class Tracer:
         fields = {
             "chapter": chapter,
             "present": bool(staged or account),
-            "knowledge": [as_claim(note) for note in self.learned[chapter] if note.kind == "outcome"],
+            "knowledge": [
+                as_claim(note) for note in sure_events(self.learned[chapter]) if note.kind == "outcome"
+            ],
             "emotions": self._emotions(staged, account),
             "relationships": people,
             "changes": changes,
@@ -87,12 +90,16 @@ class Tracer:
             key = self.annotated.ids[name]
             before = self.people.get(key)
             old = before.warmth if before and before.warmth is not None else WARMTH[attitude] / 2
+            warmth = round(INERTIA * old + (1 - INERTIA) * WARMTH[attitude], 2)
+            if before and before.attitude and warmth * WARMTH[attitude] <= 0 and abs(warmth) >= FAINT:
+                self.people[key] = before.model_copy(update={"warmth": warmth})  # one quarrel ends no love
+                continue
             self.people[key] = Relationship(
                 character_id=key,
                 name=name,
                 kind=before.kind if before else None,
                 attitude=attitude,
-                warmth=round(INERTIA * old + (1 - INERTIA) * WARMTH[attitude], 2),
+                warmth=warmth,
                 description=f"{self._called(None, chapter)} {attitude} {self._called(key, chapter)}.",
                 from_chapter=chapter,
                 evidence=[note.evidence],
@@ -155,4 +162,4 @@ class Tracer:
 
 
 def _is_secret(note: Note, scene: Scene, name: str) -> bool:
-    return note.kind == "summary" and name in note.people and note.is_known(scene, name)
+    return note.kind == "summary" and note.is_sure and name in note.people and note.is_known(scene, name)

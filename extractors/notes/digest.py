@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from avatar.extractors.annotated_book import AnnotatedBook
+from avatar.extractors.notes.entailment import Infer, infer
 from avatar.extractors.notes.graph import make_graph
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.notes.scene_notes import NoteBook, amended_scenes
 from avatar.extractors.notes.summaries import summarise_chapters
 from avatar.extractors.ties import find_ties
+from avatar.extractors.ties.disguises import votes_on_disguises
 from avatar.extractors.ties.pairs import votes_on_pairs
 from avatar.extractors.ties.votes import votes_in_notes, votes_in_text
 from avatar.schemas.model import LanguageModel
@@ -17,8 +19,8 @@ from avatar.schemas.record import Span
 
 
 class Digester:
-    def __init__(self, annotated: AnnotatedBook) -> None:
-        self.annotated, self.notebook = annotated, NoteBook(annotated)
+    def __init__(self, annotated: AnnotatedBook, infer: Infer = infer) -> None:
+        self.annotated, self.notebook = annotated, NoteBook(annotated, infer)
         self.text_votes = votes_in_text(annotated)
 
     def digest(
@@ -34,7 +36,8 @@ class Digester:
         rows, dropped = self.notebook.rows(whole), Counter[str]()
         votes = [*self.text_votes, *votes_in_notes(annotated, people, rows)]
         votes += votes_on_pairs(annotated, people, rows, model) if model else ()
+        votes += votes_on_disguises(people, rows, model)
         scenes = amended_scenes(annotated, rows)
         facts = make_graph(annotated, scenes, rows, find_ties(annotated, votes))
-        summaries = summarise_chapters(people, rows, model, dropped)
+        summaries = summarise_chapters(people, rows, model, dropped, self.notebook.checker.infer)
         return Knowledge(scenes, rows, facts, through), summaries, dropped + self.notebook.dropped

@@ -27,7 +27,7 @@ def make_graph(
         _fact("event", (f"scene {row.scene}", "happened", note.text), row.chapter, knowers, [note.evidence])
         for row in rows
         for note in row.notes
-        if note.kind != "fact"
+        if note.kind != "fact" and note.is_sure
         for knowers in [[each for each in learners[row.scene] if note.is_known(scenes[row.scene], each.name)]]
     ]
     facts = [*_people(annotated, learners), *_places(annotated, learners), *ties, *events]

@@ -6,13 +6,15 @@ from math import ceil
 
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.spans import around, within
-from avatar.schemas.dialogue import CONFIDENT
+from avatar.schemas.dialogue import CONFIDENT, Line
 from avatar.schemas.record import Span
 from avatar.templates import render
-from avatar.text.prose import WORD, plain, sentence_ends, straight_quotes, trimmed
+from avatar.text.prose import WORD, any_of, plain, sentence_ends, straight_quotes, trimmed
 
 LONGEST = 3900  # UTF-8 bytes, about 700 words; a small model's summary of more misses the end
 MOST_PEOPLE = 8
+
+_FIRST_PERSON = any_of("I, me, my, we")
 
 
 def unread_passages(annotated: AnnotatedBook, read: Sequence[Span]) -> Iterator[Span]:
@@ -54,22 +56,40 @@ def people_in(annotated: AnnotatedBook, passage: Span) -> list[str]:
 
 
 def show_passage(annotated: AnnotatedBook, passage: Span) -> str:
-    """With the speaker's name before each paragraph of speech that does not give it."""
+    """With the speaker's name before each paragraph of speech that does not give it.
+
+    No list of people comes with it, since a small model gives deeds to whoever is listed.
+    """
     text, pieces, place = annotated.text, [], passage.start
     for line in within(annotated.dialogue.lines, passage.start + 1, passage.end):
         opens = line.start - 1 == passage.start or text[line.start - 2] == "\n"
-        if opens and line.speaker_id and line.confidence >= CONFIDENT:
+        if opens and line.speaker_id and _is_sure(annotated, line):
             end = text.find("\n", line.end, passage.end)
             named = within(annotated.dialogue.mentions, line.start, end if end > 0 else passage.end)
             if not any(each.character_id == line.speaker_id and not each.in_speech for each in named):
                 pieces += [text[place : line.start - 1], f"{annotated.name(line.speaker_id, line.chapter)}: "]
                 place = line.start - 1
     paragraphs = straight_quotes("".join(pieces) + text[place : passage.end]).split("\n\n")
-    narrator = annotated.narrator_at(passage.start)
+    narrator = narrator_in(annotated, passage)
+    focus = None if annotated.narrator_at(passage.start) else annotated.focus_at(passage.start)
     return render(
         __file__,
         "passage",
-        people=people_in(annotated, passage),
         narrator=narrator and annotated.name(narrator, passage.chapter),
+        focus=focus and annotated.name(focus, passage.chapter),
         text="\n".join(map(plain, paragraphs)),
     )
+
+
+def narrator_in(annotated: AnnotatedBook, passage: Span) -> str | None:
+    """Only where the narration says "I", or a model takes another's long speech for the narrator's life."""
+    narration = (each for each in within(annotated.sentences, passage.start, passage.end) if not each.spoken)
+    says_i = any(_FIRST_PERSON.search(each.text) for each in narration)
+    return annotated.narrator_at(passage.start) if says_i else None
+
+
+def _is_sure(annotated: AnnotatedBook, line: Line) -> bool:
+    """Untagged lines of a visitor often go to a narrator who is only looking on."""
+    is_guess = line.method == "context" and line.speaker_id == annotated.narrator_at(line.start)
+    hero = max(annotated.cast.values(), key=lambda each: each.lines)
+    return line.confidence >= CONFIDENT and not (is_guess and line.speaker_id != hero.character_id)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from avatar.extractors.notes.people import MARK, People
 from avatar.schemas.notes import Note
+from avatar.text.names import is_somebody
 
 _FEMALE = "Nora Lena Vera Tessa Greta Ida Mona Rita Dana Petra Ines Carla"
 _MALE = "Leo Max Otto Hugo Ivan Felix Bruno Oscar Kurt Lars Marco Pablo"
@@ -31,7 +32,12 @@ class Pseudonyms:
         """A line for each note."""
         ids = self.annotated.ids
         marked = (self.people.marked(n.text, self.chapter, {ids[name] for name in n.people}) for n in notes)
-        return MARK.sub(lambda found: self.of(found[1]), "\n".join(marked))
+        return MARK.sub(lambda found: self._shown(found[1]), "\n".join(marked))
+
+    def _shown(self, key: str) -> str:
+        """Given a name, "the woman" would seem one more person."""
+        character = self.annotated.cast[key]
+        return self.of(key) if key in self.given or is_somebody(character) else character.name
 
     def restored(self, text: str) -> str:
         names = {given: self.annotated.name(key, self.chapter) for key, given in self.given.items()}

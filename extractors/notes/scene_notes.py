@@ -7,17 +7,14 @@ from typing import Literal
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.notes.checks import Checked, Checker
+from avatar.extractors.notes.entailment import Infer
 from avatar.extractors.notes.people import ids_in, masked
 from avatar.extractors.notes.privacy import drawn_on, find_thoughts
+from avatar.extractors.notes.topics import labels_of
 from avatar.extractors.spans import within
 from avatar.schemas.notes import TOPICS, Note, Reading, SceneNotes
 from avatar.schemas.record import Span
 from avatar.schemas.story import Aside, Scene
-from avatar.store.classifier import classifier
-
-LEAST_SCORE = 0.42  # of a label in examples/notes.toml
-SURE_TOPIC = 0.55
-LEAST_FOR_TOPICS = 0.7
 
 Kind = Literal["summary", "outcome", "fact"]
 
@@ -32,16 +29,19 @@ class _Passage:
 class NoteBook:
     """Remembers each reading that it has checked, so that saving often costs little."""
 
-    def __init__(self, annotated: AnnotatedBook) -> None:
-        self.annotated, self.checker = annotated, Checker(annotated)
+    def __init__(self, annotated: AnnotatedBook, infer: Infer) -> None:
+        self.annotated, self.checker = annotated, Checker(annotated, infer)
         self.dropped = self.checker.dropped
         self._checked: dict[int, _Passage] = {}
+
+    def add(self, reading: Reading) -> None:
+        if reading.start not in self._checked:
+            self._checked[reading.start] = self._check(reading)
 
     def rows(self, readings: Sequence[Reading]) -> list[SceneNotes]:
         notes, overhears, thoughts = defaultdict(list), defaultdict(list), []
         for reading in readings:
-            if reading.start not in self._checked:
-                self._checked[reading.start] = self._check(reading)
+            self.add(reading)
             passage = self._checked[reading.start]
             thoughts += passage.thoughts
             for number, note in passage.notes:
@@ -68,7 +68,7 @@ class NoteBook:
             for text, kind in dict.fromkeys((text, unique[text]) for _, text in written)
             if (checked := self.checker.check(text, kind, reading))
         ]
-        labels = _labels([masked(checked.marked) for _, checked in passed])
+        labels = labels_of([masked(checked.marked) for _, checked in passed])
         self.dropped["speaks of the text, not the story"] += labels.count("commentary")
         sentences = within(self.annotated.sentences, reading.start, reading.end)
         thoughts = list(find_thoughts(self.annotated, sentences, self._ids(reading.thinks, reading)))
@@ -116,20 +116,6 @@ class NoteBook:
         shown = [each for each in sentences if not each.spoken and each.owner == key and key in each.named]
         is_by = shown and key not in speakers and len(speakers - {None}) > 1
         return [(shown[0].scene, self.annotated.cast[key].name)] if is_by else []
-
-
-def _labels(texts: list[str]) -> list[str | None]:
-    """A sentence that tells both age and looks scores half for each, so the topics count together too."""
-    if not texts:
-        return []
-    model, found = classifier(__file__, "notes"), list[str | None]()
-    for row in model.table(texts):
-        scores = dict(zip(model.labels, row, strict=True))
-        best = max(scores, key=scores.__getitem__)
-        together = sum(max(0, scores[each]) for each in TOPICS)
-        is_doubtful = best in TOPICS and scores[best] < SURE_TOPIC and together < LEAST_FOR_TOPICS
-        found.append(best if scores[best] >= LEAST_SCORE and not is_doubtful else None)
-    return found
 
 
 def _is_about_its_first_person(marked: str) -> bool:

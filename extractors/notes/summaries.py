@@ -7,21 +7,23 @@ from math import ceil
 from pydantic import BaseModel
 
 from avatar.extractors.notes.checks import LONGEST, tidy
+from avatar.extractors.notes.entailment import Infer, support
 from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
 from avatar.schemas.model import LanguageModel, Message, Request, Sentence
-from avatar.schemas.notes import ChapterSummary, Note, SceneNotes
+from avatar.schemas.notes import LEAST_SUPPORT, ChapterSummary, Note, SceneNotes, sure_events
 from avatar.schemas.profile import Claim
 from avatar.templates import render
 from avatar.text.prose import stems, words
 
-LEAST_SUPPORT = 0.8  # of a sentence's words, in the notes that it cites
-MOST_CITED = 2
-MOST_OVERLAP = 0.7  # of the outcome's words with the summary's
+LEAST_WORDS = 0.4  # of a sentence's, in the notes that it cites
+MOST_CITED = 3
+MOST_OVERLAP = 0.7  # of two sentences' words
 
 
 class Summary(BaseModel):
     summary: Sentence
+    discovery: Sentence
     outcome: Sentence
 
 
@@ -40,21 +42,20 @@ class Retelling:
         notes: Sequence[Note],
         chapter: int,
         dropped: Counter[str],
+        infer: Infer,
         lead: str | None = None,
     ) -> None:
         self.people, self.notes, self.chapter, self.dropped = people, notes, chapter, dropped
-        self.pseudonyms = Pseudonyms(people, chapter)
+        self.infer, self.pseudonyms = infer, Pseudonyms(people, chapter)
         if lead:  # named first, so that every prompt about them opens alike
             self.pseudonyms.of(lead)
         self.shown = self.pseudonyms.hidden(notes)
 
-    def claim(self, written: str, least: float = LEAST_SUPPORT) -> Claim | None:
-        """With the passages of the notes that bear it out; None if they do not."""
+    def claim(self, written: str, *, is_guess: bool = False) -> Claim | None:
+        """With the passages of the notes that bear it out; None if they do not. A guess need not follow."""
         text, terms = tidy(self.pseudonyms.restored(written)), self._terms(written)
         named = ids_in(self.people.marked(text, self.chapter, set(self.pseudonyms.given)))
-        # Only a note that names its subject can bear a sentence out, or deeds pass from one to another.
-        subject = {self.people.annotated.cast[key].name for key in named[:1]}
-        cited = self._nearest(terms, [note for note in self.notes if subject <= {*note.people}] or self.notes)
+        cited = self._nearest(terms, self.notes)
         held = {term for note in cited for term in stems(note.text)}
         if not terms or len(text) > LONGEST or len(words(text)) < 3:
             fault = "empty or rambling"
@@ -62,7 +63,9 @@ class Retelling:
             *self.pseudonyms.given
         }:
             fault = "names someone or something that the notes do not"
-        elif len(terms & held) < least * len(terms):
+        elif not is_guess and (
+            len(terms & held) < LEAST_WORDS * len(terms) or not self._follows(written, cited)
+        ):
             fault = "strays from the notes"
         else:
             evidence = sorted({note.evidence for note in cited}, key=lambda each: each.start)
@@ -72,15 +75,21 @@ class Retelling:
 
     def events(self, answer: Summary | None) -> list[Claim]:
         """A sentence that fails gives way to the note most like it. With no answer, the ends stand."""
-        if answer:
-            texts = answer.summary, answer.outcome
-            first, last = (
-                self.claim(t) or as_claim(self._nearest(self._terms(t), self.notes)[0]) for t in texts
-            )
-        else:
-            first, last = as_claim(self.notes[0]), as_claim(self.notes[-1])
-        told, ending = ({*stems(each.description or "")} for each in (first, last))
-        return [first, last] if len(told & ending) < MOST_OVERLAP * min(len(told), len(ending)) else [first]
+        texts = (
+            [text for text in (answer.summary, answer.discovery, answer.outcome) if text] if answer else []
+        )
+        claims = [self.claim(t) or as_claim(self._nearest(self._terms(t), self.notes)[0]) for t in texts]
+        kept: list[Claim] = []
+        for claim in claims or map(as_claim, (self.notes[0], self.notes[-1])):
+            if not any(_repeats(claim, each) for each in kept):
+                kept.append(claim)
+        return kept
+
+    def _follows(self, written: str, cited: Sequence[Note]) -> bool:
+        premise = " ".join(
+            self.pseudonyms.hidden([note for note in self.notes if note in cited]).splitlines()
+        )
+        return support(self.infer, premise, tidy(written)) >= LEAST_SUPPORT
 
     def _terms(self, written: str) -> set[str]:
         return {*stems(written)} - {*stems(" ".join(self.pseudonyms.given.values()))}
@@ -98,23 +107,32 @@ class Retelling:
         return cited
 
 
+def _repeats(claim: Claim, earlier: Claim) -> bool:
+    new, old = ({*stems(each.description or "")} for each in (claim, earlier))
+    return len(new & old) >= MOST_OVERLAP * min(len(new), len(old))
+
+
 def as_claim(note: Note) -> Claim:
     return Claim(description=note.text, from_chapter=note.evidence.chapter, evidence=[note.evidence])
 
 
 def summarise_chapters(
-    people: People, rows: Sequence[SceneNotes], model: LanguageModel | None, dropped: Counter[str]
+    people: People,
+    rows: Sequence[SceneNotes],
+    model: LanguageModel | None,
+    dropped: Counter[str],
+    infer: Infer,
 ) -> list[ChapterSummary]:
     by_chapter: dict[int, list[Note]] = defaultdict(list)
     for row in rows:
-        by_chapter[row.chapter] += (note for note in row.notes if note.kind != "fact")
+        by_chapter[row.chapter] += row.notes
     chapters = [
-        Retelling(people, fitting(notes, model) if model else notes, chapter, dropped)
-        for chapter, notes in by_chapter.items()
-        if notes
+        Retelling(people, fitting(notes, model) if model else notes, chapter, dropped, infer)
+        for chapter, written in by_chapter.items()
+        if (notes := sure_events(written))
     ]
     system = Message("system", render(__file__, "summarise"))
-    requests = [Request([system, Message("user", each.shown)], Summary, 140) for each in chapters]
+    requests = [Request([system, Message("user", each.shown)], Summary, 190) for each in chapters]
     answers = dict(model.fill_each(requests)) if model else {}
     return [
         ChapterSummary(

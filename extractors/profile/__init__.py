@@ -6,10 +6,12 @@ from typing import Any
 from avatar.console import track
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.judge import Judge
+from avatar.extractors.notes.entailment import Infer, infer
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.profile.biography import write_biography
 from avatar.extractors.profile.habits import counted_habits, noted_habits
 from avatar.extractors.profile.impression import Impression
+from avatar.extractors.profile.livelihood import infer_livelihood
 from avatar.extractors.profile.qualities import VALUES_QUESTION, find_qualities
 from avatar.extractors.profile.relationships import find_relationships
 from avatar.extractors.profile.speech import measure_voice, speech_patterns
@@ -24,7 +26,7 @@ REASONING_STYLES = 3
 IMPRESSION_QUESTIONS = [*TRAIT_QUESTIONS, VALUES_QUESTION]
 
 METHODS = {
-    "biography": "lasting facts from the notes, and family ties",
+    "biography": "lasting facts in the notes or drawn from them, and family ties",
     "speech_patterns": "phrases counted against the rest of the cast",
     "habits": "deeds repeated in the notes or the narration",
     "relationships": "ties from the text and the notes, and who is named and addressed most",
@@ -41,6 +43,7 @@ def make_profile(
     book_id: str,
     model: LanguageModel | None,
     embed: Embed,
+    infer: Infer = infer,
 ) -> Profile:
     """The model is shown nothing past where it has read."""
     subject = Subject(annotated, character, embed)
@@ -51,9 +54,12 @@ def make_profile(
         "relationships": lambda: find_relationships(annotated, knowledge, character),
     }
     read = Subject(annotated.through(knowledge.read_through), character, embed)
-    if judge := model and Judge(model, read.annotated):
+    if judge := model and Judge(model, read.annotated, infer):
         impression = Impression(read, judge, IMPRESSION_QUESTIONS)
         makers |= {
+            "biography": lambda: write_biography(
+                annotated, knowledge, character, infer_livelihood(judge, knowledge, character)
+            ),
             "speech_patterns": lambda: speech_patterns(subject, judge),
             "habits": lambda: [*noted_habits(read, knowledge, judge), *counted_habits(subject)],
             "big_five": lambda: rate_traits(read, judge, impression),

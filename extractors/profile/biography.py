@@ -1,36 +1,42 @@
 """Who a character is: the lasting facts in the notes, and their family."""
 
+from collections.abc import Sequence
+
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.ties.kinds import KIND_OF
 from avatar.schemas.dialogue import Character
 from avatar.schemas.notes import TOPICS
 from avatar.schemas.profile import Quality
-from avatar.text.prose import stems
+from avatar.store.embedding import Embedder
 
 MOST_ON_A_TOPIC = 4
+SAME = 0.65  # the cosine of two claims, without their names
 HOUSEHOLD = ("parent", "child", "sibling", "spouse", "guardian", "ward", "stepparent", "stepchild")
 
 
-def write_biography(annotated: AnnotatedBook, knowledge: Knowledge, me: Character) -> list[Quality]:
+def write_biography(
+    annotated: AnnotatedBook, knowledge: Knowledge, me: Character, inferred: Sequence[Quality] = ()
+) -> list[Quality]:
     """In story order within each topic. A claim never depends on a later chapter."""
-    known = sorted(
-        ((chapter, note) for chapter, notes in knowledge.learned(me.name).items() for note in notes),
-        key=lambda each: each[0],
-    )
-    claims = []
-    for topic in TOPICS:
-        said, kept = set(stems(me.name)), list[Quality]()
-        for chapter, note in known:
-            terms = set(stems(note.text))
-            is_news = 2 * len(terms - said) >= len(terms - set(stems(me.name)))
-            if note.topic == topic and note.is_about(me.name) and is_news:
-                said |= terms
-                kept.append(
-                    Quality(name=topic, description=note.text, from_chapter=chapter, evidence=[note.evidence])
-                )
-        claims += kept[:MOST_ON_A_TOPIC]
+    noted = [
+        Quality(name=note.topic, description=note.text, from_chapter=chapter, evidence=[note.evidence])
+        for chapter, notes in knowledge.learned(me.name).items()
+        for note in notes
+        if note.is_about(me.name)
+    ]
+    every = sorted([*inferred, *noted], key=lambda each: each.from_chapter)
+    by_topic = ([each for each in every if each.name == topic] for topic in TOPICS)
+    claims = [each for claims in by_topic for each in _distinct(annotated, claims)[:MOST_ON_A_TOPIC]]
     return [*claims, *_family(annotated, knowledge, me)]
+
+
+def _distinct(annotated: AnnotatedBook, claims: list[Quality]) -> list[Quality]:
+    """Less those that say again what an earlier one has said."""
+    if len(claims) < 2:
+        return claims
+    vectors = Embedder()([annotated.names.masked(each.description or "", "X") for each in claims])
+    return [each for at, each in enumerate(claims) if not (vectors[:at] @ vectors[at] >= SAME).any()]
 
 
 def _family(annotated: AnnotatedBook, knowledge: Knowledge, me: Character) -> list[Quality]:

@@ -10,14 +10,15 @@ from pydantic import BaseModel
 from avatar.extractors.annotated_book import Sentence
 from avatar.extractors.judge import Judge
 from avatar.extractors.notes.checks import tidy
+from avatar.extractors.notes.entailment import support
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.profile.labels import labels
 from avatar.extractors.profile.subject import Subject
 from avatar.schemas import model as llm
-from avatar.schemas.notes import Note
+from avatar.schemas.notes import LEAST_SUPPORT, Note
 from avatar.schemas.profile import Quality
 from avatar.templates import render
-from avatar.text.prose import any_of, stems
+from avatar.text.prose import any_of
 
 COUNTED = 5
 NOTED = 4
@@ -44,8 +45,8 @@ def noted_habits(subject: Subject, knowledge: Knowledge, judge: Judge) -> list[Q
     habits = []
     for number, answer in sorted(judge.model.fill_each(requests), key=lambda each: each[0]):
         text, group = tidy(answer.habit if answer else ""), groups[number]
-        chapter, terms = group[-1].evidence.chapter, {*stems(text)} - {*stems(names[number])}
-        shown = [note.evidence for note in group if terms & {*stems(note.text)}]
+        chapter = group[-1].evidence.chapter
+        shown = [n.evidence for n in group if text and support(judge.infer, n.text, text) >= LEAST_SUPPORT]
         if len(shown) < 2 or subject.annotated.names.unmet(text, chapter):
             judge.dropped["a habit that two scenes do not show"] += 1
         else:
@@ -56,7 +57,9 @@ def noted_habits(subject: Subject, knowledge: Knowledge, judge: Judge) -> list[Q
 def _like_deeds(subject: Subject, knowledge: Knowledge) -> Iterator[list[Note]]:
     """The commonest first. Each group is the earliest of its kind, so that the habit is known early."""
     name = subject.character.name
-    notes = [n for row in knowledge.rows for n in row.notes if n.kind != "fact" and n.people[:1] == [name]]
+    notes = [
+        n for row in knowledge.rows for n in row.notes if n.is_sure and n.people[:1] == [name] and not n.topic
+    ]
     if len(notes) < SCENES:
         return
     vectors = subject.embed([subject.annotated.names.masked(note.text, "someone") for note in notes])

@@ -16,6 +16,7 @@ from avatar.templates import render
 
 ASKED_AT = (4, 10, 20, 40, 80, 160)  # notes that name the two and nobody else
 SHOWN = 6
+HASTY = ("enemy", "colleague")  # in a few notes, one quarrel or one errand reads as these
 # Each answer as a kind of tie, with A as the one who is it.
 ANSWERS = {
     "acquaintances": None,
@@ -56,7 +57,8 @@ def votes_on_pairs(
         (one, other), turn, notes = asked[number]
         if kind := answer and ANSWERS[answer.they_are]:
             # Each answer outweighs those before it, so that the tie can change.
-            yield Vote(one, kind, other, 2.0 * 1.7**turn, notes[-1].evidence.chapter, notes[-1].evidence)
+            weight = 1.0 if kind in HASTY and not turn else 2.0 * 1.7**turn
+            yield Vote(one, kind, other, weight, notes[-1].evidence.chapter, notes[-1].evidence)
 
 
 def _spread(notes: Sequence[Note]) -> Sequence[Note]:

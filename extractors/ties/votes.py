@@ -13,7 +13,6 @@ from avatar.extractors.ties.statements import (
     OWNER,
     TIE,
     is_spoken_of,
-    stated_aliases,
     stated_ties,
 )
 from avatar.schemas.notes import SceneNotes
@@ -190,14 +189,5 @@ def votes_in_notes(annotated: AnnotatedBook, people: People, rows: Sequence[Scen
             for who, word, whom in stated_ties(marked, voter.antecedent):
                 kind = KIND_OF[word]
                 if KINDS[kind].group != "family" or is_spoken_of(kind, annotated.text[row.start : row.end]):
-                    is_sure = is_spoken_of(kind, note.evidence.text)
+                    is_sure = note.is_sure and is_spoken_of(kind, note.evidence.text)
                     yield from voter.vote(who, word, whom, STATED if is_sure else NOTED, note.evidence)
-            for alias, person in stated_aliases(marked):
-                if alias != person and not _are_seen_together(annotated, alias, person, row.end):
-                    yield Vote(alias, "alias", person, STATED, row.chapter, note.evidence)
-
-
-def _are_seen_together(annotated: AnnotatedBook, one: str, other: str, end: int) -> bool:
-    """Two who have talked with each other are two people."""
-    turns = (turn[0] for turn in annotated.turns if turn[0].start < end)
-    return sum({each.owner, *each.listeners} == {one, other} for each in turns) > 2

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from standins.scripted import Scripted
 from standins.stories import digested, read, story
 
-from avatar.extractors.notes.passages import LONGEST, unread_passages
+from avatar.extractors.notes import entailment
+from avatar.extractors.notes.passages import LONGEST, show_passage, unread_passages
 from avatar.extractors.profile.biography import write_biography
 from avatar.schemas.record import Span
 
@@ -125,3 +126,31 @@ def test_someone_who_is_looked_at_is_there():
     talk = '"Dance," said Ned.\n\nOwen looked for a moment at {}. "No," said Owen.'
     assert "Ada" in story('"Yes," said Ada.', talk.format("Ada")).scenes[-1].present
     assert "Ada" not in story('"Yes," said Ada.', talk.format("Ada's letter")).scenes[-1].present
+
+
+def test_a_note_that_its_passage_speaks_against_stays_out_of_the_summary():
+    book = story(
+        '"Good day," said Ada.\n\n"Good day," said Owen.\n\nAda sold the ferry. Owen burned the mill.'
+    )
+    script = {"Passage": {"summary": "Ada sells the ferry.", "outcome": "Owen does not burn the mill."}}
+    knowledge, (chapter,), _ = digested(book, Scripted(script))
+    assert [note.is_sure for note in notes_of(knowledge)] == [True, False]
+    assert chapter.summary == "Ada sells the ferry."
+
+
+def test_a_verdict_is_asked_for_once(tmp_path, monkeypatch):
+    asked, verdict = [], entailment.Verdict(contradiction=0.2, entailment=0.6)
+    monkeypatch.setattr(entailment, "infer", lambda *pair: asked.append(pair) or verdict)
+    for claim in ("It rains.", "It rains.", "It snows."):
+        assert entailment.cached_in(tmp_path)("It is wet.", claim) == verdict
+    assert [claim for _, claim in asked] == ["It rains.", "It snows."]
+
+
+def test_the_narrator_is_named_only_where_the_narration_says_i():
+    book = story(
+        '"Come in, Owen," said Ada.\n\n"I will, Ada," said I. I took off my coat, and I sat down.\n\n'
+        '"Well, Owen, I was a sailor, and I went round the world," said Ada.'
+    )
+    (whole,) = unread_passages(book, [])
+    tale = whole.model_copy(update={"start": book.text.index('"Well')})
+    assert ['"I" is' in show_passage(book, each) for each in (whole, tale)] == [True, False]

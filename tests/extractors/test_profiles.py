@@ -85,21 +85,48 @@ def test_someone_absent_learns_of_a_scene_when_told(reading):
     ]
 
 
-def test_a_snapshot_has_the_models_words_and_says_what_changed():
-    def chapter(view):
-        return "\n\n".join(f'"Owen, you are {view}, as I said {n} times," said Ada.' for n in range(5))
-
+def remarks(*views):
+    """A chapter for each view that Ada takes of Owen, and a script that notes it."""
+    chapters = (
+        "\n\n".join(f'"Owen, you are {view}, as I said {n} times," said Ada.' for n in range(5))
+        for view in views
+    )
     script = {
-        "you are kind": {"summary": "Ada tells Owen that he is kind."},
-        "you are cruel": {"summary": "Ada tells Owen that he is cruel."},
-        "he is kind": {"toward_leo": "likes", "wants": "Nora wants to sail to Peru."},
-        "he is cruel": {"toward_leo": "dislikes", "feels": "Nora feels that Leo is cruel."},
+        f"you are {view}": {
+            "summary": f"Ada tells Owen that he is {view}.",
+            "outcome": f"Ada calls Owen {view}.",
+        }
+        for view in views
     }
-    first, second = arc_of(story(chapter("kind"), chapter("cruel")), "Ada", Scripted(script)).snapshots
+    return story(*chapters), script
+
+
+def test_a_snapshot_has_the_models_words_and_an_attitude_outlasts_one_quarrel():
+    book, script = remarks("kind", "cruel", "cruel")
+    script |= {
+        "he is kind": {
+            "is_fond_of_leo": "yes",
+            "toward_leo": "loves",
+            "wants": "Nora wants to sail to Peru.",
+        },
+        "he is cruel": {
+            "is_fond_of_leo": "no",
+            "toward_leo": "dislikes",
+            "feels": "Nora feels that Leo is cruel.",
+        },
+    }
+    first, second, third = snapshots = arc_of(book, "Ada", Scripted(script)).snapshots
     assert first.goals == [], "the notes say nothing of Peru"
     assert second.feeling == "Ada feels that Owen is cruel."
-    assert [each.relationships[0].warmth > 0 for each in (first, second)] == [True, False]
-    assert [change.description for change in second.changes] == ["Ada now dislikes Owen."]
+    assert [each.relationships[0].attitude for each in snapshots] == ["loves", "loves", "dislikes"]
+    assert first.relationships[0].warmth > second.relationships[0].warmth > 0 > third.relationships[0].warmth
+    assert "Ada now dislikes Owen." in [each.description for each in third.changes]
+
+
+def test_yes_or_no_settles_a_clash_with_the_attitude_picked():
+    book, script = remarks("kind")
+    script["he is kind"] = {"is_fond_of_leo": "yes", "toward_leo": "dislikes"}
+    assert arc_of(book, "Ada", Scripted(script)).snapshots[0].relationships[0].attitude == "likes"
 
 
 def test_a_habit_holds_from_its_second_scene():
@@ -118,3 +145,16 @@ def test_a_rule_needs_two_scenes():
     (rule,) = find_rules(exchanges(twice, twice.ids["Ada"]), None, alike)
     assert (rule.trigger, rule.action) == ("presented with a mystery", "ask for the details in order")
     assert (rule.from_chapter, rule.support_chapters) == (3, [1, 3])
+
+
+def test_work_and_home_are_drawn_from_the_notes_only_where_those_bear_them_out():
+    book = story(
+        '"Good day," said Ada.\n\n"Good day," said Owen.\n\nOwen called on Ada at her house in Mill Street.'
+    )
+    script = {
+        "Passage": {"summary": "Owen calls on Ada at her house in Mill Street."},
+        "Leo calls on Nora": {"home": "Nora lives in Mill Street.", "work": "Nora is a blacksmith."},
+    }
+    (claim,) = profile_of(book, "Ada", Scripted(script))[1].biography
+    assert (claim.name, claim.description, claim.from_chapter) == ("home", "Ada lives in Mill Street.", 1)
+    assert "Mill Street" in claim.evidence[0].text

@@ -58,3 +58,14 @@ def test_the_model_judges_a_pair_without_their_names():
     facts = digested(story(CAST, *map(walk.format, range(3))), model)[0].facts
     assert {fact.relation for fact in facts if fact.kind == "relation"} == {"sweetheart", "suitor"}
     assert "Ada" not in next(prompt for prompt in model.prompts if "B kissed A" in prompt)
+
+
+def test_the_model_says_whose_disguise_it_is_where_the_note_does_not():
+    unmasking = "Ned Cole pulled off his false beard, and there stood Owen."
+    note = {
+        "summary": "Ned Cole pulls off his beard.",
+        "outcome": "The man in the false beard turns out to be Owen.",
+    }
+    for answer, is_one in ("Max", True), ("none of these", False):
+        found = ties(CAST, unmasking, script={"false beard": note, "two names": {"same_person": answer}})
+        assert (("Ned", "alias", "Owen") in found) == is_one

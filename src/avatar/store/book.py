@@ -52,6 +52,10 @@ class BookFiles:
         return self.answers / "readings"
 
     @property
+    def checks(self) -> Path:
+        return self.answers / "checks"
+
+    @property
     def profiles(self) -> Path:
         return self.root / "profiles" / self.id
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.notes import Note
+from avatar.schemas.notes import Note, sure_events
 from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
 from avatar.story.view import View
@@ -32,11 +32,8 @@ def recap(view: View, since: int, words: int) -> list[Episode]:
     notes = _events(view, None)
     for kinds in (("summary",), ("summary", "outcome")):
         for place, episode in reversed(list(enumerate(episodes))):
-            told = [
-                note
-                for note in notes[episode.chapter]
-                if note.kind in kinds or note is notes[episode.chapter][-1]
-            ]
+            events = notes.get(episode.chapter, [])
+            told = [note for note in events if note.kind in kinds or note is events[-1]]
             fuller = _episode(episode.chapter, told)
             if 0 < _words([fuller]) - _words([episode]) <= words - _words(episodes):
                 episodes[place] = fuller
@@ -46,9 +43,8 @@ def recap(view: View, since: int, words: int) -> list[Episode]:
 def _events(view: View, name: str | None) -> dict[int, list[Note]]:
     notes = defaultdict(list)
     for scene, note in view.notes_known_to(name):
-        if note.kind != "fact":
-            notes[scene.chapter].append(note)
-    return notes
+        notes[scene.chapter].append(note)
+    return {chapter: events for chapter, known in notes.items() if (events := sure_events(known))}
 
 
 def _episode(chapter: int, notes: Sequence[Note]) -> Episode:
