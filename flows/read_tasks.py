@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from avatar.console import note, progress
+from avatar.console import note, progress, track
 from avatar.flows.characters import INPUTS, chosen, first_profile, stored
 from avatar.flows.job import Job
 from avatar.flows.recipes import recipe
@@ -56,16 +56,18 @@ def read(job: Job) -> None:
     readings = readings_to_keep(job, store)
     unread = list(unread_passages(annotated, readings))
     tables = _Tables(job, annotated)
+    for reading in track(readings, f"Checking the notes on {job.book_id}") if readings else ():
+        tables.digester.notebook.add(reading)
     wanted = [each for each in unread if each.chapter <= job.last_to_read]
     if job.model and wanted:
         tables.save_for_now(readings, unread)
         note(f"Reading {job.book_id} with {job.model.name}. You can chat meanwhile, or stop and resume.")
         with progress(f"Reading {job.book_id}", len(wanted)) as advance:
-            for passage, reading in read_passages(annotated, wanted, job.model):
-                if reading:
-                    store.save(reading)
-                    readings.append(reading)
-                    tables.digester.notebook.add(reading)  # now, so that the time left includes the checks
+            for passage, answer in read_passages(annotated, wanted, job.model):
+                if answer:
+                    store.save(answer)
+                    readings.append(answer)
+                    tables.digester.notebook.add(answer)  # now, so that the time left includes the checks
                 else:
                     tables.failures["the model gave no usable notes"] += 1
                 unread.remove(passage)

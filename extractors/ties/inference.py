@@ -11,6 +11,7 @@ from avatar.schemas.story import Evidence
 LEAST_WEIGHT = 2.0
 SURE = 6.0  # a tie this strong is not given up for one that is inferred
 FADING = 0.7  # of a tie for each step of inference
+MAY_WED = ("cousin", "guardian", "ward")  # a marriage is told once, and outweighs years of these
 # If a is b's first and b is c's second, then a is c's third.
 RULES = [
     ("sibling", "sibling", "sibling"),
@@ -48,6 +49,8 @@ def settle(votes: Sequence[Vote], cast: Mapping[str, Character]) -> Ties:
         for key, found in grounds.items()
     }
     waiting = {key: tie for key, tie in waiting.items() if tie.weight >= LEAST_WEIGHT}
+    wed = [{who, whom} for who, kind, whom in waiting if kind == "spouse"]
+    waiting = {k: tie for k, tie in waiting.items() if tie.kind not in MAY_WED or {k[0], k[2]} not in wed}
     ties: Ties = {}
     while waiting:
         who, kind, whom = key = max(waiting, key=lambda each: waiting[each].weight)

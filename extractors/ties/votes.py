@@ -174,10 +174,12 @@ def _titles(voter: _Voter) -> Iterator[Vote]:
                 first.setdefault((found[2], found[1], mention.character_id), sentence.evidence)
     for one, other in (pair for pair in permutations(first, 2) if pair[0][0] == pair[1][0]):
         men = {key for surname, title, key in first if (surname, title) == (one[0], "Mr")}
-        is_plain = len(men) == 1 and annotated.cast[other[2]].name.startswith("Mrs")
-        if (one[1], other[1]) == ("Mr", "Mrs") and is_plain:
-            where = max(first[one], first[other], key=lambda each: each.start)
-            yield from voter.vote(one[2], "spouse", other[2], TITLED, where)
+        if (one[1], other[1]) == ("Mr", "Mrs") and len(men) == 1:
+            wife, where = annotated.cast[other[2]], max(first[one], first[other], key=lambda each: each.start)
+            if any(each.text.startswith("Miss") and one[0] not in each.text for each in wife.aliases):
+                yield from voter.vote(one[2], "spouse", other[2], STATED, where)  # she has taken his name
+            elif wife.name.startswith("Mrs"):
+                yield from voter.vote(one[2], "spouse", other[2], TITLED, where)
 
 
 def votes_in_notes(annotated: AnnotatedBook, people: People, rows: Sequence[SceneNotes]) -> Iterator[Vote]:

@@ -75,7 +75,9 @@ def test_the_owner_in_a_tag_speaks_only_if_what_they_own_cannot(read):
 
 def test_a_narrator_is_never_said_he(read):
     talk = '"Sit down," said Hugh. ¶ "Thank you, Hugh," said I. I took my seat, and I lit my pipe. ¶ '
-    lines = read(talk * 3 + '"And the mill?" said Hugh. ¶ "It is sold," said he. ¶ "To whom?" said Hugh.').lines
+    lines = read(
+        talk * 3 + '"And the mill?" said Hugh. ¶ "It is sold," said he. ¶ "To whom?" said Hugh.'
+    ).lines
     narrator = lines[1].speaker
     assert narrator
     assert lines[-2].speaker != narrator

@@ -1,6 +1,9 @@
 import pytest
 from standins.scripted import Scripted
-from standins.stories import digested, story
+from standins.stories import digested, read, story
+
+from avatar.extractors.ties import find_ties
+from avatar.extractors.ties.votes import votes_in_text
 
 CAST = (
     '"Good day," said Mr. Owen Pell.\n\n"Good day," said Miss Ada Pell.\n\n'
@@ -69,3 +72,17 @@ def test_the_model_says_whose_disguise_it_is_where_the_note_does_not():
     for answer, is_one in ("Max", True), ("none of these", False):
         found = ties(CAST, unmasking, script={"false beard": note, "two names": {"same_person": answer}})
         assert (("Ned", "alias", "Owen") in found) == is_one
+
+
+def test_a_marriage_outweighs_a_guardianship():
+    found = ties(CAST, *["Ned Cole was Ada's guardian."] * 3, "Ada married Ned Cole in the spring.")
+    assert found == {("Ned", "husband", "Ada"): 5, ("Ada", "wife", "Ned"): 5}
+
+
+def test_a_married_name_gives_the_marriage_from_its_chapter(shared_data):
+    book = read((shared_data / "gutenberg" / "1342-0.txt").read_bytes())
+    facts = find_ties(book, votes_in_text(book))
+    wives = {each.subject: (each.object, each.from_chapter) for each in facts if each.relation == "wife"}
+    assert wives["Charlotte Lucas"][0] == "William Collins"
+    assert wives["Charlotte Lucas"][1] >= 26
+    assert wives["Mrs. Bennet"][0] == "Mr. Bennet"
