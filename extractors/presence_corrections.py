@@ -16,7 +16,7 @@ def correct_presence(
     corrected = list(scenes)
     for correction in corrections:
         try:
-            name = find_character(correction.name, cast).name
+            name = find_character(correction.name, cast, exact_first=True).name
         except AvatarError as error:
             raise AvatarError(f"In the corrections, presence names somebody unclear. {error}") from error
         for scene in _scenes(text, corrected, correction):

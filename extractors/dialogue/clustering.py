@@ -94,9 +94,7 @@ class Clusters:
         similar = [person for variant in lex.VARIANTS.get(given, ()) for person in self.by_given[variant]]
         if surname:
             family = self.by_surname[surname]
-            initialled = [
-                p for p in family if any(name.words[:1] and name.words[0][0] == given for name in p.forms)
-            ]
+            initialled = [p for p in family if given in _initials(p)]
             fitting = [person for person in exact + similar + initialled if person in family]
         else:
             exact = [p for p in exact if not self._is_latecomer(p, form) and _same_station(form, p, False)]
@@ -127,6 +125,11 @@ class Clusters:
 
 def _name(person: Person) -> Name:
     return next(iter(person.forms))
+
+
+def _initials(person: Person) -> set[str]:
+    """A middle name's too, since a signature such as "A. M. Hale" is read from its last initial."""
+    return {word[0] for name in person.forms for word in name.words[:-1] or name.words}
 
 
 def _is_shortening(form: Person, person: Person) -> bool:

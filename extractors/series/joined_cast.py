@@ -95,6 +95,6 @@ def _named(groups: list[list[Member]]) -> list[Character]:
 def _find(groups: list[list[Member]], name: str) -> list[Member]:
     people = _named(groups)
     try:
-        return groups[people.index(find_character(name, people))]
+        return groups[people.index(find_character(name, people, exact_first=True))]
     except AvatarError as error:
         raise AvatarError(f"In the series' corrections: {error}") from error

@@ -74,3 +74,8 @@ def test_the_people_of_frankenstein(shared_data):
     assert {"the dæmon", "the fiend", "the monster"} <= {alias.text for alias in cast["the creature"].aliases}
     assert cast["Victor's father"].lines > 13 and "De Lacey" in cast
     assert cast["Sir Isaac Newton"].lines == cast["Safie"].lines == 0
+
+
+def test_an_address_in_initials_is_no_new_person(shared_data):
+    cast = read_file(shared_data / "gutenberg" / "43-0.txt").characters
+    assert [one.name for one in cast if "Utterson" in one.name] == ["Mr. Utterson"]

@@ -10,18 +10,21 @@ from avatar.text.prose import fold
 CLEAR_LEAD = 3  # times the lines of any namesake
 
 
-def matching(name: str, cast: Sequence[Character]) -> list[Character]:
+def matching(name: str, cast: Sequence[Character], *, exact_first: bool = False) -> list[Character]:
     """Those who fit best: by id, else by name, else by alias, else by some words of one."""
     wanted = fold(name)
     by_id = [each for each in cast if name in (each.character_id, *each.former_ids)]
     by_name = [each for each in cast if fold(each.name) == wanted]
     by_alias = [each for each in cast if wanted in _names(each)]
     by_words = [each for each in cast if any({*wanted.split()} <= {*known.split()} for known in _names(each))]
+    if not exact_first and not any(each.lines for each in by_name) and any(each.lines for each in by_alias):
+        by_name = []  # a silent namesake is less likely meant, and has an id
     return (by_id or by_name or by_alias or by_words) if wanted or by_id else []
 
 
-def find_character(name: str, cast: Sequence[Character]) -> Character:
-    found = sorted(matching(name, cast), key=lambda each: -each.lines)
+def find_character(name: str, cast: Sequence[Character], *, exact_first: bool = False) -> Character:
+    """`exact_first` is for corrections, whose names are copied from the cast."""
+    found = sorted(matching(name, cast, exact_first=exact_first), key=lambda each: -each.lines)
     if not found:
         raise unknown_character(name, cast)
     # A book uses a bare name for its lead, whatever walk-on part shares it.
