@@ -62,15 +62,17 @@ def duration(seconds: float) -> str:
 
 
 def _logged_steps(label: str, total: int) -> Callable[[], None]:
-    began = logged = time.monotonic()
+    began = logged = 0.0
     done = 0
 
     def advance() -> None:
-        nonlocal done, logged
+        nonlocal began, done, logged
         done += 1
         now = time.monotonic()
-        if now - logged >= LOG_INTERVAL and done < total:
-            logged = now
-            note(f"{label}: {done} of {total}, about {duration((now - began) / done * (total - done))} left")
+        if done == 1:  # the first step may have waited for a model to download
+            began = logged = now
+        elif now - logged >= LOG_INTERVAL and done < total:
+            logged, left = now, (now - began) / (done - 1) * (total - done)
+            note(f"{label}: {done} of {total}, about {duration(left)} left")
 
     return advance
