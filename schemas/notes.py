@@ -8,7 +8,7 @@ from avatar.schemas.story import Aside, Evidence, Scene
 
 Topic = Literal["age", "work", "home", "looks", "past"]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
-LEAST_SUPPORT = 0.8
+LEAST_SUPPORT = 0.5
 
 
 class Reading(Span):
@@ -29,7 +29,7 @@ class Note(Record):
     topic: Topic | None  # for a lasting fact about the first of `people`
     text: str
     people: list[str]  # those whom it names, in its order
-    support: float  # the chance that its evidence entails it, rather than contradicts it
+    support: float  # the chance that its evidence entails it
     evidence: Evidence
     private: list[Aside]  # those of the scene that it draws on
 

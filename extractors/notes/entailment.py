@@ -12,7 +12,8 @@ from avatar.store.book import digest
 from avatar.store.embedding import cross_encode
 from avatar.text.prose import words
 
-MODEL = "cross-encoder/nli-deberta-v3-base"
+MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # those trained on single sentences fail on passages
+LEAST_ODDS = 2.0
 
 
 class Verdict(Record):
@@ -27,16 +28,25 @@ Infer = Callable[[str, str], Verdict]  # from a premise and a claim
 
 def infer(premise: str, claim: str) -> Verdict:
     odds = np.exp(cross_encode(MODEL, [(premise, claim)])[0].astype(float))
-    contradiction, entailment, _ = odds / odds.sum()
+    entailment, _, contradiction = odds / odds.sum()
     return Verdict(contradiction=contradiction, entailment=entailment)
 
 
 def support(infer: Infer, premise: str, claim: str) -> float:
-    """The chance that the premise is for a claim rather than against it. Few passages say all of a note."""
-    if " ".join(["", *words(claim), ""]) in " ".join(["", *words(premise), ""]):
-        return 1.0
+    """The chance that the premise entails the claim."""
+    return 1.0 if _quotes(premise, claim) else infer(premise, claim).entailment
+
+
+def suggests(infer: Infer, premise: str, claim: str) -> bool:
+    """For a claim such as a habit, which no one passage can prove."""
+    if _quotes(premise, claim):
+        return True
     verdict = infer(premise, claim)
-    return verdict.entailment / (verdict.entailment + verdict.contradiction)
+    return verdict.entailment >= LEAST_ODDS * verdict.contradiction
+
+
+def _quotes(premise: str, claim: str) -> bool:
+    return " ".join(["", *words(claim), ""]) in " ".join(["", *words(premise), ""])
 
 
 def cached_in(folder: Path) -> Infer:

@@ -10,12 +10,12 @@ from pydantic import BaseModel
 from avatar.extractors.annotated_book import Sentence
 from avatar.extractors.judge import Judge
 from avatar.extractors.notes.checks import tidy
-from avatar.extractors.notes.entailment import support
+from avatar.extractors.notes.entailment import suggests
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.profile.labels import labels
 from avatar.extractors.profile.subject import Subject
 from avatar.schemas import model as llm
-from avatar.schemas.notes import LEAST_SUPPORT, Note
+from avatar.schemas.notes import Note
 from avatar.schemas.profile import Quality
 from avatar.templates import render
 from avatar.text.prose import any_of
@@ -46,7 +46,7 @@ def noted_habits(subject: Subject, knowledge: Knowledge, judge: Judge) -> list[Q
     for number, answer in sorted(judge.model.fill_each(requests), key=lambda each: each[0]):
         text, group = tidy(answer.habit if answer else ""), groups[number]
         chapter = group[-1].evidence.chapter
-        shown = [n.evidence for n in group if text and support(judge.infer, n.text, text) >= LEAST_SUPPORT]
+        shown = [n.evidence for n in group if text and suggests(judge.infer, n.text, text)]
         if len(shown) < 2 or subject.annotated.names.unmet(text, chapter):
             judge.dropped["a habit that two scenes do not show"] += 1
         else:

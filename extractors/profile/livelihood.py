@@ -7,14 +7,14 @@ from pydantic import BaseModel
 
 from avatar.extractors.judge import Judge
 from avatar.extractors.notes.checks import tidy
-from avatar.extractors.notes.entailment import support
+from avatar.extractors.notes.entailment import suggests
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.notes.people import MARK, People
 from avatar.extractors.notes.pseudonyms import Pseudonyms
 from avatar.extractors.notes.topics import labels_of, topic_scores
 from avatar.schemas.dialogue import Character
 from avatar.schemas.model import Message, Request, Sentence
-from avatar.schemas.notes import LEAST_SUPPORT, Note
+from avatar.schemas.notes import Note
 from avatar.schemas.profile import Quality
 from avatar.templates import render
 from avatar.text.prose import stems
@@ -71,7 +71,7 @@ def _ask(
         cited = [
             note.evidence
             for line, note in lines[:CHECKED]
-            if is_apt and support(judge.infer, line, written) >= LEAST_SUPPORT
+            if is_apt and suggests(judge.infer, line, written)
         ]
         if cited and not judge.annotated.names.unmet(text, chapter):
             yield Quality(name=topic, description=text, from_chapter=chapter, evidence=cited)

@@ -104,6 +104,8 @@ def _load(name: str, kind: str) -> Any:
         torch.set_num_threads(threads)
     try:
         load = getattr(sentence_transformers, kind)
-        return load(str(folder), device=device_for(weights_size(folder)), local_files_only=True)
+        precision = {"dtype": "float32"}  # 16 bits are many times slower on a CPU
+        device = device_for(weights_size(folder))
+        return load(str(folder), device=device, local_files_only=True, model_kwargs=precision)
     except (OSError, ValueError) as error:
         raise ModelError(f"{name} is not a sentence-transformers model. Check --embedding-model.") from error
