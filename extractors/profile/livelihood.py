@@ -69,9 +69,7 @@ def _ask(
         )
         is_apt = labels_of([written.replace(name, "Ada")]) == [topic]
         cited = [
-            note.evidence
-            for line, note in lines[:CHECKED]
-            if is_apt and suggests(judge.infer, line, written)
+            note.evidence for line, note in lines[:CHECKED] if is_apt and suggests(judge.infer, line, written)
         ]
         if cited and not judge.annotated.names.unmet(text, chapter):
             yield Quality(name=topic, description=text, from_chapter=chapter, evidence=cited)
