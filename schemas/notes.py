@@ -42,11 +42,13 @@ class Note(Record):
         """Whether it is a sure and lasting fact about someone."""
         return self.topic is not None and self.people[0] == name and self.is_sure
 
+    def is_hidden_from(self, name: str) -> bool:
+        return any(each.hides_from(name) for each in self.private)
+
     def is_known(self, scene: Scene, name: str) -> bool:
         """`scene` is the note's own, amended. People know the plain facts of their own lives."""
         is_own = self.topic in ("age", "work", "home") and self.is_about(name)
-        is_hidden = any(each.hides_from(name) for each in self.private)
-        return is_own or (scene.known_to(name) != "unaware" and not is_hidden)
+        return is_own or (scene.known_to(name) != "unaware" and not self.is_hidden_from(name))
 
 
 def sure_events(notes: Iterable[Note]) -> list[Note]:

@@ -40,8 +40,9 @@ def votes_on_pairs(
     """Names are masked, since a model that knows the book would tell how the two end."""
     shared: dict[tuple[str, str], list[Note]] = defaultdict(list)
     for note in (note for row in rows for note in row.notes if len(note.people) == 2):
-        one, other = sorted(annotated.ids[name] for name in note.people)
-        shared[one, other].append(note)
+        if not any(map(note.is_hidden_from, note.people)):  # both will be told of the tie
+            one, other = sorted(annotated.ids[name] for name in note.people)
+            shared[one, other].append(note)
     asked = [
         (pair, turn, _spread(notes[count // 2 * bool(turn) : count]))
         for pair, notes in shared.items()

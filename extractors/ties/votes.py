@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.notes.people import MARK, People, ids_in
@@ -59,6 +59,16 @@ class _Voter:
     def are_namesakes(self, one: str, other: str) -> bool:
         return self.surname(one) is not None and self.surname(one) == self.surname(other)
 
+    def is_a_miss(self, key: str, chapter: int) -> bool:
+        """Whether she is unmarried, and the book has given her surname by the chapter."""
+        aliases, surname = self.cast[key].aliases, self.surname(key)
+        so_far = [each.text for each in aliases if each.first_chapter <= chapter]
+        return (
+            any(each.text.startswith("Miss") for each in aliases)
+            and any(each.endswith(f" {surname}") for each in so_far)
+            and not any(each.startswith(("Mrs", "Lady")) for each in so_far)
+        )
+
     def _is_of_the_wrong_generation(self, who: str, kind: str, whom: str) -> bool:
         """A Miss is nobody's mother, and Mrs. Hale is no sister to Miss Hale."""
         titles = [
@@ -103,7 +113,7 @@ def votes_in_text(annotated: AnnotatedBook) -> list[Vote]:
         if _HAS_TIE.search(sentence.text):
             votes += _stated(voter, sentence, sentences[number - 1])
             hints += _nearby(voter, sentence, sentences[max(0, number - 1) : number + 2])
-    return [*votes, *_steady(voter, hints), *_titles(voter)]
+    return [*votes, *_steady(voter, hints), *_titles(voter), *_misses(voter)]
 
 
 def _stated(voter: _Voter, sentence: Sentence, previous: Sentence) -> Iterator[Vote]:
@@ -180,6 +190,19 @@ def _titles(voter: _Voter) -> Iterator[Vote]:
                 yield from voter.vote(one[2], "spouse", other[2], STATED, where)  # she has taken his name
             elif wife.name.startswith("Mrs"):
                 yield from voter.vote(one[2], "spouse", other[2], TITLED, where)
+
+
+def _misses(voter: _Voter) -> Iterator[Vote]:
+    """Miss Hale and Ada Hale are sisters, once a scene names both and speaks of a sister."""
+    annotated, paired = voter.annotated, set[tuple[str, str]]()
+    for scene in annotated.scenes:
+        sentences = annotated.sentences_of(scene)
+        if said := next((each for each in sentences if "sister" in each.text), None):
+            named = sorted({key for each in sentences for key in each.named})
+            for pair in (each for each in combinations(named, 2) if each not in paired):
+                if voter.are_namesakes(*pair) and all(voter.is_a_miss(key, scene.chapter) for key in pair):
+                    paired.add(pair)
+                    yield from voter.vote(pair[0], "sister", pair[1], TITLED, said.evidence)
 
 
 def votes_in_notes(annotated: AnnotatedBook, people: People, rows: Sequence[SceneNotes]) -> Iterator[Vote]:

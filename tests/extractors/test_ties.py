@@ -86,3 +86,22 @@ def test_a_married_name_gives_the_marriage_from_its_chapter(shared_data):
     assert wives["Charlotte Lucas"][0] == "William Collins"
     assert wives["Charlotte Lucas"][1] >= 26
     assert wives["Mrs. Bennet"][0] == "Mr. Bennet"
+
+
+def test_two_misses_of_one_surname_are_sisters_once_a_scene_of_theirs_speaks_of_one():
+    found = ties(CAST, "Ada and Jane went to the fair.", "Ada and Jane came home. The sisters were tired.")
+    assert found == {("Jane", "sister", "Ada"): 3, ("Ada", "sister", "Jane"): 3}
+
+
+def test_what_one_secretly_feels_makes_no_tie():
+    chapter = (
+        '"Good day," said Ada.\n\n"Good day," said Mr. Owen.\n\n'
+        "Mr. Owen secretly thought her very pretty, and wished that he dared to say so."
+    )
+    script = {
+        "Passage": {"summary": "Mr. Owen secretly thinks Ada pretty.", "thinks": ["Mr. Owen"]},
+        "thinks A pretty": {"they_are": "romantically involved"},
+    }
+    knowledge, _, _ = digested(story(*[chapter] * 5), Scripted(script))
+    assert len([note for row in knowledge.rows for note in row.notes if len(note.people) == 2]) == 5
+    assert [fact for fact in knowledge.facts if fact.kind == "relation"] == []
