@@ -27,7 +27,7 @@ LEAST_MATCH = 1.0  # the cross-encoder's log-odds for a later passage
 LEAST_LEAD = 3.0  # and its lead over the note's own
 LEAST_KEPT = 6  # words before a clause that is cut off
 
-_TRAILING = re.compile(r", (?:\w+ing|while|with|despite|as|which)\b(?=([^,]*))")
+_TRAILING = re.compile(r", (?:\w+ing|\w+ed|known|while|with|despite|as|which)\b(?=([^,]*))")
 
 
 @dataclass(frozen=True)

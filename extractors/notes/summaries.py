@@ -74,11 +74,18 @@ class Retelling:
         return None
 
     def events(self, answer: Summary | None) -> list[Claim]:
-        """A sentence that fails gives way to the note most like it. With no answer, the ends stand."""
+        """A note stands in for a sentence that fails, or for two that retell it.
+
+        With no answer, the first and last notes stand.
+        """
         texts = (
             [text for text in (answer.summary, answer.discovery, answer.outcome) if text] if answer else []
         )
-        claims = [self.claim(t) or as_claim(self._nearest(self._terms(t), self.notes)[0]) for t in texts]
+        sources = [self._nearest(self._terms(text), self.notes)[0] for text in texts]
+        claims = [
+            claim if claim and sources.count(note) == 1 else as_claim(note)
+            for claim, note in zip(map(self.claim, texts), sources, strict=True)
+        ]
         kept: list[Claim] = []
         for claim in claims or map(as_claim, (self.notes[0], self.notes[-1])):
             if not any(_repeats(claim, each) for each in kept):

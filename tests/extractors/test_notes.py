@@ -154,3 +154,13 @@ def test_the_narrator_is_named_only_where_the_narration_says_i():
     (whole,) = unread_passages(book, [])
     tale = whole.model_copy(update={"start": book.text.index('"Well')})
     assert ['"I" is' in show_passage(book, each) for each in (whole, tale)] == [True, False]
+
+
+def test_a_summary_does_not_tell_one_note_twice():
+    book = story('"Good day," said Ada.\n\n"Good day," said Owen.\n\nAda sold the ferry to a stranger.')
+    script = {
+        "Passage": {"summary": "Ada sold the ferry to a stranger.", "outcome": ""},
+        "Nora sold": {"summary": "Nora sold the ferry.", "outcome": "A stranger has Nora's ferry."},
+    }
+    _, (chapter,), _ = digested(book, Scripted(script))
+    assert chapter.summary == "Ada sold the ferry to a stranger."
