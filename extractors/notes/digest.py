@@ -20,7 +20,7 @@ from avatar.schemas.record import Span
 
 class Digester:
     def __init__(self, annotated: AnnotatedBook, infer: Infer = infer) -> None:
-        self.annotated, self.notebook = annotated, NoteBook(annotated, infer)
+        self.annotated, self.infer, self.notebook = annotated, infer, NoteBook(annotated, infer)
         self.text_votes = votes_in_text(annotated)
 
     def digest(
@@ -35,9 +35,9 @@ class Digester:
         whole = sorted((each for each in readings if each.chapter <= through), key=lambda each: each.start)
         rows, dropped = self.notebook.rows(whole), Counter[str]()
         votes = [*self.text_votes, *votes_in_notes(annotated, people, rows)]
-        votes += votes_on_pairs(annotated, people, rows, model) if model else ()
+        votes += votes_on_pairs(people, rows, model, self.infer) if model else ()
         votes += votes_on_disguises(people, rows, model)
         scenes = amended_scenes(annotated, rows)
         facts = make_graph(annotated, scenes, rows, find_ties(annotated, votes))
-        summaries = summarise_chapters(people, rows, model, dropped, self.notebook.checker.infer)
+        summaries = summarise_chapters(people, rows, model, dropped, self.infer)
         return Knowledge(scenes, rows, facts, through), summaries, dropped + self.notebook.dropped

@@ -63,6 +63,8 @@ def _unmasking(
         given: key
         for key, given in pseudonyms.given.items()
         if is_somebody(annotated.cast[key])
+        # A woman may pass as a man, but that is taken only from a note that names both.
+        and {annotated.cast[key].gender, annotated.cast[known].gender} != {"female", "male"}
         and key != annotated.narrator_at(note.evidence.start)
         and _could_be_one(annotated, key, known, note)
     }

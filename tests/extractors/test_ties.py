@@ -74,6 +74,25 @@ def test_the_model_says_whose_disguise_it_is_where_the_note_does_not():
         assert (("Ned", "alias", "Owen") in found) == is_one
 
 
+def test_the_model_cannot_guess_a_disguise_across_the_sexes():
+    note = {
+        "summary": "Ada pulls at a beard.",
+        "outcome": "The figure in the false beard turns out to be Owen.",
+    }
+    script = {"false beard": note, "two names": {"same_person": "Nora"}}
+    assert ties(CAST, "Ada pulled at the false beard, and there stood Owen.", script=script) == {}
+
+
+@pytest.mark.parametrize(
+    ("deed", "are_enemies"),
+    [("Ned Cole threatened to kill Owen", True), ("Ned Cole and Owen studied the stolen letter", False)],
+)
+def test_enemies_need_notes_that_show_a_conflict(deed, are_enemies):
+    chapters = [f"{deed} on day {day}." for day in range(1, 12)]
+    found = ties(CAST, *chapters, script={" on day": {"they_are": "enemies"}})
+    assert (("Ned", "enemy", "Owen") in found) == are_enemies
+
+
 def test_a_marriage_outweighs_a_guardianship():
     found = ties(CAST, *["Ned Cole was Ada's guardian."] * 3, "Ada married Ned Cole in the spring.")
     assert found == {("Ned", "husband", "Ada"): 5, ("Ada", "wife", "Ned"): 5}
