@@ -54,7 +54,7 @@ class Checker:
         """None, and the reason counted, if the sentence fails."""
         source = self.annotated.text[passage.start : passage.end]
         text, near = self._trimmed(tidy(text), source), self.people.around(passage)
-        marked = self.people.marked(text, passage.chapter, near)
+        marked = self.people.marked_on(text, passage)
         terms = set(stems(MARK.sub("", marked).replace("'s", "")))
         sentences = within(self.annotated.sentences, passage.start, passage.end)
         # "Her mother" in the text bears out "daughter" in a note.

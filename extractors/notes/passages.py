@@ -9,6 +9,7 @@ from avatar.extractors.spans import around, within
 from avatar.schemas.dialogue import CONFIDENT, Line
 from avatar.schemas.record import Span
 from avatar.templates import render
+from avatar.text.names import UNNAMED
 from avatar.text.prose import WORD, any_of, plain, sentence_ends, straight_quotes, trimmed
 
 LONGEST = 3900  # UTF-8 bytes, about 700 words; a small model's summary of more misses the end
@@ -67,7 +68,8 @@ def show_passage(annotated: AnnotatedBook, passage: Span) -> str:
             end = text.find("\n", line.end, passage.end)
             named = within(annotated.dialogue.mentions, line.start, end if end > 0 else passage.end)
             if not any(each.character_id == line.speaker_id and not each.in_speech for each in named):
-                pieces += [text[place : line.start - 1], f"{annotated.name(line.speaker_id, line.chapter)}: "]
+                name = _name(annotated, line.speaker_id, line.chapter)
+                pieces += [text[place : line.start - 1], f"{name}: " if name else ""]
                 place = line.start - 1
     paragraphs = straight_quotes("".join(pieces) + text[place : passage.end]).split("\n\n")
     narrator = narrator_in(annotated, passage)
@@ -76,9 +78,15 @@ def show_passage(annotated: AnnotatedBook, passage: Span) -> str:
         __file__,
         "passage",
         narrator=narrator and annotated.name(narrator, passage.chapter),
-        focus=focus and annotated.name(focus, passage.chapter),
+        focus=focus and _name(annotated, focus, passage.chapter),
         text="\n".join(map(plain, paragraphs)),
     )
+
+
+def _name(annotated: AnnotatedBook, key: str, chapter: int) -> str | None:
+    """None until the book names them: the passage's own "his wife" says more than a stand-in."""
+    name = annotated.name(key, chapter)
+    return None if name in UNNAMED.values() else name
 
 
 def narrator_in(annotated: AnnotatedBook, passage: Span) -> str | None:

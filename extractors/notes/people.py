@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.spans import around, within
@@ -37,13 +38,22 @@ class People:
             *(self.annotated.ids[name] for name in (scene.present if scene else [])),
         } - {""}
 
-    def marked(self, text: str, chapter: int, near: set[str]) -> str:
+    def marked_on(self, text: str, passage: Span) -> str:
+        """A name that several bear means whom it means in the passage."""
+        mentions = within(self.annotated.dialogue.mentions, passage.start, passage.end)
+        called = {(self.annotated.text[each.start : each.end], each.character_id) for each in mentions}
+        return self.marked(text, passage.chapter, self.around(passage), called)
+
+    def marked(
+        self, text: str, chapter: int, near: set[str], called: Collection[tuple[str, str]] = ()
+    ) -> str:
         """With `<id>` for each name that the book has given by a chapter. Those `near` come first."""
 
         def mark(found: re.Match[str]) -> str:
             known = [each for since, each in self.owners[found[0]] if since <= chapter]
             # "The doctor" is somebody else in another scene.
             known = [each for each in known if each.character_id in near or not each.name.islower()]
+            known = [each for each in known if (found[0], each.character_id) in called] or known
             best = max(known, key=lambda each: (each.character_id in near, each.lines), default=None)
             return f"<{best.character_id}>" if best else found[0]
 

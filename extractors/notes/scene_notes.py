@@ -90,7 +90,7 @@ class NoteBook:
 
     def _ids(self, names: Sequence[str], reading: Reading) -> list[str]:
         people = self.checker.people
-        return ids_in(people.marked(", ".join(names), reading.chapter, people.around(reading)))
+        return ids_in(people.marked_on(", ".join(names), reading))
 
     def _note(
         self, kind: Kind, checked: Checked, label: str | None, asides: Sequence[Aside], passage: Span

@@ -40,19 +40,17 @@ def _distinct(annotated: AnnotatedBook, claims: list[Quality]) -> list[Quality]:
 
 
 def _family(annotated: AnnotatedBook, knowledge: Knowledge, me: Character) -> list[Quality]:
-    """Ties that the rest of the book does not take back."""
+    """Ties that the rest of the book does not take back, from when the relative has a name."""
     claims = []
     for fact in knowledge.ties_to(me.name):
         kind = KIND_OF.get(fact.relation)
         if kind in HOUSEHOLD and fact.until_chapter is None:
-            other, name = (
-                annotated.names.of(annotated.cast[annotated.ids[each]], fact.from_chapter)
-                for each in (fact.subject, me.name)
-            )
+            relative = annotated.cast[annotated.ids[fact.subject]]
+            named = min((alias.first_chapter for alias in relative.aliases), default=0)
+            chapter = max(fact.from_chapter, named)
+            other, name = (annotated.names.of(each, chapter) for each in (relative, me))
             text = f"{other[:1].upper()}{other[1:]} is {name}'s {fact.relation}."
             claims.append(
-                Quality(
-                    name="family", description=text, from_chapter=fact.from_chapter, evidence=fact.evidence
-                )
+                Quality(name="family", description=text, from_chapter=chapter, evidence=fact.evidence)
             )
     return claims

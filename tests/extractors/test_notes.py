@@ -9,6 +9,7 @@ from standins.stories import digested, read, story
 
 from avatar.extractors.notes import entailment
 from avatar.extractors.notes.passages import LONGEST, show_passage, unread_passages
+from avatar.extractors.notes.people import People
 from avatar.extractors.profile.biography import write_biography
 from avatar.schemas.record import Span
 
@@ -164,3 +165,26 @@ def test_a_summary_does_not_tell_one_note_twice():
     }
     _, (chapter,), _ = digested(book, Scripted(script))
     assert chapter.summary == "Ada sold the ferry to a stranger."
+
+
+@pytest.fixture(scope="module")
+def bennets(shared_data):
+    return read((shared_data / "gutenberg" / "pg1342.txt").read_bytes())
+
+
+def test_someone_who_speaks_before_being_named_is_not_called_the_narrator(bennets):
+    assert bennets.name(bennets.ids["Mrs. Bennet"], 1) == "an unnamed woman"
+    shown = show_passage(bennets, next(unread_passages(bennets, [])))
+    assert "Mr. Bennet: " in shown
+    assert "narrator" not in shown and "unnamed" not in shown
+    claims = write_biography(bennets, digested(bennets, None)[0], bennets.cast["elizabeth-bennet"])
+    assert [each.description.split(" is ")[0] for each in claims if "mother" in each.description] == [
+        "Mrs. Bennet"
+    ]
+
+
+def test_a_name_that_sisters_share_means_whom_it_means_in_the_passage(bennets):
+    assert bennets.names.of(bennets.cast["jane-bennet"], 6) == "Jane"
+    at = bennets.text.index("Miss Bennet had slept ill")
+    passage = Span(chapter=7, start=at - 3000, end=at + 100)
+    assert People(bennets).marked_on("Miss Bennet smiles.", passage) == "<jane-bennet> smiles."

@@ -12,6 +12,7 @@ from avatar.text.prose import fold
 REAL_PART = 30  # lines
 LEAST_MENTIONS = 3
 NEVER = 1_000_000
+UNNAMED = {"female": "an unnamed woman", "male": "an unnamed man", "unknown": "someone unnamed"}
 EVERYDAY = frozenset(fold((Path(__file__).parent / "everyday_names.txt").read_text("utf-8")).split())
 
 _WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+")
@@ -39,6 +40,7 @@ class Names:
             for word in _WORD.findall(alias.text)
             if character.lines or uses[word] >= LEAST_MENTIONS
         }
+        self.bearers = Counter(alias.text for character in cast for alias in character.aliases)
         # "Mrs." before a known surname gives away a wedding, though each word is known.
         self.phrases: dict[str, int] = {}
         for alias in (alias for character in cast for alias in character.aliases):
@@ -100,7 +102,10 @@ class Names:
         later = {alias.text for alias in character.aliases} - set(aliases)
         if character.name not in later and not self.unmet(character.name, position, strangers=False):
             return character.name
-        return max(aliases, key=lambda alias: (alias[0].isupper(), len(alias)), default="the narrator")
+        nameless = (
+            "the narrator" if character.is_narrator or character.narrates else UNNAMED[character.gender]
+        )
+        return max(aliases, key=lambda a: (a[0].isupper(), self.bearers[a] == 1, len(a)), default=nameless)
 
 
 def _key(word: str) -> str:
