@@ -36,7 +36,7 @@ class Digester:
         rows, dropped = self.notebook.rows(whole), Counter[str]()
         votes = [*self.text_votes, *votes_in_notes(annotated, people, rows)]
         votes += votes_on_pairs(people, rows, model, self.infer) if model else ()
-        votes += votes_on_disguises(people, rows, model)
+        votes += votes_on_disguises(people, rows, self.infer)
         scenes = amended_scenes(annotated, rows)
         facts = make_graph(annotated, scenes, rows, find_ties(annotated, votes))
         summaries = summarise_chapters(people, rows, model, dropped, self.infer)

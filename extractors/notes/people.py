@@ -7,6 +7,7 @@ from collections.abc import Collection
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.spans import around, within
 from avatar.schemas.dialogue import Character
+from avatar.schemas.notes import Note
 from avatar.schemas.record import Span
 from avatar.text.prose import straight_quotes
 
@@ -37,6 +38,11 @@ class People:
             *(each.speaker_id or "" for each in within(dialogue.lines, passage.start, passage.end)),
             *(self.annotated.ids[name] for name in (scene.present if scene else [])),
         } - {""}
+
+    def marked_note(self, note: Note) -> str:
+        return self.marked(
+            note.text, note.evidence.chapter, {self.annotated.ids[name] for name in note.people}
+        )
 
     def marked_on(self, text: str, passage: Span) -> str:
         """A name that several bear means whom it means in the passage."""

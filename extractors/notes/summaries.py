@@ -10,6 +10,7 @@ from avatar.extractors.notes.checks import LONGEST, tidy
 from avatar.extractors.notes.entailment import Infer, support
 from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
+from avatar.extractors.ties.statements import stated_aliases
 from avatar.schemas.model import LanguageModel, Message, Request, Sentence
 from avatar.schemas.notes import LEAST_SUPPORT, ChapterSummary, Note, SceneNotes, sure_events
 from avatar.schemas.profile import Claim
@@ -76,7 +77,7 @@ class Retelling:
     def events(self, answer: Summary | None) -> list[Claim]:
         """A note stands in for a sentence that fails, or for two that retell it.
 
-        With no answer, the first and last notes stand.
+        With no answer, the first and last notes stand. So does one that unmasks somebody.
         """
         texts = (
             [text for text in (answer.summary, answer.discovery, answer.outcome) if text] if answer else []
@@ -86,8 +87,10 @@ class Retelling:
             claim if claim and sources.count(note) == 1 else as_claim(note)
             for claim, note in zip(map(self.claim, texts), sources, strict=True)
         ]
+        claims = claims or [as_claim(self.notes[0]), as_claim(self.notes[-1])]
+        unmaskings = [note for note in self.notes if stated_aliases(self.people.marked_note(note))]
         kept: list[Claim] = []
-        for claim in claims or map(as_claim, (self.notes[0], self.notes[-1])):
+        for claim in [*claims[:1], *map(as_claim, unmaskings[-1:]), *claims[1:]]:
             if not any(_repeats(claim, each) for each in kept):
                 kept.append(claim)
         return kept

@@ -46,8 +46,7 @@ def infer_livelihood(judge: Judge, knowledge: Knowledge, me: Character) -> list[
 
 
 def _most_telling(people: People, me: Character, notes: Sequence[Note]) -> list[Note]:
-    ids = people.annotated.ids
-    marked = (people.marked(n.text, n.evidence.chapter, {ids[name] for name in n.people}) for n in notes)
+    marked = map(people.marked_note, notes)
     scores = topic_scores(
         [MARK.sub(lambda m: "Ada" if m[1] == me.character_id else "Owen", t) for t in marked]
     )

@@ -78,5 +78,5 @@ def _spread(notes: Sequence[Note]) -> Sequence[Note]:
 
 
 def _masked(people: People, names: Mapping[str, str], notes: Sequence[Note]) -> str:
-    marked = "\n".join(people.marked(note.text, note.evidence.chapter, set(names)) for note in notes)
+    marked = "\n".join(map(people.marked_note, notes))
     return people.annotated.names.masked(MARK.sub(lambda found: names.get(found[1], "someone"), marked), "X")

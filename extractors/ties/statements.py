@@ -31,11 +31,15 @@ _PATTERNS = [
 ]
 _STATED = [re.compile(each) for each in _PATTERNS]
 _WEDS = rf" (?:is|was) married to | (?:has |had )?married | and (?={_ONE} (?:are|were) married)"
-_PROVES = r"(?:is|was|proves|turns out) (?:really|actually|in fact|(?:revealed )?to be|revealed as)"
+_PROVES = r"(?:is|was|prove[sd]|turn(?:s|ed) out) (?:really|actually|in fact|(?:revealed )?to be|revealed as)"
 _POSES = r"(?:disguis\w+(?: \w+self)?|pos\w+|masquerad\w+) as|pretend\w+ to be|impersonat\w+"
 _MARRIED = re.compile(rf"({_ONE})(?:{_WEDS})({_ANOTHER})")
-_UNMASKED = re.compile(rf"({_ONE})?(?:,? who)? {_PROVES} (?:the \w+ )?({_ANOTHER})")
-_DISGUISED = re.compile(rf"(?:({_ONE})(?!'s)[^<>]{{0,40}}?)? (?:{_POSES}) (?:an? \w+ named )?({_ANOTHER})")
+_NOUN = r"\b(?:[Tt]he|[Aa]n?)(?: [a-z-]+){1,3}?"
+_SOMEONE = rf"{_ANOTHER}|{_NOUN}(?: (?:in|of|with) {_NOUN})?"
+_GAP = r"(?:(?!\b(?:the|an?|that)\b)[^<>]){0,40}?"  # with nobody else in it
+_UNMASKED = re.compile(rf"({_SOMEONE})(?:,? who)? {_PROVES} (?:the \w+ )?({_ANOTHER})")
+_POSER = rf"({_ANOTHER}{_GAP}|{_SOMEONE})(?:,? who|,)?(?: is| was| ha[ds])?"
+_DISGUISED = re.compile(rf"{_POSER} (?:{_POSES}) (?:an? \w+ named )?({_ANOTHER})")
 _UNREAL = re.compile(r"\b(?:[Ii]f|would|should|might|will|shall|suppos\w+|hop\w+|wish\w*)\b|\?")
 
 Owner = Callable[[str, str], str | None]  # from a possessive and the marked text before it, an id
@@ -54,10 +58,9 @@ def stated_ties(marked: str, owner_of: Owner) -> Iterator[tuple[str, str, str]]:
         yield from ((one[1:-1], "spouse", other[1:-1]) for one, other in _MARRIED.findall(marked))
 
 
-def stated_aliases(marked: str) -> Iterator[tuple[str | None, str | None]]:
-    """A false name, and whose it is. One may be missing: "the beggar turns out to be Owen"."""
-    yield from ((alias[1:-1] or None, person[1:-1]) for alias, person in _UNMASKED.findall(marked))
-    yield from ((alias[1:-1], person[1:-1] or None) for person, alias in _DISGUISED.findall(marked))
+def stated_aliases(marked: str) -> list[tuple[str, str]]:
+    """A false name, and whose it is. Each is `<id>` or a description: "the beggar turns out to be Owen"."""
+    return [*_UNMASKED.findall(marked), *((alias, person) for person, alias in _DISGUISED.findall(marked))]
 
 
 def is_spoken_of(kind: str, text: str) -> bool:

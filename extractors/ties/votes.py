@@ -210,7 +210,7 @@ def votes_in_notes(annotated: AnnotatedBook, people: People, rows: Sequence[Scen
     voter = _Voter(annotated)
     for row in rows:
         for note in row.notes:
-            marked = people.marked(note.text, row.chapter, {annotated.ids[name] for name in note.people})
+            marked = people.marked_note(note)
             for who, word, whom in stated_ties(marked, voter.antecedent):
                 kind = KIND_OF[word]
                 if KINDS[kind].group != "family" or is_spoken_of(kind, annotated.text[row.start : row.end]):

@@ -188,3 +188,15 @@ def test_a_name_that_sisters_share_means_whom_it_means_in_the_passage(bennets):
     at = bennets.text.index("Miss Bennet had slept ill")
     passage = Span(chapter=7, start=at - 3000, end=at + 100)
     assert People(bennets).marked_on("Miss Bennet smiles.", passage) == "<jane-bennet> smiles."
+
+
+def test_an_unmasking_stays_in_the_summary():
+    unmasking = "The beggar in the cell turned out to be Owen."
+    book = story(
+        '"Good day," said Miss Ada Pell.\n\n"Good day," said Mr. Owen Hale.',
+        f"Ada drove through the empty streets to the prison. {unmasking}",
+    )
+    drive = "Ada drove through the empty streets."
+    script = {"Passage:": {"summary": drive, "outcome": unmasking}}
+    script["Nora drove"] = {"summary": drive.replace("Ada", "Nora"), "discovery": "", "outcome": ""}
+    assert digested(book, Scripted(script))[1][-1].summary.endswith(f"empty streets. {unmasking}")

@@ -63,24 +63,19 @@ def test_the_model_judges_a_pair_without_their_names():
     assert "Ada" not in next(prompt for prompt in model.prompts if "B kissed A" in prompt)
 
 
-def test_the_model_says_whose_disguise_it_is_where_the_note_does_not():
-    unmasking = "Ned Cole pulled off his false beard, and there stood Owen."
-    note = {
-        "summary": "Ned Cole pulls off his beard.",
-        "outcome": "The man in the false beard turns out to be Owen.",
-    }
-    for answer, is_one in ("Max", True), ("none of these", False):
-        found = ties(CAST, unmasking, script={"false beard": note, "two names": {"same_person": answer}})
-        assert (("Ned", "alias", "Owen") in found) == is_one
-
-
-def test_the_model_cannot_guess_a_disguise_across_the_sexes():
-    note = {
-        "summary": "Ada pulls at a beard.",
-        "outcome": "The figure in the false beard turns out to be Owen.",
-    }
-    script = {"false beard": note, "two names": {"same_person": "Nora"}}
-    assert ties(CAST, "Ada pulled at the false beard, and there stood Owen.", script=script) == {}
+@pytest.mark.parametrize(
+    ("earlier", "unmasking", "alias"),
+    [
+        ("Ned Cole was the ship's cook.", "The cook turned out to be Owen.", ("Ned", "alias", "Owen")),
+        ("Ned Cole was the ship's cook.", "Ada saw that the cook posed as Owen.", ("Owen", "alias", "Ned")),
+        ("Ned Cole dismissed the ship's cook.", "The cook turned out to be Owen.", None),
+        ("Ned Cole was a man of the sea.", "The man turned out to be Owen.", None),
+    ],
+)
+def test_a_disguise_told_by_a_description_goes_to_whom_the_notes_describe_so(earlier, unmasking, alias):
+    script = {unmasking: {"summary": earlier, "outcome": unmasking}}
+    found = ties(CAST, f"{earlier} {unmasking}", script=script)
+    assert [each for each in found if each[1] == "alias"] == [alias] * bool(alias)
 
 
 @pytest.mark.parametrize(
