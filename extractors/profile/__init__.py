@@ -50,7 +50,7 @@ def make_profile(
     makers: dict[str, Callable[[], Any]] = {
         "biography": lambda: write_biography(annotated, knowledge, character),
         "speech_patterns": lambda: speech_patterns(subject, None),
-        "habits": lambda: counted_habits(subject),
+        "habits": lambda: counted_habits(subject, None),
         "relationships": lambda: find_relationships(annotated, knowledge, character),
     }
     read = Subject(annotated.through(knowledge.read_through), character, embed)
@@ -61,7 +61,7 @@ def make_profile(
                 annotated, knowledge, character, infer_livelihood(judge, knowledge, character)
             ),
             "speech_patterns": lambda: speech_patterns(subject, judge),
-            "habits": lambda: [*noted_habits(read, knowledge, judge), *counted_habits(subject)],
+            "habits": lambda: [*noted_habits(read, knowledge, judge), *counted_habits(subject, infer)],
             "big_five": lambda: rate_traits(read, judge, impression),
             "values": lambda: find_qualities(read, judge, "values", VALUES, impression),
             "reasoning_style": lambda: find_qualities(read, judge, "reasoning", REASONING_STYLES),

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import groupby, islice
 
 import numpy as np
 from pydantic import BaseModel
@@ -10,7 +11,7 @@ from pydantic import BaseModel
 from avatar.extractors.annotated_book import Sentence
 from avatar.extractors.judge import Judge
 from avatar.extractors.notes.checks import tidy
-from avatar.extractors.notes.entailment import suggests
+from avatar.extractors.notes.entailment import Infer, suggests, support
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.profile.labels import labels
 from avatar.extractors.profile.subject import Subject
@@ -18,13 +19,15 @@ from avatar.schemas import model as llm
 from avatar.schemas.notes import Note
 from avatar.schemas.profile import Quality
 from avatar.templates import render
-from avatar.text.prose import any_of
+from avatar.text.prose import any_of, plain
 
 COUNTED = 5
 NOTED = 4
 REACH = 130  # characters
 LEAST_LIKENESS = 0.62  # of two notes, without their names
 SCENES = 3  # that show a noted habit
+MOST_EVIDENCE = 4
+LEAST_SUPPORT = 0.9  # high, since a claim about "somebody" is easily entailed
 
 _NEW_SUBJECT = re.compile(r"[;:]|\b(?:who|whose|whom|which|that|while|they|people|there|and I)\b")
 _DENIAL = any_of("not, never, no, than, without")
@@ -72,17 +75,24 @@ def _like_deeds(subject: Subject, knowledge: Knowledge) -> Iterator[list[Note]]:
         alike[members], alike[:, members] = False, False
 
 
-def counted_habits(subject: Subject) -> list[Quality]:
+def counted_habits(subject: Subject, infer: Infer | None) -> list[Quality]:
     """Each holds from the second scene that shows it."""
-    habits = []
-    for name, passages in _repeated(subject, [each for each in subject.told if each.length <= 60])[:COUNTED]:
-        by_scene = list({each.scene: each for each in passages}.values())
-        evidence = [each.evidence for each in by_scene[:4]]
-        text = f"{subject.name(by_scene[:2])} often {name}."
-        habits.append(
-            Quality(name=name, description=text, from_chapter=by_scene[1].chapter, evidence=evidence)
-        )
-    return habits
+    return list(islice(_borne_out(subject, infer), COUNTED))
+
+
+def _borne_out(subject: Subject, infer: Infer | None) -> Iterator[Quality]:
+    """A cue word only proposes a passage: a book may be fetched and never read."""
+    for name, passages in _repeated(subject, [each for each in subject.told if each.length <= 60]):
+        claim = f"Somebody {name}."
+        showing = (p for p in passages if not infer or support(infer, plain(p.text), claim) >= LEAST_SUPPORT)
+        by_scene = [next(run) for _, run in islice(groupby(showing, lambda each: each.scene), MOST_EVIDENCE)]
+        if len(by_scene) >= 2:
+            yield Quality(
+                name=name,
+                description=f"{subject.name(by_scene[:2])} often {name}.",
+                from_chapter=by_scene[1].chapter,
+                evidence=[each.evidence for each in by_scene],
+            )
 
 
 def _is_own_deed(cues: re.Pattern[str], sentence: Sentence) -> bool:

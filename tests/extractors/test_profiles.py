@@ -138,6 +138,22 @@ def test_a_habit_holds_from_its_second_scene():
     assert "often" in habit.description
 
 
+def test_a_habit_cites_only_passages_that_show_it():
+    talk = '\n\n"Good day," said Owen.\n\n"Good day," said Ada. Ada walked home. Ada slept. Ada ate.'
+    deeds = [
+        "Owen read his book by the fire.",
+        "Owen sold a book to the grocer.",
+        "Owen read a novel in bed.",
+    ]
+
+    def cited(chapters):
+        habits = profile_of(story(*(each + talk for each in chapters)), "Owen", Scripted({}))[1].habits
+        return [each.chapter for habit in habits if habit.name == "reads" for each in habit.evidence]
+
+    assert cited(deeds) == [1, 3]
+    assert cited(deeds[:2]) == []
+
+
 def test_a_rule_needs_two_scenes():
     case = '"My ring has vanished," said Owen.\n\n"When did you last see it, and where?" asked Ada.'
     once, twice = story(case, "Ada slept."), story(case, "Ada slept.", case)
