@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.notes.entailment import Infer, support
 from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
@@ -12,10 +11,14 @@ from avatar.extractors.ties.statements import stated_aliases
 from avatar.extractors.ties.votes import STATED
 from avatar.schemas.notes import LEAST_SUPPORT, Note, SceneNotes
 from avatar.text.names import is_somebody
-from avatar.text.prose import stems, words
+from avatar.text.prose import stems
 
 BEFORE, AFTER = 12, 3  # notes searched around the one that tells of it
-FIT_ANYONE = lex.GENERAL_NOUNS | lex.VAGUE_NOUNS | lex.EPITHETS
+# Not the dialogue lexicon's lists: an edit to those must not have the book read again.
+FIT_ANYONE = {
+    *stems("man woman gentleman lady girl boy child fellow lad youth person creature figure voice speaker"),
+    *stems("someone somebody another other former latter one first second third old young little poor dear"),
+}
 
 
 def votes_on_disguises(people: People, rows: Sequence[SceneNotes], infer: Infer) -> Iterator[Vote]:
@@ -35,7 +38,7 @@ def _who(people: People, called: str, near: Sequence[Note], chapter: int, infer:
     if called.startswith("<"):
         return ids_in(called)[0]
     annotated, pseudonyms, found = people.annotated, Pseudonyms(people, chapter), set[str]()
-    telling = {*stems(" ".join(word for word in words(called) if word not in FIT_ANYONE))}
+    telling = {*stems(called)} - FIT_ANYONE
     for note in (each for each in near if telling & {*stems(each.text)}):
         for key in (annotated.ids[name] for name in note.people):
             name, shown = pseudonyms.of(key), pseudonyms.hidden([note])
