@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from standins.checkpoints import save_random_model
 from standins.openai_server import OpenAIServer
 
 import avatar
 
 SAMPLE = Path(__file__).resolve().parents[1] / "data" / "sample" / "sample.txt"
 STAND_IN = "openai:stand-in"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 OUTSIDE_SETTINGS = ("AVATAR_", "ANTHROPIC_", "OPENAI_", "PREFECT_API_")
 
@@ -69,6 +71,24 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the reference books in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """The name of the smallest real chat model."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+
+    try:
+        snapshot_download(SMALL_MODEL, allow_patterns="config.json")
+    except (HfHubHTTPError, LocalEntryNotFoundError):
+        pytest.skip(f"needs {SMALL_MODEL}, which the hub did not serve")
+    return SMALL_MODEL
+
+
+@pytest.fixture(scope="session")
+def random_model(tmp_path_factory):
+    return save_random_model(tmp_path_factory.mktemp("random") / "model")
 
 
 @pytest.fixture(scope="session")

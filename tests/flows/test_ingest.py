@@ -13,8 +13,6 @@ from standins.workspaces import tables_of
 from avatar import AvatarError
 from avatar.flows.prefect_server import _private_server, _wait
 
-SMALL_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
-
 
 def evidence_in(node):
     if isinstance(node, dict):
@@ -25,8 +23,8 @@ def evidence_in(node):
             yield from evidence_in(child)
 
 
-def test_from_a_number_to_a_reply_on_a_real_model(home, monkeypatch):
-    monkeypatch.setenv("AVATAR_LLM", SMALL_MODEL)
+def test_from_a_number_to_a_reply_on_a_real_model(home, monkeypatch, small_model):
+    monkeypatch.setenv("AVATAR_LLM", f"local:{small_model}")
     with Mirror({77: SAMPLE.read_bytes()}) as mirror:
         monkeypatch.setenv("AVATAR_GUTENBERG_MIRROR", mirror.url)
         first = avatar_process("ingest", 77)

@@ -9,14 +9,12 @@ import torch
 import transformers
 
 from avatar.devices import device_for
-from avatar.hub import model_folder
 from avatar.llm.local.backend import LocalModel
 from avatar.llm.local.engines import OnnxEngine
 from avatar.llm.local.loading import load_engine
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message
 
-SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHAPE = {
     "vocab_size": 99,
     "hidden_size": 64,
@@ -39,9 +37,7 @@ TURNS = "{% for m in messages %}[{{ m.role }}] {{ m.content }}\n{% endfor %}"
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
-    folder = model_folder(SMALL)
     monkeypatch.setenv("AVATAR_CACHE", str(tmp_path / "cache"))
-    return folder
 
 
 def saved(folder, kind, **settings):
@@ -102,9 +98,9 @@ def test_a_hybrid_model_goes_on_and_goes_back(tmp_path, kind, settings):
     ],
 )
 def test_a_model_that_cannot_run_is_refused_before_its_weights_are_fetched(
-    cache, tmp_path, monkeypatch, config, cause
+    random_model, tmp_path, monkeypatch, config, cause
 ):
-    with_template(cache, tmp_path / "hub", TURNS, **config)
+    with_template(random_model, tmp_path / "hub", TURNS, **config)
     fetched = []
     monkeypatch.setattr("avatar.hub._download", lambda _, wanted: fetched.extend(wanted) or tmp_path / "hub")
     with pytest.raises(ModelError, match=cause):
@@ -119,15 +115,15 @@ def test_a_model_that_cannot_run_is_refused_before_its_weights_are_fetched(
         TURNS.replace("messages", "messages if m.role != 'system'"),
     ],
 )
-def test_a_template_with_no_system_role(cache, tmp_path, template):
-    prompt = with_template(cache, tmp_path / "model", template)._prompt(
+def test_a_template_with_no_system_role(random_model, tmp_path, template):
+    prompt = with_template(random_model, tmp_path / "model", template)._prompt(
         [Message("system", "Be Ada."), Message("user", "Hello")]
     )
     assert prompt == "[user] Be Ada.\n\nHello\n"
 
 
-def test_a_template_that_opens_a_thought_has_it_closed(cache, tmp_path):
-    model = with_template(cache, tmp_path / "model", TURNS + "[assistant] <think>")
+def test_a_template_that_opens_a_thought_has_it_closed(random_model, tmp_path):
+    model = with_template(random_model, tmp_path / "model", TURNS + "[assistant] <think>")
     assert model._prompt([Message("user", "Hello")]).endswith("<think>\n</think>\n\n")
 
 

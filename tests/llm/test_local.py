@@ -1,4 +1,4 @@
-"""The embedded back end, on the smallest real model."""
+"""The embedded back end, on a random model and, where training matters, on the smallest real one."""
 
 from typing import Literal
 
@@ -15,18 +15,23 @@ from avatar.llm.local.loading import load_engine
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question, Request, Sentence
 
-SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PASSAGE = "The ferry left at dawn, and by noon the river had risen so far that nobody could cross it again."
 
 
+@pytest.fixture
+def model(random_model, monkeypatch):
+    monkeypatch.setenv("AVATAR_CACHE", str(random_model.parent / "cache"))
+    return LocalModel(str(random_model))
+
+
 @pytest.fixture(scope="module")
-def model():
-    return LocalModel(SMALL)
+def trained(small_model):
+    return LocalModel(small_model)
 
 
-def test_the_converted_graph_agrees_with_transformers(model):
-    tokens = model.tokenizer.encode(PASSAGE)
-    engines = model.engine, TorchEngine(model_folder(SMALL), "cpu")
+def test_the_converted_graph_agrees_with_transformers(trained):
+    tokens = trained.tokenizer.encode(PASSAGE)
+    engines = trained.engine, TorchEngine(model_folder(trained.model), "cpu")
     # Going backward also makes each engine rewind its cache.
     ours, theirs = (
         np.array([softmax(each.logits(tokens[:end])) for end in range(20, 5, -1)]) for each in engines
@@ -40,9 +45,7 @@ def test_a_prefix_is_read_once_and_changes_nothing(model):
     tokens, warm = model.tokenizer.encode(PASSAGE), model.engine.fork()
     warm.logits([*tokens[:15], 7, 8, 9])
     before = warm.tokens_read
-    assert softmax(warm.logits(tokens)) == pytest.approx(
-        softmax(model.engine.fork().logits(tokens)), abs=0.03
-    )
+    assert np.corrcoef(warm.logits(tokens), model.engine.fork().logits(tokens))[0, 1] > 0.999
     assert warm.tokens_read - before == len(tokens) - 15
 
 
@@ -58,7 +61,7 @@ def test_other_calls_leave_the_conversations_prefix(model):
 def test_the_stable_prefix_is_read_from_disk_by_a_later_run(model, monkeypatch, tmp_path):
     monkeypatch.setattr(prefix_cache, "cache_folder", lambda: tmp_path)
     stable, replies, read = [Message("system", PASSAGE * 5)], [], []
-    for run in (LocalModel(SMALL), LocalModel(SMALL)):
+    for run in (model, LocalModel(model.model)):
         run.cache_prefix(stable)
         replies.append("".join(run.stream([*stable, Message("user", "When did it leave?")], max_tokens=8)))
         read.append(run.chat_engine.tokens_read)
@@ -101,10 +104,10 @@ def test_answers_decoded_together_are_those_decoded_alone(model):
     assert sum(together[number] == each for number, each in enumerate(alone)) >= 6, "rounding may part a few"
 
 
-def test_a_choice_follows_the_context(model):
+def test_a_choice_follows_the_context(trained):
     question = Question("What colour is the boat?", ("dark red", "dark blue", "green"), "The boat is")
     for index, colour in enumerate(question.options):
-        (odds,) = model.choose(f"The boat is {colour}.", [question])
+        (odds,) = trained.choose(f"The boat is {colour}.", [question])
         assert sum(odds) == pytest.approx(1)
         assert np.argmax(odds) == index
 
