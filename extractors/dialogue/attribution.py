@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table
 from avatar.extractors.dialogue.epithets import adopt_descriptions
 from avatar.extractors.dialogue.features import describe_turns
@@ -17,6 +16,7 @@ from avatar.extractors.dialogue.silent_narrator import discount_silent_narrator
 from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary
 from avatar.extractors.dialogue.tales import follow_tales
 from avatar.extractors.dialogue.turns import SpeechTurn
+from avatar.text.descriptions import VAGUE_NOUNS
 
 LEAST_CHANCE = 0.15  # below this, no speaker is named
 SOFTENING = 0.6  # of the log odds: the networks are too sure of novels they were not fitted on
@@ -80,10 +80,7 @@ def _is_anonymous(turn: SpeechTurn) -> bool:
     """The book itself holds back whose "a voice" is."""
     name = turn.tag.subject.name if turn.tag and turn.tag.place != "loose" else None
     return (
-        name is not None
-        and bool(name.words)
-        and name.title in INDEFINITE
-        and name.words[-1] in lex.VAGUE_NOUNS
+        name is not None and bool(name.words) and name.title in INDEFINITE and name.words[-1] in VAGUE_NOUNS
     )
 
 

@@ -30,7 +30,6 @@ NOBLE = _words("titles", "noble")
 ABBREVIATIONS = _words("titles", "abbreviated")
 
 PARTICLES = _words("words", "particles")
-EPITHETS = _words("words", "epithets")
 SPEECH_VERBS = _words("words", "speech_verbs")
 REPLY_VERBS = _words("words", "reply_verbs")
 GOING_ON_VERBS = _words("words", "going_on_verbs")
@@ -53,11 +52,9 @@ PLAIN_ADDRESS = _words("words", "plain_address")
 
 NOUN_GENDER = _by_gender("nouns")
 PERSON_NOUNS = frozenset(NOUN_GENDER) | _words("nouns", "neutral")
-GENERAL_NOUNS = _words("nouns", "general")
 KIN_NOUNS = _words("nouns", "kin")
 HOUSEHOLD = _words("nouns", "household")
 TITLES_OF = {noun: _words("titles_of", noun) for noun in _LISTS["titles_of"]}
-VAGUE_NOUNS = _words("nouns", "vague")
 
 SYNONYMS = {noun: _words("synonyms", noun) for noun in _LISTS["synonyms"]}
 BEINGS = frozenset().union(*SYNONYMS.values())

@@ -11,6 +11,7 @@ from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.pronouns import INDEFINITE, Guess
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.tokens import NARRATION
+from avatar.text.descriptions import GENERAL_NOUNS
 
 FAR = 20_000  # tokens
 
@@ -104,7 +105,7 @@ def _note_traits(story: ParsedBook, table: Table) -> None:
     columns["unnamed"] = table.spread(not person.named for person in people)
     columns["gender unknown"] = table.spread(person.gender == "unknown" for person in people)
     heads = [next(iter(p.forms)).words[-1] if p.forms and not p.named else "" for p in people]
-    columns["unnamed: common"] = table.spread(head in lex.GENERAL_NOUNS for head in heads)
+    columns["unnamed: common"] = table.spread(head in GENERAL_NOUNS for head in heads)
     columns["unnamed: kin"] = table.spread(head in lex.KIN_NOUNS for head in heads)
     owned = [
         Counter(m.name.title in ("the", "a", "an") for m in p.mentions if m.kind != "name") for p in people

@@ -7,6 +7,7 @@ from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.people import MentionReader, Person
 from avatar.extractors.dialogue.references import Reference
 from avatar.extractors.dialogue.tokens import NARRATION, Tokens
+from avatar.text.descriptions import GENERAL_NOUNS, VAGUE_NOUNS
 
 LEAST_MENTIONS = 10  # for someone to be a lasting figure
 AWAY = 2  # chapters after which "the man" is another man
@@ -19,10 +20,10 @@ def walk_ons(reader: MentionReader, references: list[Reference], collection: boo
     latest: dict[str, list[Person]] = defaultdict(list)  # by noun; the last met is last
     for reference in references:
         noun = reference.name.words[-1] if reference.kind == "description" else ""
-        if not noun or noun in lex.VAGUE_NOUNS or tokens.quote[reference.first] != NARRATION:
+        if not noun or noun in VAGUE_NOUNS or tokens.quote[reference.first] != NARRATION:
             continue
         patience = (
-            0 if collection else AWAY if noun in lex.GENERAL_NOUNS | lex.KIN_NOUNS else len(tokens.paragraphs)
+            0 if collection else AWAY if noun in GENERAL_NOUNS | lex.KIN_NOUNS else len(tokens.paragraphs)
         )
         chapter = tokens.chapter(reference.first)
         bearers = latest[noun] = [p for p in latest[noun] if chapter - _last_chapter(tokens, p) <= patience]

@@ -10,15 +10,12 @@ from avatar.extractors.ties.kinds import Vote
 from avatar.extractors.ties.statements import stated_aliases
 from avatar.extractors.ties.votes import STATED
 from avatar.schemas.notes import LEAST_SUPPORT, Note, SceneNotes
+from avatar.text.descriptions import EPITHETS, GENERAL_NOUNS, VAGUE_NOUNS
 from avatar.text.names import is_somebody
-from avatar.text.prose import stems
+from avatar.text.prose import stems, words
 
 BEFORE, AFTER = 12, 3  # notes searched around the one that tells of it
-# Not the dialogue lexicon's lists: an edit to those must not have the book read again.
-FIT_ANYONE = {
-    *stems("man woman gentleman lady girl boy child fellow lad youth person creature figure voice speaker"),
-    *stems("someone somebody another other former latter one first second third old young little poor dear"),
-}
+FIT_ANYONE = GENERAL_NOUNS | VAGUE_NOUNS | EPITHETS
 
 
 def votes_on_disguises(people: People, rows: Sequence[SceneNotes], infer: Infer) -> Iterator[Vote]:
@@ -38,7 +35,7 @@ def _who(people: People, called: str, near: Sequence[Note], chapter: int, infer:
     if called.startswith("<"):
         return ids_in(called)[0]
     annotated, pseudonyms, found = people.annotated, Pseudonyms(people, chapter), set[str]()
-    telling = {*stems(called)} - FIT_ANYONE
+    telling = {*stems(" ".join(word for word in words(called) if word not in FIT_ANYONE))}
     for note in (each for each in near if telling & {*stems(each.text)}):
         for key in (annotated.ids[name] for name in note.people):
             name, shown = pseudonyms.of(key), pseudonyms.hidden([note])
