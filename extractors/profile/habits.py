@@ -27,7 +27,7 @@ REACH = 130  # characters
 LEAST_LIKENESS = 0.62  # of two notes, without their names
 SCENES = 3  # that show a noted habit
 MOST_EVIDENCE = 4
-LEAST_SUPPORT = 0.9  # high, since a claim about "somebody" is easily entailed
+LEAST_SHOWN = 0.9  # high, since a claim about "somebody" is easily entailed
 
 _NEW_SUBJECT = re.compile(r"[;:]|\b(?:who|whose|whom|which|that|while|they|people|there|and I)\b")
 _DENIAL = any_of("not, never, no, than, without")
@@ -84,7 +84,7 @@ def _borne_out(subject: Subject, infer: Infer | None) -> Iterator[Quality]:
     """A cue word only proposes a passage: a book may be fetched and never read."""
     for name, passages in _repeated(subject, [each for each in subject.told if each.length <= 60]):
         claim = f"Somebody {name}."
-        showing = (p for p in passages if not infer or support(infer, plain(p.text), claim) >= LEAST_SUPPORT)
+        showing = (p for p in passages if not infer or support(infer, plain(p.text), claim) >= LEAST_SHOWN)
         by_scene = [next(run) for _, run in islice(groupby(showing, lambda each: each.scene), MOST_EVIDENCE)]
         if len(by_scene) >= 2:
             yield Quality(
