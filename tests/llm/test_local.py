@@ -49,6 +49,14 @@ def test_a_prefix_is_read_once_and_changes_nothing(model):
     assert warm.tokens_read - before == len(tokens) - 15
 
 
+def test_a_prefix_leaves_a_trained_models_odds(trained):
+    tokens, warm = trained.tokenizer.encode(PASSAGE), trained.engine.fork()
+    warm.logits([*tokens[:15], 7, 8, 9])
+    assert softmax(warm.logits(tokens)) == pytest.approx(
+        softmax(trained.engine.fork().logits(tokens)), abs=0.03
+    )
+
+
 def test_other_calls_leave_the_conversations_prefix(model):
     opening = [Message("system", PASSAGE * 5)]
     model.prepare(opening)

@@ -1,7 +1,5 @@
 """A chat model with random weights and a real tokenizer, for tests of the embedded back end's plumbing."""
 
-from avatar.hub import model_folder
-
 CHAT_ML = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
     "<|im_start|>assistant\n"
@@ -12,7 +10,7 @@ def save_random_model(folder):
     import torch
     from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
-    tokenizer = AutoTokenizer.from_pretrained(model_folder("distilbert/distilgpt2"), model_max_length=8192)
+    tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2", model_max_length=8192)
     tokenizer.add_special_tokens({"bos_token": "<|im_start|>", "eos_token": "<|im_end|>"})
     tokenizer.chat_template = CHAT_ML
     tokenizer.save_pretrained(folder)
