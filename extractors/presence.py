@@ -100,8 +100,9 @@ def behind_the_back(scene: Paragraphs, name: str) -> Iterator[Aside]:
         # Once they have gone for good, untagged lines just before were given to them by mistake.
         while last == len(scene) and first and not _shows(scene[first - 1], name, by_tag=True):
             first -= 1
-        start = next(each.start for each in scene[first:last] if each.has_speech)
-        yield Aside(start=start, end=scene[last - 1].end, behind=name)
+        opening = next(place for place in range(first, last) if scene[place].has_speech)
+        is_led_into = opening > first and name in scene[opening - 1].narrated  # it may tell what is said
+        yield Aside(start=scene[opening - is_led_into].start, end=scene[last - 1].end, behind=name)
 
 
 def _shows(paragraph: ParagraphCues, name: str, *, by_tag: bool = False) -> bool:
@@ -119,6 +120,7 @@ def _is_talk_about(run: Paragraphs, name: str) -> bool:
 
 
 def _answers(scene: Paragraphs, first: int, last: int, name: str) -> bool:
-    """Whether they speak up straight after a run, with no going told before it."""
+    """Whether they speak up or are spoken to straight after a run, with no going told before it."""
     has_gone = any(COMING_OR_GOING.search(each.narration) for each in scene[max(0, first - 1) : first + 1])
-    return not has_gone and last < len(scene) and name in scene[last].speakers and scene[last - 1].has_speech
+    joins = last < len(scene) and name in scene[last].speakers | scene[last].addressed
+    return joins and not has_gone and scene[last - 1].has_speech

@@ -66,3 +66,25 @@ def test_what_a_narrator_feels_is_not_put_down_to_their_companion():
     feeling = reading.sentences[-1]
     assert [reading.concerns(feeling, each) for each in ("ned", "owen")] == [True, False]
     assert reading.show(feeling) == "To me (Ned) the cellar seemed a dreadful place."
+
+
+GOSSIP = (
+    '"Ada has been very foolish about the ferry, and everybody in the town says so, and I cannot think what '
+    'will become of her when the money is gone," said Owen.\n\n"She has, and I told her as much at the fair '
+    'last spring, when she would not hear a word against it from me or from anybody else," said Silas.\n\n'
+)
+
+
+def hidden_from_ada(chapter):
+    book = story(chapter)
+    asides = (each for scene in book.scenes for each in scene.private if each.hides_from("Ada"))
+    return " ".join(book.text[each.start : each.end] for each in asides)
+
+
+def test_talk_of_someone_is_to_their_face_if_they_are_then_spoken_to():
+    assert "foolish" in hidden_from_ada(TALK + GOSSIP)
+    assert hidden_from_ada(f'{TALK}{GOSSIP}"You must sell it, Ada," said Owen.') == ""
+
+
+def test_narration_that_leads_into_talk_behind_the_back_is_hidden_too():
+    assert "abuse" in hidden_from_ada(f"{TALK}Owen could not resist some abuse of Ada.\n\n{GOSSIP}")
