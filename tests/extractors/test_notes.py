@@ -93,6 +93,15 @@ def test_a_thought_is_known_only_to_the_thinker():
     assert fields["summary"] not in [note.text for note in knowledge.learned("Ada")[1]]
 
 
+def test_a_thought_in_a_clause_of_its_own_belongs_to_that_clauses_subject():
+    book = story(
+        '"Good day," said Mr. Owen.\n\n"Good day," said Miss Ada.\n\nMiss Ada shut the gate behind the '
+        "cart, and he wondered whether she had guessed his secret, as the horses started down the lane."
+    )
+    [row] = digested(book, Scripted({}))[0].rows
+    assert [each.whose for each in row.private] == ["Mr. Owen"]
+
+
 def test_who_overhears_is_present_only_if_the_narration_shows_them():
     talk = '"She is tolerable," said Owen.\n\n"You are hard on her," said Ned.\n\n"I am," said Owen.'
     script = {"Ada had been": {"overhears": ["Ada"]}}
