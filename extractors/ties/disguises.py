@@ -8,7 +8,7 @@ from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
 from avatar.extractors.ties.kinds import Vote
 from avatar.extractors.ties.statements import stated_aliases
-from avatar.extractors.ties.votes import STATED
+from avatar.extractors.ties.voter import STATED
 from avatar.schemas.notes import LEAST_SUPPORT, Note, SceneNotes
 from avatar.text.descriptions import EPITHETS, GENERAL_NOUNS, VAGUE_NOUNS
 from avatar.text.names import is_somebody

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from avatar.extractors.ties.kinds import KINDS, Vote
 from avatar.schemas.dialogue import Character
@@ -40,16 +40,9 @@ Ties = dict[tuple[str, str, str], Tie]  # by who, whom and group; each is there 
 
 def settle(votes: Sequence[Vote], cast: Mapping[str, Character]) -> Ties:
     """The weightiest ties that can all be true, and what follows from them."""
-    grounds: dict[tuple[str, str, str], list[Vote]] = defaultdict(list)
-    for vote in votes:
-        key = min((vote.who, vote.kind, vote.whom), (vote.whom, KINDS[vote.kind].converse, vote.who))
-        grounds[key].append(vote)
-    waiting = {
-        key: Tie(key[1], sum(vote.weight for vote in found), (max(found, key=lambda v: v.weight).evidence,))
-        for key, found in grounds.items()
-    }
-    waiting = {key: tie for key, tie in waiting.items() if tie.weight >= LEAST_WEIGHT}
+    waiting = _added_up(votes)
     wed = [{who, whom} for who, kind, whom in waiting if kind == "spouse"]
+    waiting = _added_up([*votes, *_shared(votes, wed)]) | waiting
     waiting = {k: tie for k, tie in waiting.items() if tie.kind not in MAY_WED or {k[0], k[2]} not in wed}
     ties: Ties = {}
     while waiting:
@@ -63,6 +56,26 @@ def settle(votes: Sequence[Vote], cast: Mapping[str, Character]) -> Ties:
             if follows not in waiting or waiting[follows].weight < inferred.weight:
                 waiting[follows] = inferred
     return ties
+
+
+def _added_up(votes: Sequence[Vote]) -> dict[tuple[str, str, str], Tie]:
+    grounds: dict[tuple[str, str, str], list[Vote]] = defaultdict(list)
+    for vote in votes:
+        key = min((vote.who, vote.kind, vote.whom), (vote.whom, KINDS[vote.kind].converse, vote.who))
+        grounds[key].append(vote)
+    return {
+        key: Tie(key[1], weight, (max(found, key=lambda vote: vote.weight).evidence,))
+        for key, found in grounds.items()
+        if (weight := sum(vote.weight for vote in found)) >= LEAST_WEIGHT
+    }
+
+
+def _shared(votes: Sequence[Vote], wed: Sequence[set[str]]) -> Iterator[Vote]:
+    """A hint of a husband's child and a hint of his wife's add up."""
+    for vote in (each for each in votes if each.kind in ("parent", "child") and each.weight < LEAST_WEIGHT):
+        parent, child = (vote.who, vote.whom) if vote.kind == "parent" else (vote.whom, vote.who)
+        for spouse in (key for couple in wed if parent in couple for key in couple - {parent, child}):
+            yield replace(vote, who=spouse, kind="parent", whom=child)
 
 
 def _is_possible(ties: Ties, cast: Mapping[str, Character], who: str, kind: str, whom: str) -> bool:

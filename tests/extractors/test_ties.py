@@ -2,6 +2,7 @@ import pytest
 from standins.scripted import Scripted
 from standins.stories import digested, read, story
 
+from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.ties import find_ties
 from avatar.extractors.ties.votes import votes_in_text
 
@@ -119,3 +120,42 @@ def test_what_one_secretly_feels_makes_no_tie():
     knowledge, _, _ = digested(story(*[chapter] * 5), Scripted(script))
     assert len([note for row in knowledge.rows for note in row.notes if len(note.people) == 2]) == 5
     assert [fact for fact in knowledge.facts if fact.kind == "relation"] == []
+
+
+def test_a_speech_tag_gives_a_tie_to_the_one_spoken_to_just_before():
+    talk = '"Sit down, Jane," said Mr. Ned Cole.\n\n"She is tired, Ned Cole," said her father.'
+    book = story(CAST, talk)
+    lines = [
+        each.model_copy(update={"speaker_id": "owen-pell", "confidence": 0.9, "addressees": []})
+        if each is book.dialogue.lines[-1]
+        else each
+        for each in book.dialogue.lines
+    ]
+    book = AnnotatedBook(book.book, book.dialogue.model_copy(update={"lines": lines}), book.scenes)
+    assert ("Owen Pell", "father", "Jane Pell") in {
+        (each.subject, each.relation, each.object) for each in find_ties(book, votes_in_text(book))
+    }
+
+
+def test_talk_of_a_couples_daughters_gives_their_namesakes_but_not_their_maid():
+    wed = 'Mrs. Pell was Owen\'s wife.\n\n"Good day," said Mrs. Pell.\n\n"Good day," said Betty.'
+    scene = '{} scolded {} daughters. Ada and Jane sat still.\n\n"Tea is ready," said Betty.'
+    his, hers = scene.format("Owen", "his"), scene.format("Mrs. Pell", "her")
+    assert ("Ada", "daughter", "Owen") not in ties(CAST, wed, his)
+    facts = digested(story(CAST, wed, his, *[hers] * 4), None)[0].facts
+    children = {each.subject: each.from_chapter for each in facts if each.relation == "daughter"}
+    assert children == {"Ada Pell": 4, "Jane Pell": 4}
+
+
+@pytest.mark.parametrize(("title", "are_siblings"), [("", True), ("Miss ", False)])
+def test_only_a_miss_must_bear_her_brothers_surname(title, are_siblings):
+    met = f'"Good day," said {title}Vera Petrovna.\n\nVera Petrovna took off her gloves.'
+    found = ties(CAST, met, "Vera was Ned's sister.")
+    assert (("Vera", "sister", "Ned") in found) == are_siblings
+
+
+def test_a_household_is_known_from_the_chapters_that_show_it(shared_data):
+    book = read((shared_data / "gutenberg" / "1342-0.txt").read_bytes())
+    facts = find_ties(book, votes_in_text(book))
+    family = {each.subject for each in facts if each.object == "Elizabeth Bennet" and each.from_chapter <= 3}
+    assert family == {"Mr. Bennet", "Mrs. Bennet", "Jane Bennet", "Kitty", "Lydia Bennet"}
