@@ -31,8 +31,10 @@ class Pseudonyms:
     def hidden(self, notes: Sequence[Note]) -> str:
         """A line for each note."""
         ids = self.annotated.ids
-        marked = (self.people.marked(n.text, self.chapter, {ids[name] for name in n.people}) for n in notes)
-        return MARK.sub(lambda found: self._shown(found[1]), "\n".join(marked))
+        return "\n".join(self.hide(note.text, {ids[name] for name in note.people}) for note in notes)
+
+    def hide(self, text: str, near: set[str]) -> str:
+        return MARK.sub(lambda found: self._shown(found[1]), self.people.marked(text, self.chapter, near))
 
     def _shown(self, key: str) -> str:
         """Given a name, "the woman" would seem one more person."""

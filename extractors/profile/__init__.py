@@ -10,6 +10,7 @@ from avatar.extractors.notes.entailment import Infer, infer
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.profile.biography import write_biography
 from avatar.extractors.profile.habits import counted_habits, noted_habits
+from avatar.extractors.profile.home import find_home
 from avatar.extractors.profile.impression import Impression
 from avatar.extractors.profile.livelihood import infer_livelihood
 from avatar.extractors.profile.qualities import VALUES_QUESTION, find_qualities
@@ -26,7 +27,7 @@ REASONING_STYLES = 3
 IMPRESSION_QUESTIONS = [*TRAIT_QUESTIONS, VALUES_QUESTION]
 
 METHODS = {
-    "biography": "lasting facts in the notes or drawn from them, and family ties",
+    "biography": "lasting facts in the notes or drawn from them, a home in the text, and family ties",
     "speech_patterns": "phrases counted against the rest of the cast",
     "habits": "deeds repeated in the notes or the narration",
     "relationships": "ties from the text and the notes, and who is named and addressed most",
@@ -58,7 +59,10 @@ def make_profile(
         impression = Impression(read, judge, IMPRESSION_QUESTIONS)
         makers |= {
             "biography": lambda: write_biography(
-                annotated, knowledge, character, infer_livelihood(judge, knowledge, character)
+                annotated,
+                knowledge,
+                character,
+                [*find_home(judge, knowledge, character), *infer_livelihood(judge, knowledge, character)],
             ),
             "speech_patterns": lambda: speech_patterns(subject, judge),
             "habits": lambda: [*noted_habits(read, knowledge, judge), *counted_habits(subject, infer)],

@@ -174,3 +174,19 @@ def test_work_and_home_are_drawn_from_the_notes_only_where_those_bear_them_out()
     (claim,) = profile_of(book, "Ada", Scripted(script))[1].biography
     assert (claim.name, claim.description, claim.from_chapter) == ("home", "Ada lives in Mill Street.", 1)
     assert "Mill Street" in claim.evidence[0].text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "answer", "homes"),
+    [
+        ("Ada went back to Thornby, the village where she lived.", "Yes", ["Ada lives at Thornby."]),
+        ("Ada went back to Thornby, the village where she lived.", "No", []),
+        ("Ada had never lived at Thornby.", "Yes", []),
+    ],
+)
+def test_a_home_in_the_text_needs_both_models_to_accept_it(sentence, answer, homes):
+    talk = '"There is a fair at Thornby," said Ada.\n\n"It rains at Thornby," said Owen.'
+    script = {"settled home": {"answer_1": answer}, "Passage": {"summary": "", "outcome": ""}}
+    biography = profile_of(story(talk, sentence), "Ada", Scripted(script))[1].biography
+    assert [(each.description, each.from_chapter) for each in biography] == [(home, 2) for home in homes]
+    assert all(sentence in each.evidence[0].text for each in biography)
