@@ -111,5 +111,5 @@ def _account(chapter: Retelling, answer: Any, company: Sequence[str], me: Charac
 def _attitude(is_fond: bool, chosen: str) -> str:
     """A small model's yes or no is far sounder than its pick among many words, so that settles a clash."""
     if is_fond:
-        return chosen if WARMTH[chosen] > 0 else "likes"
+        return chosen if WARMTH[chosen] > WARMTH["pities"] else "likes"
     return chosen if WARMTH[chosen] < WARMTH["likes"] else "is indifferent to"
