@@ -93,6 +93,14 @@ def test_the_prompt_has_the_story_so_far_and_a_recap_spans_it(sample, model_serv
     assert "## Your story so far" in model_server.bodies[0]["messages"][0]["content"]
 
 
+def test_a_recap_may_run_longer_than_a_reply(sample, model_server):
+    told = " ".join(f"On day {day} I walked along the quay and looked at the boats." for day in range(15))
+    model_server.queue(told, told)
+    wren = avatar.load("Wren", off=["reflection"])
+    assert len(wren.reply("How do you do?")) < len(told) / 2
+    assert wren.reply("What has happened so far?") == told
+
+
 def test_recap_and_who_stop_at_the_position(sample):
     recap = avatar_command("recap", "sample", "--at", 3, "--since", 1).out
     assert re.findall(r"^(\d)\. ", recap, re.MULTILINE) == ["2", "3"]

@@ -10,6 +10,10 @@ import avatar
 from avatar import AvatarError
 from avatar.runtime.persona import Controls
 from avatar.schemas.story import Hearsay, Scene
+from avatar.store.search import Search
+from avatar.store.workspace import Workspace
+from avatar.story.spoilers import is_later_event
+from avatar.story.view import Story, View
 
 QUIET = ["reflection"]
 
@@ -47,6 +51,14 @@ def test_a_later_event_is_stopped_though_it_names_nobody_new(sample, model_serve
     for position, shown in (2, "Time will tell."), (5, event):
         model_server.queue(*dict.fromkeys([event, shown]))
         assert avatar.load("Wren", at=position, off=QUIET).reply("What of Ned?") == shown
+
+
+def test_an_event_that_a_recap_was_given_is_no_spoiler(sample):
+    files = Workspace.at().book("sample")
+    view, search = View(Story(files), 2), Search(files)
+    event = "The Alderman begged Ned's pardon in the fish market."
+    assert is_later_event(view, search, event, ["Ned is arrested at the market."], is_prediction=False)
+    assert not is_later_event(view, search, event, [event], is_prediction=False)
 
 
 def test_the_chat_cases_of_pride_and_prejudice(shared_data, model_server):

@@ -76,7 +76,8 @@ class Guard:
         if kind == "denial" or scores[kind] < EVENT:
             return False
         claim = _I.sub(lambda found: self.name + "'s" * bool(found[1]), plain(sentence))
-        return is_later_event(self.view, self.search, claim, is_prediction=kind == "prediction")
+        recalled = [each.shown for each in record.passages] if record.intent == "asks_for_recap" else []
+        return is_later_event(self.view, self.search, claim, recalled, is_prediction=kind == "prediction")
 
 
 def _out_of_character(sentence: str, record: TurnRecord) -> float:

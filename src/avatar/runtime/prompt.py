@@ -13,6 +13,7 @@ from avatar.text.language import ENGLISH
 from avatar.text.prose import sentence_ends
 
 TURN_SHARE = 0.42  # of the budget, at most, for the message and what goes with it
+RECAP_WORDS = 250  # at least, or the reply ends before the latest chapter
 KEPT_AFTER_A_CUT = 0.7
 MOST_KEPT = 3  # of the lines overheard in a group chat, where room is short
 
@@ -41,7 +42,8 @@ class Prompter:
             )
 
     def most_words(self, record: TurnRecord) -> int:
-        return self.reply_words * (3 if record.intent == "asks_for_recap" else 1)
+        is_recap = record.intent == "asks_for_recap"
+        return max(3 * self.reply_words, RECAP_WORDS) if is_recap else self.reply_words
 
     def is_long_enough(self, record: TurnRecord) -> bool:
         """A small model wanders if it is left to go on. A list is left to finish."""

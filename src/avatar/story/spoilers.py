@@ -1,6 +1,6 @@
 """Tells whether a sentence gives away someone or something from after the position."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,10 +36,17 @@ def _text(search: Search, numbers: Iterable[int]) -> str:
     return " ".join(plain(search.text[search.windows[n].start : search.windows[n].end]) for n in numbers)
 
 
-def is_later_event(view: View, search: Search, claim: str, *, is_prediction: bool) -> bool:
-    """Nothing earlier can have told what will happen, so a prediction need only match what comes."""
+def is_later_event(
+    view: View, search: Search, claim: str, recalled: Sequence[str], *, is_prediction: bool
+) -> bool:
+    """Nothing earlier can have told what will happen, so a prediction need only match what comes.
+
+    A plan or an event that the character has `recalled` is not later, however often the book repeats it.
+    """
     before, after = (each.score for each in _match_on_each_side(view, search, claim))
-    return after >= LEAST_MATCH and (is_prediction or after - before >= LEAST_LEAD)
+    if after < LEAST_MATCH or not (is_prediction or after - before >= LEAST_LEAD):
+        return False
+    return not recalled or bool(rerank(claim, list(recalled)).max() < after)
 
 
 def later_answer(view: View, search: Search, question: str, recalled: str, *, is_of_future: bool) -> set[str]:
