@@ -8,6 +8,7 @@ from itertools import islice
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.notes.citations import Concordance
+from avatar.extractors.notes.clauses import split
 from avatar.extractors.notes.entailment import Infer, support
 from avatar.extractors.notes.passages import narrator_in, show_passage
 from avatar.extractors.notes.people import MARK, People, ids_in
@@ -26,6 +27,7 @@ RUNS_TRIED = 2
 LEAST_MATCH = 1.0  # the cross-encoder's log-odds for a later passage
 LEAST_LEAD = 3.0  # and its lead over the note's own
 LEAST_KEPT = 6  # words before a clause that is cut off
+STRAY_CLAUSE = "a trailing clause strays from the passage"
 
 _TRAILING = re.compile(r", (?:\w+ing|\w+ed|known|while|with|despite|as|which)\b(?=([^,]*))")
 
@@ -36,7 +38,7 @@ class Checked:
     marked: str
     support: float
     sentences: Sequence[Sentence]
-    anchor: int
+    anchors: list[int]  # where the chief sentence behind each clause starts
 
 
 def tidy(text: str) -> str:
@@ -73,14 +75,14 @@ class Checker:
             fault = "gives a number that the passage does not"
         else:
             runs = self.concordance.best_runs(sentences, held, ids, kind)
-            chance, best = self._cited(text, kind, sentences, runs)
+            kept, chance, best = self._borne_out(text, kind, sentences, runs)
             if self._is_from_later(
                 text, best, self.concordance.later_match(terms, held, ids, passage.chapter)
             ):
                 fault = "tells of a later passage"
             else:
-                anchor = max(best, key=lambda each: self.concordance.rarity(held & {*stems(each.text)})).start
-                return Checked(text, marked, round(chance, 2), best, anchor)
+                marked, anchors = self.people.marked_on(kept, passage), self._anchors(kept, held, best)
+                return Checked(kept, marked, round(chance, 2), best, anchors)
         self.dropped[fault] += 1
         return None
 
@@ -90,13 +92,38 @@ class Checker:
         for clause in _TRAILING.finditer(text):
             terms = set(stems(self.annotated.names.masked(clause[1], "")))
             if len(words(text[: clause.start()])) >= LEAST_KEPT and 2 * len(terms & held) < len(terms):
-                self.dropped["a trailing clause strays from the passage"] += 1
+                self.dropped[STRAY_CLAUSE] += 1
                 return f"{text[: clause.start()]}."
         return text
 
     def _invents_a_narrator(self, text: str, passage: Span) -> bool:
         """A small model calls a speaker so, when it cannot tell who they are."""
         return "narrator" in words(text.replace("'s", "")) and not narrator_in(self.annotated, passage)
+
+    def _borne_out(
+        self, text: str, kind: str, sentences: Sequence[Sentence], runs: Iterator[slice]
+    ) -> tuple[str, float, Sequence[Sentence]]:
+        """A sure note ends before its first unsure clause. Its evidence grows to hold the others."""
+        main, trailing = split(text, self.people.pattern)
+        chance, best = self._cited(main, kind, sentences, runs)
+        scene = [each for each in sentences if each.scene == best[0].scene]
+        for clause in trailing if chance >= LEAST_SUPPORT else ():
+            if (own := self._support(clause.claim, best)) < LEAST_SUPPORT:
+                run = scene[next(self.concordance.best_runs(scene, {*stems(clause.claim)}, set(), kind))]
+                if (own := self._support(clause.claim, run)) < LEAST_SUPPORT:
+                    self.dropped[STRAY_CLAUSE] += 1
+                    return clause.before, chance, best
+                best = within(scene, min(best[0].start, run[0].start), max(best[-1].end, run[-1].end))
+            chance = min(chance, own)
+        return text, chance, best
+
+    def _anchors(self, text: str, held: set[str], cited: Sequence[Sentence]) -> list[int]:
+        main, trailing = split(text, self.people.pattern)
+        parts = [held & {*stems(each)} for each in [main, *(clause.claim for clause in trailing)]]
+        return [
+            max(cited, key=lambda each: self.concordance.rarity(terms & {*stems(each.text)})).start
+            for terms in [each for each in parts if each] or parts[:1]
+        ]
 
     def _cited(
         self, text: str, kind: str, sentences: Sequence[Sentence], runs: Iterator[slice]

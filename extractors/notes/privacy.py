@@ -58,8 +58,10 @@ def _clauses_of_others(
             yield sentence.model_copy(update={"owner": owner, "text": found["male"] or found["female"]})
 
 
-def drawn_on(asides: Sequence[Aside], passage: Span, anchor: int, about: Sequence[str]) -> list[Aside]:
-    """Those that hold a note's chief sentence, and the long ones that concern whom a gist is `about`."""
+def drawn_on(
+    asides: Sequence[Aside], passage: Span, anchors: Sequence[int], about: Sequence[str]
+) -> list[Aside]:
+    """Those that hold a note's chief sentences, and the long ones that concern whom a gist is `about`."""
 
     def share(like: Aside) -> float:
         alike = (each for each in asides if (each.whose, each.behind) == (like.whose, like.behind))
@@ -69,6 +71,6 @@ def drawn_on(asides: Sequence[Aside], passage: Span, anchor: int, about: Sequenc
     return [
         each
         for each in asides
-        if each.start <= anchor < each.end
+        if any(each.start <= anchor < each.end for anchor in anchors)
         or ((each.whose or each.behind) in about and share(each) >= GIST_SHARE)
     ]

@@ -106,7 +106,7 @@ class NoteBook:
                 "people": people,
                 "support": checked.support,
                 "evidence": self.annotated.evidence(first.chapter, first.start, last.end),
-                "private": drawn_on(asides, passage, checked.anchor, [] if kind == "fact" else people),
+                "private": drawn_on(asides, passage, checked.anchors, [] if kind == "fact" else people),
             }
         )
 

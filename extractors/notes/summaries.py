@@ -7,6 +7,7 @@ from math import ceil
 from pydantic import BaseModel
 
 from avatar.extractors.notes.checks import LONGEST, tidy
+from avatar.extractors.notes.clauses import split
 from avatar.extractors.notes.entailment import Infer, support
 from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
@@ -99,7 +100,9 @@ class Retelling:
         premise = " ".join(
             self.pseudonyms.hidden([note for note in self.notes if note in cited]).splitlines()
         )
-        return support(self.infer, premise, tidy(written)) >= LEAST_SUPPORT
+        _, trailing = split(tidy(self.pseudonyms.restored(written)), self.people.pattern)
+        clauses = [self.pseudonyms.hide(each.claim, {*self.pseudonyms.given}) for each in trailing]
+        return all(support(self.infer, premise, each) >= LEAST_SUPPORT for each in [tidy(written), *clauses])
 
     def _terms(self, written: str) -> set[str]:
         return {*stems(written)} - {*stems(" ".join(self.pseudonyms.given.values()))}

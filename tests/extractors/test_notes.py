@@ -1,5 +1,7 @@
 """Reading, and the checks on what a model writes. The models here are scripted."""
 
+import re
+
 import pytest
 from conftest import SAMPLE
 from hypothesis import given
@@ -8,6 +10,7 @@ from standins.scripted import Scripted
 from standins.stories import digested, read, story
 
 from avatar.extractors.notes import entailment
+from avatar.extractors.notes.clauses import split
 from avatar.extractors.notes.passages import LONGEST, show_passage, unread_passages
 from avatar.extractors.notes.people import People
 from avatar.extractors.profile.biography import write_biography
@@ -78,16 +81,20 @@ def test_a_lasting_fact_cites_its_words_and_joins_the_biography(sample):
         assert words in evidence.text == sample.text[evidence.start : evidence.end]
 
 
-def test_a_thought_is_known_only_to_the_thinker():
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Mr. Owen secretly thinks Ada pretty.",
+        "Mr. Owen has opened the gate for the cart, secretly admiring Ada.",
+    ],
+)
+def test_a_thought_is_known_only_to_the_thinker(summary):
     book = story(
         '"Good day," said Ada.\n\n"Good day," said Mr. Owen.\n\n'
         "Mr. Owen secretly thought her very pretty, and wished that he dared to say so.\n\n"
         'Mr. Owen opened the gate for the cart.\n\n"Thank you," said Ada.'
     )
-    fields = {
-        "summary": "Mr. Owen secretly thinks Ada pretty.",
-        "outcome": "Mr. Owen opens the gate for the cart.",
-    }
+    fields = {"summary": summary, "outcome": "Mr. Owen opens the gate for the cart."}
     knowledge, _, _ = digested(book, Scripted({"Passage": {**fields, "thinks": ["Mr. Owen"]}}))
     assert [note.text for note in knowledge.learned("Mr. Owen")[1]] == list(fields.values())
     assert fields["summary"] not in [note.text for note in knowledge.learned("Ada")[1]]
@@ -116,6 +123,35 @@ def test_a_trailing_clause_that_strays_is_cut_off(sample):
     written = "Miss Wren polishes her spectacles upon her cuff, revealing a deep romantic longing."
     knowledge, _, _ = digested(sample, Scripted({OPENING: {"summary": written}}))
     assert "Miss Wren polishes her spectacles upon her cuff." in [note.text for note in notes_of(knowledge)]
+
+
+@pytest.mark.parametrize(
+    ("text", "main", "claims"),
+    [
+        ("Ada rows home, singing, and Owen waits.", "Ada rows home.", ["Ada is singing.", "Owen waits."]),
+        ("Ada writes to Owen, who leaves, but stays.", "Ada writes to Owen.", ["Owen leaves.", "Ada stays."]),
+        ("The old ferryman, seeing Ada, rows home.", "The old ferryman, seeing Ada, rows home.", []),
+    ],
+)
+def test_trailing_clauses_become_claims_of_their_own(text, main, claims):
+    found, trailing = split(text, re.compile("Ada|Owen"))
+    assert (found, [each.claim for each in trailing]) == (main, claims)
+
+
+def test_each_clause_of_a_note_needs_evidence():
+    weather = "The rain fell on the river all that long grey day, and the water rose. " * 12
+    book = story(
+        f'"Hello," said Ada.\n\n"Hello," said Owen.\n\nAda sold the ferry. {weather}Owen burned the mill.'
+    )
+    script = {
+        "summary": "Ada sells the ferry, and Owen burns the mill.",
+        "outcome": "Owen burns the mill, but Ada does not sell the ferry.",
+    }
+    summary, outcome = notes_of(digested(book, Scripted({"Passage": script}))[0])
+    assert (summary.text, summary.is_sure) == (script["summary"], True)
+    assert "Ada sold the ferry" in summary.evidence.text
+    assert "Owen burned the mill" in summary.evidence.text
+    assert outcome.text == "Owen burns the mill."
 
 
 def test_a_summary_is_written_without_real_names_and_may_not_move_a_deed_to_another():

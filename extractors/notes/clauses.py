@@ -1,0 +1,35 @@
+"""Splits a sentence that a model wrote into claims, since an entailment model forgives one false clause."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from avatar.text.prose import words
+
+LEAST_MAIN_WORDS = 3
+
+_OPENER = r", (?:(?P<link>and|but|then|while|as|with|despite|who|which|only) |(?=[a-z]+ing\b))"
+_CLAUSE = re.compile(rf"{_OPENER}(?P<body>[^,]+?)\.?$")
+_HAS_SUBJECT = re.compile(r"[A-Z]|(?:he|she|they|it|his|her|their|its|the|an?)\b")
+
+
+@dataclass(frozen=True)
+class Clause:
+    before: str  # the sentence, cut off in front of this clause
+    claim: str  # the clause as a sentence of its own, for the checker alone
+
+
+def split(text: str, names: re.Pattern[str]) -> tuple[str, list[Clause]]:
+    """The main clause, and those that trail it. One between commas is part of the main clause."""
+    trailing = list(_from_the_end(text, names))[::-1]
+    return (trailing[0].before if trailing else text), trailing
+
+
+def _from_the_end(text: str, names: re.Pattern[str]) -> Iterator[Clause]:
+    while (found := _CLAUSE.search(text)) and len(words(text[: found.start()])) >= LEAST_MAIN_WORDS:
+        text, body = f"{text[: found.start()]}.", found["body"]
+        if not _HAS_SUBJECT.match(body):
+            named = names.findall(text) or ["Someone"]
+            subject = {"who": named[-1], "which": "It"}.get(found["link"], named[0])
+            body = f"{subject} {'is ' * body.split()[0].endswith('ing')}{body}"
+        yield Clause(text, f"{body[:1].upper()}{body[1:]}.")
