@@ -13,12 +13,13 @@ from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
 from avatar.extractors.ties.statements import stated_aliases
 from avatar.schemas.model import LanguageModel, Message, Request, Sentence
-from avatar.schemas.notes import LEAST_SUPPORT, ChapterSummary, Note, SceneNotes, sure_events
+from avatar.schemas.notes import ChapterSummary, Note, SceneNotes, sure_events
 from avatar.schemas.profile import Claim
 from avatar.templates import render
 from avatar.text.prose import stems, words
 
 LEAST_WORDS = 0.4  # of a sentence's, in the notes that it cites
+LEAST_SUPPORT = 0.9  # a faithful retelling of so few words leaves no doubt
 MOST_CITED = 3
 MOST_OVERLAP = 0.7  # of two sentences' words
 
