@@ -8,7 +8,8 @@ from avatar.text.prose import words
 
 LEAST_MAIN_WORDS = 3
 
-_OPENER = r", (?:(?P<link>and|but|then|while|as|with|despite|who|which|only) |(?=[a-z]+ing\b))"
+_LINK = "and|but|then|while|as|with|despite|who|which|only"
+_OPENER = rf", (?:(?P<link>{_LINK}) |(?:[a-z]+ly |further |thus )?(?=[a-z]+ing\b))"
 _CLAUSE = re.compile(rf"{_OPENER}(?P<body>[^,]+?)\.?$")
 _HAS_SUBJECT = re.compile(r"[A-Z]|(?:he|she|they|it|his|her|their|its|the|an?)\b")
 

@@ -14,6 +14,7 @@ from avatar.text.prose import words
 
 MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # those trained on single sentences fail on passages
 LEAST_ODDS = 2.0
+BEYOND_DOUBT = 0.9  # asked of words that can be given up at little loss
 
 
 class Verdict(Record):

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from avatar.extractors.notes.checks import LONGEST, tidy
 from avatar.extractors.notes.clauses import split
-from avatar.extractors.notes.entailment import Infer, support
+from avatar.extractors.notes.entailment import BEYOND_DOUBT, Infer, support
 from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
 from avatar.extractors.ties.statements import stated_aliases
@@ -19,7 +19,6 @@ from avatar.templates import render
 from avatar.text.prose import stems, words
 
 LEAST_WORDS = 0.4  # of a sentence's, in the notes that it cites
-LEAST_SUPPORT = 0.9  # a faithful retelling of so few words leaves no doubt
 MOST_CITED = 3
 MOST_OVERLAP = 0.7  # of two sentences' words
 
@@ -58,7 +57,7 @@ class Retelling:
         """With the passages of the notes that bear it out; None if they do not. A guess need not follow."""
         text, terms = tidy(self.pseudonyms.restored(written)), self._terms(written)
         named = ids_in(self.people.marked(text, self.chapter, set(self.pseudonyms.given)))
-        cited = self._nearest(terms, self.notes)
+        cited = self._nearest(terms, self.notes) if is_guess else self._sources(text)
         held = {term for note in cited for term in stems(note.text)}
         if not terms or len(text) > LONGEST or len(words(text)) < 3:
             fault = "empty or rambling"
@@ -66,9 +65,7 @@ class Retelling:
             *self.pseudonyms.given
         }:
             fault = "names someone or something that the notes do not"
-        elif not is_guess and (
-            len(terms & held) < LEAST_WORDS * len(terms) or not self._follows(written, cited)
-        ):
+        elif not is_guess and (not cited or len(terms & held) < LEAST_WORDS * len(terms)):
             fault = "strays from the notes"
         else:
             evidence = sorted({note.evidence for note in cited}, key=lambda each: each.start)
@@ -97,13 +94,16 @@ class Retelling:
                 kept.append(claim)
         return kept
 
-    def _follows(self, written: str, cited: Sequence[Note]) -> bool:
-        premise = " ".join(
-            self.pseudonyms.hidden([note for note in self.notes if note in cited]).splitlines()
-        )
-        _, trailing = split(tidy(self.pseudonyms.restored(written)), self.people.pattern)
-        clauses = [self.pseudonyms.hide(each.claim, {*self.pseudonyms.given}) for each in trailing]
-        return all(support(self.infer, premise, each) >= LEAST_SUPPORT for each in [tidy(written), *clauses])
+    def _sources(self, text: str) -> list[Note]:
+        """A note for each clause, or none if one lacks it. A clause from two notes says what neither does."""
+        main, trailing = split(text, self.people.pattern)
+        sources = []
+        for clause in [main, *(each.claim for each in trailing)]:
+            hidden = self.pseudonyms.hide(clause, {*self.pseudonyms.given})
+            sources.append(self._nearest(self._terms(hidden), self.notes)[0])
+            if support(self.infer, self.pseudonyms.hidden(sources[-1:]), hidden) < BEYOND_DOUBT:
+                return []
+        return sources
 
     def _terms(self, written: str) -> set[str]:
         return {*stems(written)} - {*stems(" ".join(self.pseudonyms.given.values()))}

@@ -7,14 +7,14 @@ from pydantic import BaseModel
 
 from avatar.extractors.judge import Judge
 from avatar.extractors.notes.checks import tidy
-from avatar.extractors.notes.entailment import suggests
+from avatar.extractors.notes.entailment import Infer, suggests, support
 from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.notes.people import MARK, People
 from avatar.extractors.notes.pseudonyms import Pseudonyms
 from avatar.extractors.notes.topics import labels_of, topic_scores
 from avatar.schemas.dialogue import Character
 from avatar.schemas.model import Message, Request, Sentence
-from avatar.schemas.notes import Note
+from avatar.schemas.notes import LEAST_SUPPORT, Note
 from avatar.schemas.profile import Quality
 from avatar.templates import render
 from avatar.text.prose import stems
@@ -68,9 +68,16 @@ def _ask(
         )
         is_apt = labels_of([written.replace(name, "Ada")]) == [topic]
         cited = [
-            note.evidence for line, note in lines[:CHECKED] if is_apt and suggests(judge.infer, line, written)
+            note.evidence
+            for line, note in lines[:CHECKED]
+            if is_apt and _shows(judge.infer, line, written, topic)
         ]
         if cited and not judge.annotated.names.unmet(text, chapter):
             yield Quality(name=topic, description=text, from_chapter=chapter, evidence=cited)
         else:
             judge.dropped["a fact of their life that the notes do not bear out"] += 1
+
+
+def _shows(infer: Infer, note: str, claim: str, topic: str) -> bool:
+    """Doing a thing suggests a trade, but being in a house does not make it a home."""
+    return suggests(infer, note, claim) if topic == "work" else support(infer, note, claim) >= LEAST_SUPPORT

@@ -1,0 +1,43 @@
+"""Claims that fit the book's words and are still wrong. Only the entailment model is real."""
+
+import pytest
+from standins.scripted import Scripted
+from standins.stories import digested, story
+
+from avatar.extractors.judge import Judge
+from avatar.extractors.profile.livelihood import infer_livelihood
+
+GREETING = '"Good day," said Mr. Owen.\n\n"Good day," said Mr. Hale.\n\n'
+
+
+@pytest.mark.parametrize(
+    ("retold", "stands"),
+    [
+        ("Leo has sold the ferry, and Max has burned the mill.", True),
+        ("Leo has sold the ferry, and Max has burned the ferry.", False),
+        ("Leo has sold the ferry and the burned mill.", False),
+    ],
+)
+def test_each_clause_of_a_summary_follows_from_one_note(retold, stands):
+    book = story(f"{GREETING}Mr. Owen sold the ferry. Mr. Hale burned the mill.")
+    script = {
+        "Passage": {"summary": "Mr. Owen sold the ferry.", "outcome": "Mr. Hale burned the mill."},
+        "Leo sold": {"summary": retold, "discovery": "", "outcome": ""},
+    }
+    _, (chapter,), _ = digested(book, Scripted(script))
+    assert (chapter.summary == retold.replace("Leo", "Mr. Owen").replace("Max", "Mr. Hale")) == stands
+
+
+@pytest.mark.parametrize(("note", "is_home"), [("has lodgings", True), ("is waiting for a cab", False)])
+def test_a_place_where_someone_only_is_does_not_become_their_home(note, is_home):
+    note = f"Mr. Owen {note} in a house by the river."
+    book = story(GREETING + note)
+    model = Scripted(
+        {
+            "Passage": {"summary": note, "outcome": ""},
+            "Leo ": {"work": "", "home": "Leo lives in a house by the river."},
+        }
+    )
+    knowledge, _, _ = digested(book, model)
+    found = infer_livelihood(Judge(model, book), knowledge, book.cast[book.ids["Mr. Owen"]])
+    assert [each.description for each in found] == ["Mr. Owen lives in a house by the river."] * is_home
