@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.notes.citations import Concordance
+from avatar.extractors.notes.clauses import parts_adjectives
 from avatar.extractors.notes.entailment import Infer
 from avatar.extractors.notes.evidence import EvidenceFinder, Supported
 from avatar.extractors.notes.passages import narrator_in
@@ -83,7 +84,7 @@ class Checker:
     def _trimmed(self, text: str, source: str) -> str:
         """A small model invents most in its trailing clauses, so each must be borne out by itself."""
         held = set(stems(source))
-        for clause in _TRAILING.finditer(text):
+        for clause in (each for each in _TRAILING.finditer(text) if not parts_adjectives(text, each.start())):
             terms = set(stems(self.annotated.names.masked(clause[1], "")))
             if len(words(text[: clause.start()])) >= LEAST_KEPT and 2 * len(terms & held) < len(terms):
                 self.dropped[STRAY_CLAUSE] += 1

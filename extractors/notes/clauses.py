@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from avatar.text.prose import words
+from avatar.text.prose import stems, words
 
 LEAST_MAIN_WORDS = 3
 
 _LINK = "and|but|then|while|as|with|despite|who|which|only"
 _OPENER = rf", (?:(?P<link>{_LINK}) |(?:[a-z]+ly |further |thus )?(?=[a-z]+ing\b))"
 _CLAUSE = re.compile(rf"{_OPENER}(?P<body>[^,]+?)\.?$")
+_ADJECTIVES = re.compile(r"\ban? [a-z]+(?P<comma>,) [a-z]+(?:ing|ed) (?P<next>[a-z]+)")
 _HAS_SUBJECT = re.compile(r"[A-Z]|(?:he|she|they|it|his|her|their|its|the|an?)\b")
 
 
@@ -26,8 +27,15 @@ def split(text: str, names: re.Pattern[str]) -> tuple[str, list[Clause]]:
     return (trailing[0].before if trailing else text), trailing
 
 
+def parts_adjectives(text: str, comma: int) -> bool:
+    """Whether a comma is like that of "a brief, surprising visit", where no clause begins."""
+    return any(each.start("comma") == comma and stems(each["next"]) for each in _ADJECTIVES.finditer(text))
+
+
 def _from_the_end(text: str, names: re.Pattern[str]) -> Iterator[Clause]:
     while (found := _CLAUSE.search(text)) and len(words(text[: found.start()])) >= LEAST_MAIN_WORDS:
+        if parts_adjectives(text, found.start()):
+            return
         text, body = f"{text[: found.start()]}.", found["body"]
         if not _HAS_SUBJECT.match(body):
             named = names.findall(text) or ["Someone"]

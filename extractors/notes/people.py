@@ -12,6 +12,7 @@ from avatar.schemas.record import Span
 from avatar.text.prose import straight_quotes
 
 _COUPLE = re.compile(r"\b(Mr\.?) and (Mrs\.?) ([A-Z]\w+)")
+_KIN = r" (?:family|household|sisters|brothers|girls|daughters)\b"  # "the Hale family" is not Mr. Hale
 MARK = re.compile(r"<([^<> ]+)>")
 
 
@@ -28,7 +29,7 @@ class People:
             if character.name not in self.owners:
                 self.owners[character.name].append((character.first_chapter, character))
         names = sorted(self.owners, key=len, reverse=True)
-        self.pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, names)) or '(?!)'})(?!\w)")
+        self.pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, names)) or '(?!)'})(?!\w|{_KIN})")
 
     def around(self, passage: Span) -> set[str]:
         """The ids of those who are named in a passage, speak in it, or are in its scene."""

@@ -42,12 +42,19 @@ def _misses(voter: Voter) -> Iterator[Vote]:
     annotated, paired = voter.annotated, set[tuple[str, str]]()
     for scene in annotated.scenes:
         sentences = annotated.sentences_of(scene)
-        if said := next((each for each in sentences if "sister" in each.text), None):
+        if talk := [each for each in sentences if "sister" in each.text]:
             named = sorted({key for each in sentences for key in each.named})
             for pair in (each for each in combinations(named, 2) if each not in paired):
                 if voter.are_namesakes(*pair) and all(voter.is_a_miss(key, scene.chapter) for key in pair):
                     paired.add(pair)
+                    said = _closest(talk, [[each for each in sentences if key in each.named] for key in pair])
                     yield from voter.vote(pair[0], "sister", pair[1], TITLED, said.evidence)
+
+
+def _closest(sentences: Sequence[Sentence], groups: Sequence[Sequence[Sentence]]) -> Sentence:
+    return min(
+        sentences, key=lambda one: sum(min(abs(one.start - each.start) for each in group) for group in groups)
+    )
 
 
 def _children(voter: Voter) -> Iterator[Vote]:

@@ -4,6 +4,7 @@ import re
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.notes.people import MARK
+from avatar.extractors.spans import within
 from avatar.extractors.ties.kinds import GENDER_OF, KIND_OF, KINDS, Vote
 from avatar.extractors.ties.statements import TIE
 from avatar.schemas.dialogue import Mention
@@ -12,6 +13,7 @@ from avatar.text.prose import plain, straight_quotes
 
 STATED, NOTED, TAGGED, CALLED, NEARBY, TITLED = 2.0, 1.3, 1.4, 0.7, 0.5, 1.0  # weights; 2 is enough for a tie
 NAMESAKE = 2.0  # times the weight, for two of one surname
+REACH = 600  # characters each way, for the names of those whom a passage speaks of
 HAS_TIE = re.compile(rf"\b(?:{TIE}|married)", re.IGNORECASE)
 PRONOUN_GENDER = {"his": "male", "her": "female"}
 
@@ -38,7 +40,19 @@ class Voter:
             return []  # "my dear sister" to an in-law
         if self._is_of_the_wrong_generation(who, kind, whom):
             return []
-        return [Vote(who, kind, whom, weight, where.chapter, where)]
+        return [Vote(who, kind, whom, weight, where.chapter, self._naming(where, who, whom))]
+
+    def _naming(self, where: Evidence, *people: str) -> Evidence:
+        """A passage grown to name both people, since "said her father" shows nothing by itself."""
+        annotated, start, end = self.annotated, where.start, where.end
+        near = within(annotated.sentences, start - REACH, end + REACH)
+        for key in people:
+            naming = (each for each in near if key in each.named and each.chapter == where.chapter)
+            if nearest := min(
+                naming, key=lambda each: max(where.start - each.end, each.start - where.end), default=None
+            ):
+                start, end = min(start, nearest.start), max(end, nearest.end)
+        return annotated.evidence(where.chapter, start, end)
 
     def surname(self, key: str) -> str | None:
         *rest, last = self.cast[key].name.split()

@@ -131,6 +131,8 @@ def test_a_trailing_clause_that_strays_is_cut_off(sample):
         ("Ada rows home, singing, and Owen waits.", "Ada rows home.", ["Ada is singing.", "Owen waits."]),
         ("Ada writes to Owen, who leaves, but stays.", "Ada writes to Owen.", ["Owen leaves.", "Ada stays."]),
         ("The old ferryman, seeing Ada, rows home.", "The old ferryman, seeing Ada, rows home.", []),
+        ("Ada pays a brief, surprising visit.", "Ada pays a brief, surprising visit.", []),
+        ("Ada pays a visit, surprising the maid.", "Ada pays a visit.", ["Ada is surprising the maid."]),
     ],
 )
 def test_trailing_clauses_become_claims_of_their_own(text, main, claims):
@@ -233,6 +235,16 @@ def test_a_name_that_sisters_share_means_whom_it_means_in_the_passage(bennets):
     at = bennets.text.index("Miss Bennet had slept ill")
     passage = Span(chapter=7, start=at - 3000, end=at + 100)
     assert People(bennets).marked_on("Miss Bennet smiles.", passage) == "<jane-bennet> smiles."
+
+
+def test_a_family_is_not_taken_for_its_head(bennets):
+    assert People(bennets).marked("The Bennet family dines.", 3, set()) == "The Bennet family dines."
+
+
+def test_the_evidence_for_a_tie_names_the_two(bennets):
+    claims = write_biography(bennets, digested(bennets, None)[0], bennets.cast["elizabeth-bennet"])
+    (jane,) = (each for each in claims if each.description.startswith("Jane"))
+    assert all(word in jane.evidence[0].text for word in ("Elizabeth", "Miss Bennet", "her sisters"))
 
 
 def test_an_unmasking_stays_in_the_summary():
