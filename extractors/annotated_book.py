@@ -98,6 +98,11 @@ class AnnotatedBook:
         scene = around(self.scenes, offset)
         return self.ids[scene.narrator] if scene and scene.narrator else None
 
+    def onlooker_at(self, offset: int) -> str | None:
+        """The narrator, unless they are the hero. A visitor's untagged lines often go to them by mistake."""
+        narrator, hero = self.narrator_at(offset), max(self.cast.values(), key=lambda each: each.lines)
+        return None if narrator == hero.character_id else narrator
+
     def focus_at(self, offset: int) -> str | None:
         """The id of the one whom the scene there follows."""
         scene = around(self.scenes, offset)

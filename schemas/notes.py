@@ -32,6 +32,7 @@ class Note(Record):
     support: float  # the chance that its evidence entails it
     evidence: Evidence
     private: list[Aside]  # those of the scene that it draws on
+    unmasks: bool = False  # it tells who somebody really is
 
     @property
     def is_sure(self) -> bool:
@@ -52,9 +53,13 @@ class Note(Record):
 
 
 def sure_events(notes: Iterable[Note]) -> list[Note]:
-    """Those that a summary may rest on. Where none is sure, the likeliest stands."""
-    events = [note for note in notes if note.kind != "fact"]
-    return [note for note in events if note.is_sure] or sorted(events, key=lambda note: note.support)[-1:]
+    """Those that a summary may rest on. Where none is sure, the likeliest stands.
+
+    An unmasking counts as sure, since a book shows one in a way that the entailment model seldom follows.
+    """
+    events = [note for note in notes if note.kind != "fact" or note.unmasks]
+    sure = [note for note in events if note.is_sure or note.unmasks]
+    return sure or sorted(events, key=lambda note: note.support)[-1:]
 
 
 class SceneNotes(Span):

@@ -1,6 +1,7 @@
 """Hands a description to the named person who turns out to speak its lines: "the doctor", "her father"."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table
@@ -8,6 +9,7 @@ from avatar.extractors.dialogue.clustering import title_class
 from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.ranker import Posterior
+from avatar.extractors.dialogue.references import NOBODY
 from avatar.text.descriptions import GENERAL_NOUNS
 
 LEAST_LINES = 3  # for a description to become an alias
@@ -29,9 +31,12 @@ def adopt_descriptions(story: ParsedBook, table: Table, belief: Posterior) -> He
     chances: dict[Person, dict[Person, float]] = defaultdict(lambda: defaultdict(float))
     for described in (person for person in people if not (person.named or person.kept)):
         for at in described.spoke:
+            # Nobody is "the young man" in their own telling.
+            narrator = story.narrators[story.tokens.paragraph[story.turns[at].first]]
             for number, slot in table.slots[at].items():
-                if people[number].named and not lex.clash(people[number].gender, described.gender):
-                    chances[described][people[number]] += float(belief.speaks[at, slot])
+                person = people[number]
+                if person.named and person is not narrator and not lex.clash(person.gender, described.gender):
+                    chances[described][person] += float(belief.speaks[at, slot])
     heirs: Heirs = {}
     for described, found in chances.items():
         heir = max(found, key=found.__getitem__)
@@ -53,7 +58,20 @@ def adopt_descriptions(story: ParsedBook, table: Table, belief: Posterior) -> He
             moved = {m for m in described.mentions if m.name.title == "the" and chapter(m.first) in chapters}
             heir.mentions += [mention for mention in described.mentions if mention in moved]
             described.mentions = [mention for mention in described.mentions if mention not in moved]
-    return heirs
+    return heirs | dict(_introduced(story, table, belief))
+
+
+def _introduced(
+    story: ParsedBook, table: Table, belief: Posterior
+) -> Iterator[tuple[tuple[Person, int], Person]]:
+    """A stranger who says "My name is Ada" is she, in that chapter."""
+    for at, turn in enumerate(story.turns):
+        likeliest = table.people[at, belief.speaks[at].argmax()]
+        if likeliest != NOBODY and turn.own_names and turn.own_names[0].person != NOBODY:
+            described, named = story.people[likeliest], story.people[turn.own_names[0].person]
+            is_narrator = named is story.narrators[story.tokens.paragraph[turn.first]]
+            if not (described.named or described.kept or is_narrator):
+                yield (described, story.tokens.chapter(turn.first)), named
 
 
 def _noun(described: Person) -> str:

@@ -12,6 +12,7 @@ _LINK = "and|but|then|while|as|with|despite|who|which|only"
 _OPENER = rf", (?:(?P<link>{_LINK}) |(?:[a-z]+ly |further |thus )?(?=[a-z]+ing\b))"
 _CLAUSE = re.compile(rf"{_OPENER}(?P<body>[^,]+?)\.?$")
 _ADJECTIVES = re.compile(r"\ban? [a-z]+(?P<comma>,) [a-z]+(?:ing|ed) (?P<next>[a-z]+)")
+_LIST_ITEM = re.compile(r", (?!(?:his|her|their|the|an?|[a-z]+ing)\b)[a-z]+(?: [a-z]+)?$")
 _HAS_SUBJECT = re.compile(r"[A-Z]|(?:he|she|they|it|his|her|their|its|the|an?)\b")
 
 
@@ -32,9 +33,14 @@ def parts_adjectives(text: str, comma: int) -> bool:
     return any(each.start("comma") == comma and stems(each["next"]) for each in _ADJECTIVES.finditer(text))
 
 
+def _ends_a_list(text: str, clause: re.Match[str]) -> bool:
+    """As in "its origin, purpose, and fall"."""
+    return clause["link"] == "and" and bool(_LIST_ITEM.search(text, 0, clause.start()))
+
+
 def _from_the_end(text: str, names: re.Pattern[str]) -> Iterator[Clause]:
     while (found := _CLAUSE.search(text)) and len(words(text[: found.start()])) >= LEAST_MAIN_WORDS:
-        if parts_adjectives(text, found.start()):
+        if parts_adjectives(text, found.start()) or _ends_a_list(text, found):
             return
         text, body = f"{text[: found.start()]}.", found["body"]
         if not _HAS_SUBJECT.match(body):

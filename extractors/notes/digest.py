@@ -10,7 +10,7 @@ from avatar.extractors.notes.knowledge import Knowledge
 from avatar.extractors.notes.scene_notes import NoteBook, amended_scenes
 from avatar.extractors.notes.summaries import summarise_chapters
 from avatar.extractors.ties import find_ties
-from avatar.extractors.ties.disguises import votes_on_disguises
+from avatar.extractors.ties.disguises import find_disguises
 from avatar.extractors.ties.pairs import votes_on_pairs
 from avatar.extractors.ties.votes import votes_in_notes, votes_in_text
 from avatar.schemas.model import LanguageModel
@@ -33,11 +33,10 @@ class Digester:
         annotated, people = self.annotated, self.notebook.checker.people
         through = min((each.chapter for each in unread), default=len(annotated.book.chapters) + 1) - 1
         whole = sorted((each for each in readings if each.chapter <= through), key=lambda each: each.start)
-        rows, dropped = self.notebook.rows(whole), Counter[str]()
-        votes = [*self.text_votes, *votes_in_notes(annotated, people, rows)]
+        rows, aliases = find_disguises(people, self.notebook.rows(whole), model, self.infer)
+        votes = [*self.text_votes, *votes_in_notes(annotated, people, rows), *aliases]
         votes += votes_on_pairs(people, rows, model, self.infer) if model else ()
-        votes += votes_on_disguises(people, rows, self.infer)
-        scenes = amended_scenes(annotated, rows)
+        scenes, dropped = amended_scenes(annotated, rows), Counter[str]()
         facts = make_graph(annotated, scenes, rows, find_ties(annotated, votes))
         summaries = summarise_chapters(people, rows, model, dropped, self.infer)
         return Knowledge(scenes, rows, facts, through), summaries, dropped + self.notebook.dropped

@@ -97,7 +97,5 @@ def narrator_in(annotated: AnnotatedBook, passage: Span) -> str | None:
 
 
 def _is_sure(annotated: AnnotatedBook, line: Line) -> bool:
-    """Untagged lines of a visitor often go to a narrator who is only looking on."""
-    is_guess = line.method == "context" and line.speaker_id == annotated.narrator_at(line.start)
-    hero = max(annotated.cast.values(), key=lambda each: each.lines)
-    return line.confidence >= CONFIDENT and not (is_guess and line.speaker_id != hero.character_id)
+    is_guess = line.method == "context" and line.speaker_id == annotated.onlooker_at(line.start)
+    return line.confidence >= CONFIDENT and not is_guess

@@ -11,7 +11,6 @@ from avatar.extractors.notes.clauses import split
 from avatar.extractors.notes.entailment import BEYOND_DOUBT, Infer, support
 from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
-from avatar.extractors.ties.statements import stated_aliases
 from avatar.schemas.model import LanguageModel, Message, Request, Sentence
 from avatar.schemas.notes import ChapterSummary, Note, SceneNotes, sure_events
 from avatar.schemas.profile import Claim
@@ -30,9 +29,10 @@ class Summary(BaseModel):
 
 
 def fitting(notes: Sequence[Note], model: LanguageModel) -> list[Note]:
-    """All, or as many as half the budget holds, spread over the chapter and with its end."""
+    """All, or as many as half the budget holds, spread over the chapter, with its end and any unmasking."""
     tokens = sum(model.count_tokens(note.text) + 2 for note in notes)
-    return list(notes[:: -ceil(2 * tokens / model.budget)][::-1])
+    spread = notes[:: -ceil(2 * tokens / model.budget)]
+    return [note for note in notes if note.unmasks or note in spread]
 
 
 class Retelling:
@@ -74,7 +74,7 @@ class Retelling:
         return None
 
     def events(self, answer: Summary | None) -> list[Claim]:
-        """A note stands in for a sentence that fails, or for two that retell it.
+        """In story order. A note stands in for a sentence that fails, or for two that retell it.
 
         With no answer, the first and last notes stand. So does one that unmasks somebody.
         """
@@ -87,12 +87,12 @@ class Retelling:
             for claim, note in zip(map(self.claim, texts), sources, strict=True)
         ]
         claims = claims or [as_claim(self.notes[0]), as_claim(self.notes[-1])]
-        unmaskings = [note for note in self.notes if stated_aliases(self.people.marked_note(note))]
+        unmaskings = [note for note in self.notes if note.unmasks]
         kept: list[Claim] = []
         for claim in [*claims[:1], *map(as_claim, unmaskings[-1:]), *claims[1:]]:
             if not any(_repeats(claim, each) for each in kept):
                 kept.append(claim)
-        return kept
+        return sorted(kept, key=lambda claim: claim.evidence[0].start)
 
     def _sources(self, text: str) -> list[Note]:
         """A note for each clause, or none if one lacks it. A clause from two notes says what neither does."""

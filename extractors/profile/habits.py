@@ -50,7 +50,8 @@ def noted_habits(subject: Subject, knowledge: Knowledge, judge: Judge) -> list[Q
         text, group = tidy(answer.habit if answer else ""), groups[number]
         chapter = group[-1].evidence.chapter
         shown = [n.evidence for n in group if text and suggests(judge.infer, n.text, text)]
-        if len(shown) < 2 or subject.annotated.names.unmet(text, chapter):
+        is_theirs = text.startswith(f"{names[number]} ") or names[number] not in text
+        if len(shown) < 2 or not is_theirs or subject.annotated.names.unmet(text, chapter):
             judge.dropped["a habit that two scenes do not show"] += 1
         else:
             habits.append(Quality(name=None, description=text, from_chapter=chapter, evidence=shown))

@@ -1,5 +1,6 @@
 """A character's work and home, which a novel shows far more often than it states."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -22,6 +23,9 @@ from avatar.text.prose import stems
 ASKED_AT = (10, 50, 250)  # notes that name the character
 SHOWN = 4  # notes for each topic
 CHECKED = 2  # of those, for each answer
+
+# What a small model adds after the fact itself is mostly its reasons, which no one note bears out.
+_REASONS = re.compile(r"(?<=\w)(?: \(|[,;] [a-z]+ \w+ \w+ \w+).*")
 
 
 class Livelihood(BaseModel):
@@ -61,7 +65,8 @@ def _ask(
     name, shown = pseudonyms.of(me.character_id), pseudonyms.hidden(notes)
     messages = [Message("system", render(__file__, "livelihood", name=name)), Message("user", shown)]
     [(_, answer)] = judge.model.fill_each([Request(messages, Livelihood, 100)])
-    for topic, written in ((topic, tidy(text)) for topic, text in answer or () if text.startswith(name)):
+    for topic, whole in ((topic, text) for topic, text in answer or () if text.startswith(name)):
+        written = tidy(_REASONS.sub("", whole))
         text, terms = tidy(pseudonyms.restored(written)), {*stems(written)}
         lines = sorted(
             zip(shown.splitlines(), notes, strict=True), key=lambda e: -len(terms & {*stems(e[0])})

@@ -1,33 +1,71 @@
 """Finds two names of one person: a note gives both, or gives one and a description that fits the other."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.notes.entailment import Infer, support
 from avatar.extractors.notes.people import People, ids_in
 from avatar.extractors.notes.pseudonyms import Pseudonyms
+from avatar.extractors.spans import within
 from avatar.extractors.ties.kinds import Vote
 from avatar.extractors.ties.statements import stated_aliases
 from avatar.extractors.ties.voter import STATED
+from avatar.schemas.model import LanguageModel, Question
 from avatar.schemas.notes import LEAST_SUPPORT, Note, SceneNotes
+from avatar.templates import render
 from avatar.text.descriptions import EPITHETS, GENERAL_NOUNS, VAGUE_NOUNS
 from avatar.text.names import is_somebody
 from avatar.text.prose import stems, words
 
 BEFORE, AFTER = 12, 3  # notes searched around the one that tells of it
+LEAST_HINT, LEAST_ODDS = 0.2, 0.7
 FIT_ANYONE = GENERAL_NOUNS | VAGUE_NOUNS | EPITHETS
 
 
-def votes_on_disguises(people: People, rows: Sequence[SceneNotes], infer: Infer) -> Iterator[Vote]:
-    annotated, notes = people.annotated, [note for row in rows for note in row.notes]
+def find_disguises(
+    people: People, rows: Sequence[SceneNotes], model: LanguageModel | None, infer: Infer
+) -> tuple[list[SceneNotes], list[Vote]]:
+    """The rows with each unmasking marked, and a vote for each whose two people can be told."""
+    notes = [note for row in rows for note in row.notes]
+    unmaskings, votes = list[Note](), list[Vote]()
     for at, note in enumerate(notes):
-        chapter = note.evidence.chapter
+        chapter, stated = note.evidence.chapter, stated_aliases(people.marked_note(note))
         near = notes[max(0, at - BEFORE) : at] + notes[at + 1 : at + AFTER + 1]
         near = [each for each in near if each.evidence.chapter == chapter]
-        for pair in stated_aliases(people.marked_note(note)):
-            alias, person = (_who(people, each, near, chapter, infer) for each in pair)
-            if alias and person and _could_be_one(annotated, alias, person, note):
-                yield Vote(alias, "alias", person, STATED, chapter, note.evidence)
+        pairs = [tuple(_who(people, each, near, chapter, infer) for each in pair) for pair in stated]
+        found = [
+            Vote(alias, "alias", person, STATED, chapter, note.evidence)
+            for alias, person in pairs or (_implied(people, note, model, infer) if model else ())
+            if alias and person and _could_be_one(people.annotated, alias, person, note)
+        ]
+        votes += found
+        if found or (stated and note.is_sure):
+            unmaskings.append(note)
+
+    def marked(note: Note) -> Note:
+        return note.model_copy(update={"unmasks": note in unmaskings})
+
+    return [row.model_copy(update={"notes": [*map(marked, row.notes)]}) for row in rows], votes
+
+
+def _implied(people: People, note: Note, model: LanguageModel, infer: Infer) -> Iterator[tuple[str, str]]:
+    """Two whom a note makes one in other words. The entailment model proposes, and the model confirms."""
+    annotated, pseudonyms = people.annotated, Pseudonyms(people, note.evidence.chapter)
+    named = [annotated.cast[annotated.ids[name]] for name in note.people]
+    for pair in combinations(filter(is_somebody, named), 2):
+        keys = [each.character_id for each in pair]
+        if {each.gender for each in pair} != {"male", "female"} and _could_be_one(
+            annotated, keys[0], keys[1], note
+        ):
+            shown, (one, other) = pseudonyms.hidden([note]), map(pseudonyms.of, keys)
+            if support(infer, shown, f"{one} and {other} are the same person.") >= LEAST_HINT:
+                asked = render(__file__, "same_person", note=shown, one=one, other=other)
+                if model.choose("", [Question(asked, ("Yes", "No"))])[0][0] >= LEAST_ODDS:
+                    so_far = within(annotated.dialogue.mentions, 0, note.evidence.end)
+                    # The better known name is taken for the true one.
+                    alias, person = sorted(keys, key=[each.character_id for each in so_far].count)
+                    yield alias, person
 
 
 def _who(people: People, called: str, near: Sequence[Note], chapter: int, infer: Infer) -> str | None:

@@ -4,7 +4,7 @@ import re
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.notes.people import MARK
-from avatar.extractors.spans import within
+from avatar.extractors.spans import around, within
 from avatar.extractors.ties.kinds import GENDER_OF, KIND_OF, KINDS, Vote
 from avatar.extractors.ties.statements import TIE
 from avatar.schemas.dialogue import Mention
@@ -106,10 +106,19 @@ class Voter:
         if named := MARK.match(possessive):
             return named[1]
         if (pronoun := possessive.lower()) == "my":
-            return sentence.owner if sentence.spoken else self.annotated.narrator_at(sentence.start)
+            if not sentence.spoken:
+                return self.annotated.narrator_at(sentence.start)
+            return None if self._is_guessed(sentence, sentence.owner) else sentence.owner
         if pronoun == "your":
-            return sentence.listeners[0] if len(sentence.listeners) == 1 else None
+            listener = sentence.listeners[0] if len(sentence.listeners) == 1 else None
+            return None if self._is_guessed(sentence, listener) else listener
         return self.antecedent(pronoun, before, None if sentence.spoken else sentence.owner)
+
+    def _is_guessed(self, sentence: Sentence, key: str | None) -> bool:
+        """Whether an onlooker has a part in a line with no tag or name to show it."""
+        line = around(self.annotated.dialogue.lines, sentence.start)
+        is_shown = key in sentence.named or (key == sentence.owner and line and line.method != "context")
+        return key == self.annotated.onlooker_at(sentence.start) and not is_shown
 
     def marked(self, sentence: Sentence) -> str:
         text = straight_quotes(sentence.text).replace("<", "(").replace(">", ")")

@@ -21,6 +21,12 @@ def test_holmes_speaks_most_and_watson_narrates(adventures):
     assert [one.narrates for one in adventures.characters if one.is_narrator] == [list(range(1, 13))]
 
 
+def test_a_stranger_is_who_he_says_he_is_and_never_the_narrator(adventures):
+    assert "Dr. Watson" not in {line.speaker for line in adventures.lines if line.method == "pronoun tag"}
+    told = [line.speaker for line in adventures.lines if line.text.startswith("My uncle Elias emigrated")]
+    assert told == ["John Openshaw"]
+
+
 def test_lines_that_call_watson_by_name_are_mostly_holmes(adventures):
     calling = [
         line.speaker for line in adventures.lines if re.search(r", (my dear )?Watson[,.?!]", line.text)

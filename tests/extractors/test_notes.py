@@ -132,6 +132,7 @@ def test_a_trailing_clause_that_strays_is_cut_off(sample):
         ("Ada writes to Owen, who leaves, but stays.", "Ada writes to Owen.", ["Owen leaves.", "Ada stays."]),
         ("The old ferryman, seeing Ada, rows home.", "The old ferryman, seeing Ada, rows home.", []),
         ("Ada pays a brief, surprising visit.", "Ada pays a brief, surprising visit.", []),
+        ("Ada buys rope, tar, and fresh bread.", "Ada buys rope, tar, and fresh bread.", []),
         ("Ada pays a visit, surprising the maid.", "Ada pays a visit.", ["Ada is surprising the maid."]),
     ],
 )

@@ -56,6 +56,30 @@ def test_a_disguise_holds_from_the_chapter_that_reveals_it():
     assert found["Ned", "alias", "Owen"] == 2
 
 
+@pytest.mark.parametrize(
+    ("told", "answer", "are_one"),
+    [
+        ("Ada discovers Ned Cole's true identity as Owen.", "Yes", True),
+        ("Ada discovers Ned Cole's true identity as Owen.", "No", False),
+        ("Ada suspects Ned Cole of murdering Owen.", "Yes", False),
+    ],
+)
+def test_a_disguise_in_other_words_needs_both_models(told, answer, are_one):
+    script = {"Passage": {"facts": [told]}, "same person": {"answer_1": answer}}
+    found = ties(CAST, f"Owen had gone out. Owen was late. {told}", script=script)
+    assert [each for each in found if each[1] == "alias"] == [("Ned", "alias", "Owen")] * are_one
+
+
+def test_a_narrator_who_looks_on_gets_no_family_from_a_guessed_line():
+    talk = '"Sit, Pell," said Mr. Owen Hale.\n\n"Gladly," I said.\n\n"It rains," said Mr. Hale.\n\n'
+    kin = '"My brother Hugh is ill."\n\n"Send for him," said Mr. Hale.\n\n"I am here," said Hugh.'
+    guessed = story(talk * 2 + kin)
+    assert next(line.speaker for line in guessed.dialogue.lines if "brother" in line.text) == "Pell"
+    assert not find_ties(guessed, votes_in_text(guessed))
+    tagged = story(talk * 2 + kin.replace('ill."', 'ill," I said.'))
+    assert "brother" in {fact.relation for fact in find_ties(tagged, votes_in_text(tagged))}
+
+
 def test_the_model_judges_a_pair_without_their_names():
     model = Scripted({"kissed": {"they_are": "romantically involved"}})
     walk = "Ada walked with Ned Cole by the river on day {}. Ned Cole kissed Ada at the gate."
