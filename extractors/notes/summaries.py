@@ -55,9 +55,10 @@ class Retelling:
 
     def claim(self, written: str, *, is_guess: bool = False) -> Claim | None:
         """With the passages of the notes that bear it out; None if they do not. A guess need not follow."""
+        written = written if is_guess else split(tidy(written), self.people.pattern)[0]
         text, terms = tidy(self.pseudonyms.restored(written)), self._terms(written)
         named = ids_in(self.people.marked(text, self.chapter, set(self.pseudonyms.given)))
-        cited = self._nearest(terms, self.notes) if is_guess else self._sources(text)
+        cited = self._nearest(terms, self.notes) if is_guess else self._source(written)
         held = {term for note in cited for term in stems(note.text)}
         if not terms or len(text) > LONGEST or len(words(text)) < 3:
             fault = "empty or rambling"
@@ -83,10 +84,10 @@ class Retelling:
         )
         sources = [self._nearest(self._terms(text), self.notes)[0] for text in texts]
         claims = [
-            claim if claim and sources.count(note) == 1 else as_claim(note)
+            claim if claim and sources.count(note) == 1 else self._gist(note)
             for claim, note in zip(map(self.claim, texts), sources, strict=True)
         ]
-        claims = claims or [as_claim(self.notes[0]), as_claim(self.notes[-1])]
+        claims = claims or [self._gist(self.notes[0]), self._gist(self.notes[-1])]
         unmaskings = [note for note in self.notes if note.unmasks]
         kept: list[Claim] = []
         for claim in [*claims[:1], *map(as_claim, unmaskings[-1:]), *claims[1:]]:
@@ -94,16 +95,14 @@ class Retelling:
                 kept.append(claim)
         return sorted(kept, key=lambda claim: claim.evidence[0].start)
 
-    def _sources(self, text: str) -> list[Note]:
-        """A note for each clause, or none if one lacks it. A clause from two notes says what neither does."""
-        main, trailing = split(text, self.people.pattern)
-        sources = []
-        for clause in [main, *(each.claim for each in trailing)]:
-            hidden = self.pseudonyms.hide(clause, {*self.pseudonyms.given})
-            sources.append(self._nearest(self._terms(hidden), self.notes)[0])
-            if support(self.infer, self.pseudonyms.hidden(sources[-1:]), hidden) < BEYOND_DOUBT:
-                return []
-        return sources
+    def _gist(self, note: Note) -> Claim:
+        """Only the main clause, since about half of those that trail it are wrong."""
+        return as_claim(note).model_copy(update={"description": split(note.text, self.people.pattern)[0]})
+
+    def _source(self, written: str) -> list[Note]:
+        """The one note that entails a sentence, if any. One made of two notes says what neither does."""
+        source = self._nearest(self._terms(written), self.notes)[:1]
+        return source if support(self.infer, self.pseudonyms.hidden(source), written) >= BEYOND_DOUBT else []
 
     def _terms(self, written: str) -> set[str]:
         return {*stems(written)} - {*stems(" ".join(self.pseudonyms.given.values()))}

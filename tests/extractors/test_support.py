@@ -11,21 +11,21 @@ GREETING = '"Good day," said Mr. Owen.\n\n"Good day," said Mr. Hale.\n\n'
 
 
 @pytest.mark.parametrize(
-    ("retold", "stands"),
+    ("retold", "told"),
     [
-        ("Leo has sold the ferry, and Max has burned the mill.", True),
-        ("Leo has sold the ferry, and Max has burned the ferry.", False),
-        ("Leo has sold the ferry and the burned mill.", False),
+        ("Leo has sold the ferry.", "Mr. Owen has sold the ferry."),
+        ("Leo has sold the ferry, hoping to buy the mill.", "Mr. Owen has sold the ferry."),
+        ("Leo has sold the ferry to a sailor.", "Mr. Owen sold the ferry."),
     ],
 )
-def test_each_clause_of_a_summary_follows_from_one_note(retold, stands):
+def test_a_summary_keeps_a_main_clause_that_follows_from_one_note(retold, told):
     book = story(f"{GREETING}Mr. Owen sold the ferry. Mr. Hale burned the mill.")
     script = {
         "Passage": {"summary": "Mr. Owen sold the ferry.", "outcome": "Mr. Hale burned the mill."},
         "Leo sold": {"summary": retold, "discovery": "", "outcome": ""},
     }
     _, (chapter,), _ = digested(book, Scripted(script))
-    assert (chapter.summary == retold.replace("Leo", "Mr. Owen").replace("Max", "Mr. Hale")) == stands
+    assert chapter.summary == told
 
 
 @pytest.mark.parametrize(("note", "is_home"), [("has lodgings", True), ("is waiting for a cab", False)])
