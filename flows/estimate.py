@@ -21,6 +21,7 @@ from avatar.flows import read_tasks, text_tasks
 from avatar.flows.characters import chosen
 from avatar.flows.ingest import run
 from avatar.flows.job import Job
+from avatar.flows.profile_tasks import stored_knowledge
 from avatar.flows.stages import first_due
 from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
@@ -76,7 +77,7 @@ def _trusted(_premise: str, _claim: str) -> Verdict:
 
 def estimate(job: Job) -> dict[str, Usage]:
     """The model calls that each piece of work still to do would make. Only the download is kept."""
-    if first_due(job) is None:
+    if (due := first_due(job)) is None:
         return {}
     run(replace(job, until="download"))
     if not job.wants("dialogues"):
@@ -95,7 +96,10 @@ def estimate(job: Job) -> dict[str, Usage]:
     if not (job.model and job.wants("read")):
         return costs
     annotated = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
-    knowledge = _read(job, annotated, counted("reading", job.model))
+    if due in ("profile", "arc"):
+        knowledge = stored_knowledge(job)
+    else:
+        knowledge = _read(job, annotated, counted("reading", job.model))
     embedder = Embedder()
     for character in chosen(job, dialogue.characters) if job.wants("profile") else ():
         model = counted(f"profile of {character.name}", job.model)

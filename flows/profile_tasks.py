@@ -47,7 +47,7 @@ def arc_due(job: Job) -> bool:
     return bool(due(job, arc)) or not job.book.holds("arc")
 
 
-def _knowledge(job: Job) -> "Knowledge":
+def stored_knowledge(job: Job) -> "Knowledge":
     from avatar.extractors.notes.knowledge import Knowledge
     from avatar.extractors.notes.scene_notes import amended_scenes
 
@@ -58,7 +58,7 @@ def _knowledge(job: Job) -> "Knowledge":
 def profile(job: Job) -> None:
     from avatar.extractors.profile import make_profile
 
-    annotated, knowledge = job.annotated(), _knowledge(job)
+    annotated, knowledge = job.annotated(), stored_knowledge(job)
     model, embedder = (
         job.model and CachedModel(job.model, job.book.answers),
         Embedder(),
@@ -78,7 +78,7 @@ def profile(job: Job) -> None:
 def arc(job: Job) -> None:
     from avatar.extractors.arc import make_arc
 
-    files, annotated, knowledge = job.book, job.annotated(), _knowledge(job)
+    files, annotated, knowledge = job.book, job.annotated(), stored_knowledge(job)
     model, embedder = (
         job.model and CachedModel(job.model, files.answers),
         Embedder(),

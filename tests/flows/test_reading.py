@@ -86,6 +86,13 @@ def test_a_dry_run_is_within_a_fifth(unread, model_server):
     assert "budget of 2,800" in report
 
 
+def test_a_dry_run_counts_no_reading_for_a_book_that_has_been_read(sample):
+    shutil.rmtree(sample / "data/answers")
+    shutil.rmtree(sample / "profiles")
+    report = avatar_command("ingest", SAMPLE, "--dry-run").out
+    assert "profile of" in report and not re.search(r"^\W*reading\b", report, re.MULTILINE)
+
+
 def test_the_prompt_has_the_story_so_far_and_a_recap_spans_it(sample, model_server):
     wren = avatar.load("Wren", at=3, off=["reflection"])
     wren.reply("What has happened so far?")
