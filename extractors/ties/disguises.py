@@ -53,11 +53,11 @@ def _implied(people: People, note: Note, model: LanguageModel, infer: Infer) -> 
     """Two whom a note makes one in other words. The entailment model proposes, and the model confirms."""
     annotated, pseudonyms = people.annotated, Pseudonyms(people, note.evidence.chapter)
     named = [annotated.cast[annotated.ids[name]] for name in note.people]
+    begun = [scene for scene in annotated.scenes if scene.start <= note.evidence.start]
     for pair in combinations(filter(is_somebody, named), 2):
         keys = [each.character_id for each in pair]
-        if {each.gender for each in pair} != {"male", "female"} and _could_be_one(
-            annotated, keys[0], keys[1], note
-        ):
+        have_met = any({each.name for each in pair} <= {*scene.present} for scene in begun)
+        if {each.gender for each in pair} != {"male", "female"} and not have_met:
             shown, (one, other) = pseudonyms.hidden([note]), map(pseudonyms.of, keys)
             if support(infer, shown, f"{one} and {other} are the same person.") >= LEAST_HINT:
                 asked = render(__file__, "same_person", note=shown, one=one, other=other)

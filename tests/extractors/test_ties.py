@@ -66,7 +66,8 @@ def test_a_disguise_holds_from_the_chapter_that_reveals_it():
 )
 def test_a_disguise_in_other_words_needs_both_models(told, answer, are_one):
     script = {"Passage": {"facts": [told]}, "same person": {"answer_1": answer}}
-    found = ties(CAST, f"Owen had gone out. Owen was late. {told}", script=script)
+    owen, ned = '"Good day," said Mr. Owen Pell. Owen was late.', '"Good day," said Mr. Ned Cole.'
+    found = ties(owen, ned, f'"Good day," said Miss Ada Pell. {told}', script=script)
     assert [each for each in found if each[1] == "alias"] == [("Ned", "alias", "Owen")] * are_one
 
 
