@@ -64,13 +64,6 @@ def test_closing_the_stream_ends_the_child(claude, model):
     assert model.usage.calls == 1 and model.usage.prompt_tokens > 5
 
 
-def test_a_hanging_child_is_given_up(claude, model, monkeypatch):
-    monkeypatch.setattr("avatar.llm.claude_cli.SECONDS_ALLOWED", 0.2)
-    claude.queue(hang=True)
-    with pytest.raises(ModelError, match="stopped answering"):
-        model.fill(CHAT, Sketch, max_tokens=99)
-
-
 def test_fills_a_form_after_a_run_with_no_structured_output(claude, model):
     claude.queue(result(result="Here is a sketch."))
     claude.queue([{"type": "system"}, result(structured_output=sketch(mood="Calm"), stop_reason="tool_use")])

@@ -1,5 +1,6 @@
 """The embedded back end, on a random model and, where training matters, on the smallest real one."""
 
+import threading
 from typing import Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from avatar.llm.local.backend import LocalModel
 from avatar.llm.local.decoding import softmax
 from avatar.llm.local.engines import OnnxEngine, TorchEngine
 from avatar.llm.local.loading import load_engine
+from avatar.llm.stopping import StoppedError, stopped_by
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question, Request, Sentence
 
@@ -55,6 +57,15 @@ def test_a_prefix_leaves_a_trained_models_odds(trained):
     assert softmax(warm.logits(tokens)) == pytest.approx(
         softmax(trained.engine.fork().logits(tokens)), abs=0.03
     )
+
+
+def test_a_stopped_model_reads_no_more_and_answers_as_before(model):
+    chat, stop = [Message("user", PASSAGE)], threading.Event()
+    whole = "".join(model.stream(chat, max_tokens=20))
+    with stopped_by(stop), pytest.raises(StoppedError):
+        for _ in model.stream(chat, max_tokens=20):
+            stop.set()
+    assert "".join(model.stream(chat, max_tokens=20)) == whole
 
 
 def test_other_calls_leave_the_conversations_prefix(model):

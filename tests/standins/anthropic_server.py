@@ -3,6 +3,7 @@
 import json
 import re
 
+from standins.loopback import SILENCE
 from standins.replies import ModelServer, event, failure
 
 CACHED_TOKENS = 100
@@ -27,7 +28,9 @@ class AnthropicServer(ModelServer):
         for piece in self.pieces(reply):
             pieces += 1
             yield _event("content_block_delta", delta={"type": "text_delta", "text": piece})
-        if reply.error:
+        if reply.hangs:
+            yield SILENCE
+        elif reply.error:
             yield _event("error", error=reply.error)
         elif not reply.cut:
             ending = {"stop_reason": reply.stop or "end_turn"}

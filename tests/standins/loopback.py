@@ -1,11 +1,14 @@
 """The HTTP server under every stand-in."""
 
 import json
+import select
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SILENCE = object()  # as a piece of a body: nothing more is sent, and the connection stays open
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Loopback:
     def __init__(self):
         self.requests: list[Request] = []
         self.hung_up = threading.Event()  # a client left before the end of an answer
+        self.fell_silent = threading.Event()
         self.closing = threading.Event()
 
     def answer(self, request: Request) -> Response:
@@ -56,12 +60,20 @@ class _Handler(BaseHTTPRequestHandler):
         standin.requests.append(request)
         response = standin.answer(request)
         if response.status is None:
-            standin.closing.wait()
+            self._stay_silent()
             return
         try:
             self._send(response)
         except ConnectionError:
             standin.hung_up.set()
+
+    def _stay_silent(self):
+        standin = self.server.standin
+        standin.fell_silent.set()
+        while not standin.closing.is_set():
+            if select.select([self.connection], [], [], 0.01)[0]:  # all that can come now is the end
+                standin.hung_up.set()
+                return
 
     do_POST = do_GET
 
@@ -78,6 +90,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         for piece in body:
+            if piece is SILENCE:
+                self._stay_silent()
+                return
             self.wfile.write(piece)
 
     def log_message(self, *_details):

@@ -10,6 +10,7 @@ and gives no token probabilities.
 
 import json
 
+from standins.loopback import SILENCE
 from standins.replies import ModelServer, event, failure
 
 
@@ -38,7 +39,9 @@ class OpenAIServer(ModelServer):
         pieces = 0
         for pieces, piece in enumerate(self.pieces(reply), 1):
             yield _chunk({"content": piece}, logprobs=_listed(candidates) if pieces == 1 else None)
-        if reply.error:
+        if reply.hangs:
+            yield SILENCE
+        elif reply.error:
             yield event({"error": reply.error})
         elif not reply.cut:
             yield _chunk({}, finish_reason=reply.stop or "stop")

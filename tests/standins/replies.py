@@ -21,6 +21,7 @@ class Reply:
     logprobs: dict[str, float] | None = None  # candidates for the first token
     error: dict | None = None  # sent after the text, in place of an ending
     cut: bool = False  # the connection closes after the text
+    hangs: bool = False  # nothing follows the text, and the connection stays open
     endless: bool = False  # the text repeats until the client hangs up
 
 

@@ -1,16 +1,18 @@
 """The `anthropic:MODEL` back end, on the Anthropic SDK."""
 
-from collections.abc import Generator
+from collections.abc import AsyncIterator, Generator
+from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from avatar.llm.failures import Advice, broke_off, explain, unreachable
 from avatar.llm.json_forms import closed
+from avatar.llm.listening import listen
 from avatar.llm.remote import HOSTED_BUDGET, Call, Ending, RemoteBackend, read_key, read_url
 from avatar.schemas.errors import ModelError
 
 if TYPE_CHECKING:
-    from anthropic import Anthropic
+    from anthropic.resources import AsyncMessages
 
 OFFICIAL_URL = "https://api.anthropic.com"
 SCHEMA_PROMPT = 400  # tokens that the service adds to explain a schema
@@ -48,27 +50,27 @@ class AnthropicModel(Claude):
             raise ModelError(f"{self.name} needs a key. {self.advice.key}")
 
     @cached_property
-    def _client(self) -> "Anthropic":
+    def _messages(self) -> "AsyncMessages":
         import anthropic
 
         key = read_key("ANTHROPIC_API_KEY")
-        return anthropic.Anthropic(
+        return anthropic.AsyncAnthropic(
             api_key=key or None,
             auth_token=None if key else read_key("ANTHROPIC_AUTH_TOKEN"),
             base_url=read_url("ANTHROPIC_BASE_URL", OFFICIAL_URL),
-            timeout=anthropic.Timeout(180, connect=5),
+            timeout=anthropic.Timeout(None, connect=5),  # `patience` limits the rest
             open_telemetry=False,
-        )
+        ).messages
 
     def exchange(self, call: Call) -> Generator[str, None, None]:
         import anthropic
 
         # Errors are not chained, because the SDK's own text may quote the key.
         try:
-            with self._client.messages.create(stream=True, **self._request(call)) as events:
-                call.accepted = True
+            source = _events(self._messages, self._request(call), call)
+            with closing(listen(source, lambda: self.patience(call))) as events:
                 for event in events:
-                    if piece := read_event(event.to_dict(warnings=False), call):
+                    if piece := read_event(event, call):
                         yield piece
         except anthropic.APIStatusError as error:
             if error.status_code != 400 or not self.shrink_room(call, str(error)):
@@ -95,6 +97,15 @@ class AnthropicModel(Claude):
             schema = transform_schema(closed(call.schema))
             request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         return request
+
+
+async def _events(
+    messages: "AsyncMessages", request: dict[str, Any], call: Call
+) -> AsyncIterator[dict[str, Any]]:
+    async with await messages.create(stream=True, **request) as events:
+        call.accepted = True
+        async for event in events:
+            yield event.to_dict(warnings=False)
 
 
 def _cached(text: str) -> list[dict[str, Any]]:

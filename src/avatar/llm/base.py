@@ -4,6 +4,7 @@ import json
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextvars import copy_context
 from typing import Any, Literal
 
 from pydantic import ValidationError, create_model
@@ -94,7 +95,8 @@ class Backend(ABC):
             except UnusableAnswerError:
                 return None
 
-        return as_finished(self.concurrency, fill, requests)
+        context = copy_context()  # so that whatever stops the caller stops these calls
+        return as_finished(self.concurrency, lambda request: context.copy().run(fill, request), requests)
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         if not questions:

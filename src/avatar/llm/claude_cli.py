@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,11 +15,11 @@ from typing import IO, Any
 from avatar.llm.anthropic_api import ENDINGS, Claude, prompt_tokens, read_event
 from avatar.llm.failures import Advice, explain, quote, refused, unreachable
 from avatar.llm.json_forms import closed
+from avatar.llm.listening import listen_to_pipe
 from avatar.llm.remote import HOSTED_BUDGET, Call
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.templates import render
 
-SECONDS_ALLOWED = 600.0
 # Not --bare, which ignores subscriptions, nor --disallowedTools, which loses structured output.
 FLAGS = ("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
 STREAM_FLAGS = ("--output-format", "stream-json", "--verbose", "--include-partial-messages")
@@ -59,8 +58,9 @@ class ClaudeCli(Claude):
         with tempfile.TemporaryDirectory(prefix="avatar-") as name:
             folder = Path(name)
             _write_prompts(call, folder)
-            with self._start(self._command(call, folder), folder, self._limits(call)) as output:
-                for event in _events(output if call.schema is None else [output.read()]):
+            with self._start(self._command(call, folder), folder, self._limits(call)) as pipe:
+                lines = listen_to_pipe(pipe, lambda: self.patience(call))
+                for event in _events(lines if call.schema is None else [b"".join(lines)]):
                     if event.get("type") == "result":
                         yield from self._finish(call, event)
                         return
@@ -103,16 +103,11 @@ class ClaudeCli(Claude):
                 )
             except OSError as error:
                 raise self._no_result(str(error)) from error
-        watchdog = threading.Timer(SECONDS_ALLOWED, child.kill)
-        watchdog.daemon = True
-        watchdog.start()
-        with child:
-            try:
-                assert child.stdout is not None
-                yield child.stdout
-            finally:
-                watchdog.cancel()
-                _stop(child)
+        try:
+            assert child.stdout is not None
+            yield child.stdout
+        finally:
+            _stop(child)
 
     def _finish(self, call: Call, result: dict[str, Any]) -> Iterator[str]:
         usage = result.get("usage") or {}
@@ -176,6 +171,7 @@ def _events(documents: Iterable[bytes]) -> Iterator[dict[str, Any]]:
 def _stop(child: subprocess.Popen[bytes]) -> None:
     child.terminate()
     try:
-        child.wait(2)
+        child.wait(0.5)
     except subprocess.TimeoutExpired:
         child.kill()
+        child.wait()

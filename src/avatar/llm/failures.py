@@ -63,6 +63,13 @@ def unreachable(name: str, advice: Advice) -> ModelError:
     return ModelError(f"{name} could not be reached, or stopped answering. {advice.connection}")
 
 
+def silent(name: str, advice: Advice, seconds: float) -> ModelError:
+    return ModelError(
+        f"{name} sent nothing for {seconds:,.0f} s, so Avatar hung up. {advice.connection} "
+        "If it is only slow, set AVATAR_SILENCE_SECONDS higher."
+    )
+
+
 def broke_off(name: str, advice: Advice) -> ModelError:
     return ModelError(f"{name} broke off before the end of its answer. {advice.connection}")
 

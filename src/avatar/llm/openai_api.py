@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import AsyncIterator, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from avatar.console import note
 from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
 from avatar.llm.json_forms import closed, grammar_safe, without_string_limits
+from avatar.llm.listening import listen
 from avatar.llm.openai_stream import Reader, was_truncated
 from avatar.llm.remote import (
     HOSTED_BUDGET,
@@ -31,7 +32,7 @@ from avatar.schemas.model import Message, Question
 from avatar.templates import render
 
 if TYPE_CHECKING:
-    from openai import OpenAI
+    from openai.resources.chat import AsyncCompletions
 
 OFFICIAL_HOST = "api.openai.com"
 SMALL_BUDGET = 2_800  # leaves room for a schema and an answer in Ollama's default of 4,096
@@ -91,12 +92,12 @@ class OpenAIModel(RemoteBackend):
             _tell_budget(self.name, self.budget)
 
     @cached_property
-    def _client(self) -> "OpenAI":
+    def _completions(self) -> "AsyncCompletions":
         import openai
 
         key = read_key("OPENAI_API_KEY") or "none"  # the SDK insists on one; local servers ignore it
-        # A server on a CPU can take minutes to read a prompt.
-        return openai.OpenAI(api_key=key, base_url=self._url, timeout=openai.Timeout(600, connect=5))
+        timeout = openai.Timeout(None, connect=5)  # `patience` limits the rest
+        return openai.AsyncOpenAI(api_key=key, base_url=self._url, timeout=timeout).chat.completions
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         if len(questions) > MOST_WEIGHED:
@@ -173,16 +174,7 @@ class OpenAIModel(RemoteBackend):
         # Errors are not chained, because the SDK's own text may quote the key.
         request = self._request(call)
         try:
-            answer = self._client.chat.completions.create(**request)
-            call.accepted = True
-            if not request.get("stream"):
-                whole = answer.to_dict(warnings=False)
-                yield whole | {
-                    "choices": [each | {"delta": each.get("message")} for each in whole.get("choices") or []]
-                }
-                return
-            with answer as chunks:
-                yield from (chunk.to_dict(warnings=False) for chunk in chunks)
+            yield from listen(_answer(self._completions, request, call), lambda: self.patience(call))
         except (openai.APIConnectionError, ValueError):
             raise (broke_off if call.accepted else unreachable)(self.name, self.advice) from None
         except openai.APIError as error:
@@ -223,6 +215,23 @@ class OpenAIModel(RemoteBackend):
             form = {"name": "answer", "strict": True, "schema": adapt(closed(call.schema))}
             request["response_format"] = {"type": "json_schema", "json_schema": form}
         return request
+
+
+async def _answer(
+    completions: "AsyncCompletions", request: dict[str, Any], call: Call
+) -> AsyncIterator[dict[str, Any]]:
+    """The chunks of a stream, or a whole answer as one chunk."""
+    answer = await completions.create(**request)
+    call.accepted = True
+    if not request.get("stream"):
+        whole = answer.to_dict(warnings=False)
+        yield whole | {
+            "choices": [each | {"delta": each.get("message")} for each in whole.get("choices") or []]
+        }
+        return
+    async with answer as chunks:
+        async for chunk in chunks:
+            yield chunk.to_dict(warnings=False)
 
 
 @cache

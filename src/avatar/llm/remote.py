@@ -3,17 +3,18 @@
 import json
 import os
 import re
-import threading
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Literal
 
 from avatar.llm.base import Backend
-from avatar.llm.failures import Advice, broke_off, overflowed, refused
+from avatar.llm.failures import Advice, broke_off, overflowed, refused, silent
 from avatar.llm.json_forms import closed, inline_references, mend_choices
+from avatar.llm.listening import SilenceError
+from avatar.llm.slots import Slots
+from avatar.llm.stopping import raise_if_stopped
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.schemas.model import Message
 
@@ -21,7 +22,10 @@ HOSTED_BUDGET = 24_000
 HOSTED_CONCURRENCY = 4
 THINKING_ROOM = 8_000  # services count hidden thinking against the output limit
 LONGEST_TOKEN = 5  # characters, as a generous average
+SILENCE_SECONDS = 120
+MOST_WORKING_SECONDS = 3600
 
+_SLOTS = Slots()
 _TOO_MANY_TOKENS = re.compile(r"max_(?:completion_|new_|output_)?tokens|in the completion|output tokens")
 
 Ending = Literal["complete", "incomplete", "refusal", "overflow"]
@@ -55,6 +59,7 @@ class RemoteBackend(Backend):
         self._undercount = 1.0
         self.budget = _number_setting("AVATAR_CONTEXT_TOKENS", 8000) or default_budget
         self.concurrency = _number_setting("AVATAR_CONCURRENCY", HOSTED_CONCURRENCY) or HOSTED_CONCURRENCY
+        self.silence = _number_setting("AVATAR_SILENCE_SECONDS", 600) or SILENCE_SECONDS
 
     @abstractmethod
     def exchange(self, call: Call) -> Generator[str, None, None]:
@@ -85,16 +90,19 @@ class RemoteBackend(Backend):
         return mend_choices(answer, inline_references(schema)) if call.ending == "complete" else ""
 
     def run(self, call: Call) -> Generator[str, None, None]:
+        raise_if_stopped()
         self.check()
         call.messages = [Message(message.role, _well_formed(message.content)) for message in call.messages]
         # A reply waits on its reader, who must not keep a slot from others.
-        slot = nullcontext() if call.is_a_reply else _slots(self.concurrency)
+        slot = nullcontext() if call.is_a_reply else _SLOTS.one_of(lambda: self.concurrency)
         with slot, self.room_for_thinking(call, self.most_read(call) + call.max_tokens):
             try:
                 with closing(self.exchange(call)) as pieces:
                     for piece in pieces:
                         call.text += piece
                         yield piece
+            except SilenceError:
+                raise silent(self.name, self.advice, self.patience(call)) from None
             finally:
                 self.count(call)
         if call.ending is None:
@@ -103,6 +111,12 @@ class RemoteBackend(Backend):
             raise refused(self.name)
         if call.ending == "overflow":
             raise overflowed(self.name, self.advice)
+
+    def patience(self, call: Call) -> float:
+        """Seconds of silence to bear. JSON may come whole, from a slow server that has other calls too."""
+        if call.is_a_reply or call.text:
+            return self.silence
+        return self.silence + min(self._estimate(call) // 10 + call.max_tokens, MOST_WORKING_SECONDS)
 
     def most_read(self, call: Call) -> int:
         """The prompt's tokens at the most, going also by what the service has counted so far."""
@@ -151,12 +165,6 @@ def read_url(setting: str, default: str) -> str:
     if not re.fullmatch(r"https?://([^\s/]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/\S*)?", url):
         raise ModelError(f"{setting} is not a web address. Write it as http://HOST:PORT/PATH, or unset it.")
     return url
-
-
-@cache
-def _slots(concurrency: int) -> threading.Semaphore:
-    """Shared by the whole process, so that the limit holds across books."""
-    return threading.Semaphore(concurrency)
 
 
 def _number_setting(name: str, example: int) -> int | None:

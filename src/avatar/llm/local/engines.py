@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avatar.llm.local.convert import MAX_TOKENS
+from avatar.llm.stopping import raise_if_stopped
 from avatar.schemas.errors import ModelError
 
 Logits = NDArray[np.float32]
@@ -50,6 +51,7 @@ class Engine(ABC):
         shared = min(self.shared(tokens), len(tokens) - 1)
         del self.seen[shared:]
         for start in range(shared, len(tokens), STEP):
+            raise_if_stopped()
             piece = tokens[start : start + STEP]
             logits = self.forward(piece, start)
             self.seen += piece
@@ -150,6 +152,7 @@ class TorchEngine(Engine):
         """A hybrid model's running state can go on by one token, and cannot go back."""
         if self.can_rewind or (self.latest is not None and self.seen in (list(tokens), list(tokens[:-1]))):
             return super().logits(tokens)
+        raise_if_stopped()
         read = self.tokens_read + len(tokens)
         self.reset()
         self.latest = self.forward(tokens, 0)

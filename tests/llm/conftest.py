@@ -1,0 +1,16 @@
+import pytest
+from standins.anthropic_server import AnthropicServer
+from standins.openai_server import OpenAIServer
+
+from avatar.llm.select import select_model
+
+
+@pytest.fixture(params=["openai", "anthropic"])
+def service(request, monkeypatch):
+    """A stand-in for each API in turn. Its `model()` makes the back end that talks to it."""
+    with (OpenAIServer if request.param == "openai" else AnthropicServer)() as server:
+        server.prefix = request.param.upper()
+        server.model = lambda: select_model(f"{request.param}:small")
+        monkeypatch.setenv(f"{server.prefix}_BASE_URL", getattr(server, "base_url", server.url))
+        monkeypatch.setenv(f"{server.prefix}_API_KEY", "made-up-key-for-tests")
+        yield server
