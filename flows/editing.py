@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from avatar.flows.ingest import plan, run
-from avatar.flows.series import update_series
+from avatar.flows.series import books_of, update_series
 from avatar.schemas.corrections import Correction
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
@@ -51,7 +51,8 @@ def _update(files: BookFiles, at_least: str = "dialogues") -> None:
     run(plan(Workspace(files.root), files.id, {}, until=until, through=0, llm=llm or "none", saved_only=True))
 
 
-def make_series(workspace: Workspace, name: str, names: Sequence[str]) -> BookFiles:
+def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replace: bool = False) -> BookFiles:
+    """Books may be added at the end of a series. Any other change to one needs `replace`."""
     series, books = workspace.book(name), [workspace.find_book(each) for each in names]
     if series.exists and not series.manifest.parts:
         raise AvatarError(f"{name} is the id of a book. Give the series another name.")
@@ -63,10 +64,17 @@ def make_series(workspace: Workspace, name: str, names: Sequence[str]) -> BookFi
         raise AvatarError(
             "The books have different embedding models. Ingest them with one --embedding-model."
         )
-    for book in books:
-        if not book.holds("index"):
-            _update(book, "index")
-    update_series(series, books)
+    with workspace.alone(f"series {series.id}"):
+        before = books_of(series) if series.exists else []
+        if books[: len(before)] != before and not replace:
+            raise AvatarError(
+                f"There is already a series {series.id}, of {', '.join(each.id for each in before)}. "
+                "Give another name, or ask to replace it (--replace)."
+            )
+        for book in books:
+            if not book.holds("index"):
+                _update(book, "index")
+        update_series(series, books)
     # Someone who is profiled in one book needs at least what code can measure in the others.
     profiled = series.profiled()
     for part, book in zip(series.manifest.parts, books, strict=True):

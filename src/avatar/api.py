@@ -120,11 +120,11 @@ def ask(
     return answer_question(_view(book, at, user, home), question, select_model(llm), language)
 
 
-def series(name: str, books: Sequence[int | str], *, home: Place | None = None) -> str:
-    """Order ingested books into a series. Returns its id."""
+def series(name: str, books: Sequence[int | str], *, replace: bool = False, home: Place | None = None) -> str:
+    """Order ingested books into a series. Returns its id. `replace` lets it take the place of another."""
     from avatar.flows.editing import make_series
 
-    return make_series(Workspace.at(home), name, [str(each) for each in books]).id
+    return make_series(Workspace.at(home), name, [str(each) for each in books], replace=replace).id
 
 
 def _view(book: int | str, at: int | str | None, user: str, home: Place | None) -> View:

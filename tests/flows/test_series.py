@@ -81,18 +81,23 @@ def test_a_full_disk_and_two_writers_lose_nothing(books, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with ThreadPoolExecutor() as pool:
-        list(
-            pool.map(lambda order: avatar.series("wren", order), (["sample", "sequel"], ["sequel", "sample"]))
-        )
+        orders = ["sample", "sequel"], ["sequel", "sample"]
+        writers = [pool.submit(avatar.series, "wren", order) for order in orders]
+    [refusal] = [each.exception() for each in writers if each.exception()]
+    assert "already a series wren" in str(refusal)
     files, before = Workspace.at().book("wren"), tables_of(books)
     order = [part.book for part in files.manifest.parts]
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", full)
-        avatar.series("wren", order[::-1])
+        avatar.series("wren", order[::-1], replace=True)
     assert tables_of(books) == before
     files.table_path(type(Story(files).lines[0])).unlink()  # as a kill between two renames might leave it
     avatar.series("wren", order)
     assert tables_of(books) == before
+    with pytest.raises(AvatarError, match="--replace"):
+        avatar_command("series", "wren", *order[::-1])
+    assert tables_of(books) == before
+    assert f"1 to 5: {order[1]}" in avatar_command("series", "wren", *order[::-1], "--replace").out
 
 
 @pytest.mark.parametrize(

@@ -82,12 +82,13 @@ def ask(
 def series(
     name: Annotated[str, Argument(help="The series' id, which then serves wherever a book's does.")],
     books: Annotated[list[str], Argument(metavar="BOOK...", help="Ingested books, in reading order.")],
+    replace: Annotated[bool, Option("--replace", help="Replace a series of that name.")] = False,
 ) -> None:
     """Order books into a series, with one cast and one run of positions."""
     from avatar.flows.editing import make_series
     from avatar.store.workspace import Workspace
 
-    files, before = make_series(Workspace.at(), name, books), 0
+    files, before = make_series(Workspace.at(), name, books, replace=replace), 0
     for part in files.manifest.parts:
         say(f"{before + 1} to {before + part.chapters}: {part.book}")
         before += part.chapters

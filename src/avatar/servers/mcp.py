@@ -158,11 +158,11 @@ class Tools:
     def _view(self, book: str, at: int | str | None) -> View:
         return open_view(self.workspace.find_book(book), at, self.user)
 
-    def make_series(self, name: str, books: list[str]) -> Json:
+    def make_series(self, name: str, books: list[str], replace: bool = False) -> Json:
         """Order books into a series with one cast. Its name then serves wherever a book's id does."""
         from avatar.flows.editing import make_series
 
-        parts = make_series(self.workspace, name, books).manifest.parts
+        parts = make_series(self.workspace, name, books, replace=replace).manifest.parts
         return {"series": name, "books": [{"book": part.book, "chapters": part.chapters} for part in parts]}
 
     def group_chat(

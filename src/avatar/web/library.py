@@ -41,10 +41,11 @@ def _ask_series(site: Site) -> None:
     st.html("<h2>Make a series</h2>")
     with st.form("series"):
         name, chosen = st.text_input("Its name"), st.multiselect("Its books, in reading order", books)
+        replace = st.checkbox("Replace a series of that name")
         is_given = st.form_submit_button("Make the series", disabled=site.is_ingesting)
     if is_given:
         with st.spinner("Joining the books"):
-            make_series(site.workspace, name.strip(), chosen)
+            make_series(site.workspace, name.strip(), chosen, replace=replace)
         st.rerun()
 
 
