@@ -1,3 +1,4 @@
+import logging
 from types import SimpleNamespace
 
 from avatar import console
@@ -11,3 +12,9 @@ def test_the_time_left_leaves_out_the_wait_for_the_first_step(monkeypatch):
         advance()
         advance()
     assert lines == ["Reading: 2 of 12, about 10.0 min left"]
+
+
+def test_a_logged_error_holds_no_control_characters(capsys):
+    fault = ValueError, ValueError("\x1b[2Jname"), None
+    console.Warnings().handle(logging.makeLogRecord({"msg": "A request failed.", "exc_info": fault}))
+    assert capsys.readouterr().err == "A request failed.\nValueError: [2Jname\n"

@@ -1,5 +1,6 @@
 """Notes, warnings and progress, all on stderr."""
 
+import logging
 import re
 import threading
 import time
@@ -28,6 +29,13 @@ def note(message: str) -> None:
 
 def warn(message: str) -> None:
     stderr.print(printable(message), style="yellow")
+
+
+class Warnings(logging.Handler):
+    """Shows what is logged as warnings, since it may quote a book, a client or a server."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(self.format(record))
 
 
 @contextmanager

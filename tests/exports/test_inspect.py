@@ -10,6 +10,7 @@ from standins.workspaces import save_profile, save_table
 
 import avatar
 from avatar import AvatarError
+from avatar.console import printable
 from avatar.inspection.merges import doubtful_merges
 from avatar.inspection.spreadsheet import to_csv
 from avatar.schemas.dialogue import Alias, Character, Dialogue, Line, Mention
@@ -152,9 +153,9 @@ def test_a_line_that_starts_with_an_equals_sign_stays_text(odd):
     assert [row["text"] for row in rows if "SUM" in row["text"]] == ["'=SUM(1,2)"]
 
 
-@pytest.mark.parametrize("text", ["+1", "-2+3", "@A1", " =1", "\t=1", "\r=1", "＝1"])
+@pytest.mark.parametrize("text", ["+1", "-2+3", "@A1", " =1", "\t=1", "\r=1", "\x1b=1", "＝1"])
 def test_other_formulas_stay_text_and_numbers_stay_numbers(text):
-    assert to_csv(["a", "b"], [{"a": text, "b": -0.5}]) == f'a,b\n"\'{text}",-0.5\n'
+    assert to_csv(["a", "b"], [{"a": text, "b": -0.5}]) == f'a,b\n"\'{printable(text)}",-0.5\n'
 
 
 def test_markup_and_escapes_stay_text_in_the_terminal(odd):
@@ -164,6 +165,28 @@ def test_markup_and_escapes_stay_text_in_the_terminal(odd):
     assert (
         "[bold red]Forty[/bold red] :smile: [/nothing]" in shown and "[2JNed" in shown and "\x1b" not in shown
     )
+
+
+def test_control_characters_in_a_corrected_name_reach_no_output(sample):
+    avatar_command("correct", "rename", "sample", "Wren", "Wren\x1b[2J\x9b\x07\u202e Odd")
+    for command in [
+        "inspect sample characters --csv",
+        "inspect sample dialogues --csv",
+        "inspect sample characters --json",
+        "inspect sample",
+        "inspect sample --json",
+        "correct list sample",
+        "cast sample",
+        "who sample Wren",
+        "profile Wren",
+        "profile Wren --json",
+        "export Wren --format card --llm none -o -",
+        "export Wren --format soul -o -",
+        "export Wren --format rules -o -",
+        "correct undo sample",
+    ]:
+        shown = avatar_command(*command.split())
+        assert "Odd" in shown.out and printable(shown.out + shown.err) == shown.out + shown.err, command
 
 
 def test_load_book_gives_the_text_and_profiles(sample):

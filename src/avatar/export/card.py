@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from avatar.console import printable
 from avatar.export.example_dialogue import exchanges
 from avatar.export.lore import LoreEntry, lore_entries
 from avatar.export.picture import portrait
@@ -23,7 +24,8 @@ LOOKALIKES = str.maketrans("{}<>", "｛｝‹›")
 
 
 def card_json(view: View, profile: Profile, spec: Spec, greetings: Sequence[str]) -> str:
-    return json.dumps(_card(_data(view, profile, greetings), spec), ensure_ascii=False, indent=2) + "\n"
+    card = _card(_data(view, profile, greetings), spec)
+    return printable(json.dumps(card, ensure_ascii=False, indent=2)) + "\n"
 
 
 def card_png(view: View, profile: Profile, spec: Spec, greetings: Sequence[str]) -> bytes:

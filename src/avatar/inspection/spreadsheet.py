@@ -6,7 +6,9 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
+from avatar.console import printable
+
+FORMULA = re.compile(r"[\t\n]|\s*[-=+@＝＋－＠]")
 
 
 def to_csv(columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str:
@@ -20,5 +22,8 @@ def to_csv(columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str:
 
 def _cell(value: object) -> object:
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
+        value = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, str):
+        return value
+    text = printable(value)  # first, since a control character could hide a formula's sign
+    return f"'{text}" if FORMULA.match(text) else text
