@@ -22,15 +22,17 @@ from avatar.cli import (
     library,
     mcp,
     memory,
+    place,
     profile,
     serve,
     web,
 )
-from avatar.console import printable, stderr
+from avatar.console import Warnings, printable, stderr
 from avatar.schemas.errors import AvatarError
 
 app = typer.Typer(
     help="Turn a novel into characters you can talk to.",
+    callback=place.ask_when_unknown,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -66,7 +68,7 @@ app.add_typer(identity.app, name="identity")
 def main() -> None:
     gc.set_threshold(100_000)  # or a fifth of the time that importing torch and its kin takes is collection
     _use_utf8()
-    logging.getLogger("avatar").addHandler(logging.StreamHandler())
+    logging.getLogger("avatar").addHandler(Warnings())
     logging.getLogger("avatar").propagate = False
     try:
         app()

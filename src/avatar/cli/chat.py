@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from avatar.cli.options import DEFAULT_USER, At, BookOption, Llm, User
 from avatar.cli.output import say
-from avatar.console import note, warn
+from avatar.console import note, printable, warn
 from avatar.schemas.errors import AvatarError, NoMirrorError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def chat(
 ) -> None:
     """Talk to a character, or to several. When stdin is a pipe, each line is a message."""
     from avatar.cli.group_chat import run_group_chat
-    from avatar.cli.terminal_chat import TerminalChat, ask_progress, pick_character
+    from avatar.cli.terminal_chat import TerminalChat, pick_character
     from avatar.llm.select import select_model
     from avatar.runtime.persona import Persona
     from avatar.runtime.room import open_group
@@ -54,8 +54,6 @@ def chat(
     bookmark, model = Bookmark(files, user), select_model(llm)
     if model:
         model.check()
-    if interactive and model and at is None and own is None and bookmark.saved is None:
-        ask_progress(bookmark)
     if others:
         run_group_chat(open_group(workspace, [character, *others], book, at, user, model), message, turns)
         return
@@ -89,6 +87,7 @@ def start(
     from avatar.flows.characters import chosen
     from avatar.llm.select import select_model
     from avatar.schemas.dialogue import Character
+    from avatar.story.position import Bookmark
 
     lead = chosen(job, job.book.read(Character))[0]
     if select_model(llm) is None:
@@ -96,9 +95,10 @@ def start(
     elif sys.stdin.isatty():
         chat(lead.character_id, book=job.book.id, llm=llm)
     else:
+        at = str(Bookmark(job.book, DEFAULT_USER).position(None))  # any question comes before the exchange
         say(f"\nYou: {SAMPLE_MESSAGE}")
-        print(f"{lead.name}: ", end="", flush=True)
-        chat(lead.character_id, new=True, message=SAMPLE_MESSAGE, book=job.book.id, llm=llm)
+        print(f"{printable(lead.name)}: ", end="", flush=True)
+        chat(lead.character_id, at, new=True, message=SAMPLE_MESSAGE, book=job.book.id, llm=llm)
 
 
 def _ingested(source: str, character: str | None, llm: str | None) -> "Job":

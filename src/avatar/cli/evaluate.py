@@ -86,4 +86,4 @@ def evaluate(
             (f.axis, f.measure, f.arm, f"{f.value:.2f}", f"{f.low:.2f} to {f.high:.2f}", f.n) for f in shown
         ]
         table(["axis", "measure", "arm", "value", "95% interval", "n"], rows)
-        say(f"Model: {model.name}\nReport: {results.folder / 'report.html'}")
+        say(f"Model: {model.name}\nReport, which gives away the plot: {results.folder / 'report.html'}")

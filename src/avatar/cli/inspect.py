@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from avatar.cli.options import BookArgument, Json
+from avatar.cli.options import DEFAULT_USER, BookArgument, Json, User
 from avatar.cli.output import table
-from avatar.console import note, printable
+from avatar.cli.place import confirm_whole_book
+from avatar.console import note
 from avatar.schemas.errors import AvatarError
 
 SHOWN_ROWS = 20
@@ -37,8 +38,9 @@ def inspect(
     limit: Limit = None,
     as_csv: Csv = False,
     as_json: Json = False,
+    user: User = DEFAULT_USER,
 ) -> None:
-    """Show how well a book was read, or one of its tables. This ignores your position."""
+    """Show how well a book was read, or one of its tables. This shows the whole book."""
     from avatar.cli.health import show_health
     from avatar.inspection.health import check_health
     from avatar.inspection.rows import select
@@ -48,9 +50,10 @@ def inspect(
     if as_csv and as_json:
         raise AvatarError("Both --csv and --json were given. Choose one.")
     files = Workspace.at().find_book(book)
+    if name is None and (where or columns or sort or limit or as_csv):
+        raise AvatarError(f"Those options need a table. Name one: `avatar inspect {files.id} dialogues`.")
+    confirm_whole_book(files, user)
     if name is None:
-        if where or columns or sort or limit or as_csv:
-            raise AvatarError(f"Those options need a table. Name one: `avatar inspect {files.id} dialogues`.")
         health = check_health(files)
         if as_json:
             print(json.dumps(health.model_dump(), indent=2))
@@ -72,8 +75,7 @@ def inspect(
 def _print_csv(columns: Sequence[str], rows: Sequence[dict[str, Any]]) -> None:
     from avatar.inspection.spreadsheet import to_csv
 
-    text = to_csv(columns, rows)
-    sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+    sys.stdout.write(to_csv(columns, rows))
 
 
 def _print_table(columns: Sequence[str], rows: Sequence[dict[str, Any]], limit: int) -> None:

@@ -11,7 +11,7 @@ BookOption = Annotated[
 ]
 At = Annotated[
     str | None,
-    Option("--at", metavar="N", help="After chapter N, or a heading. Default: your progress, else the end."),
+    Option("--at", metavar="N", help="After chapter N, or a heading. Default: your progress."),
 ]
 User = Annotated[
     str, Option("--user", metavar="NAME", envvar="AVATAR_USER", help="Whose progress and memories.")

@@ -15,7 +15,6 @@ from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
 from avatar.store.workspace import Workspace
 from avatar.story.lookup import profiled
-from avatar.story.position import Bookmark, read_position
 
 HELP = """\
 /sources   the passages behind the last reply
@@ -37,20 +36,6 @@ def pick_character(workspace: Workspace, book: str | None, interactive: bool) ->
     if not interactive:
         raise AvatarError(f"Say whom to talk to: {', '.join(labels)}.")
     return ready[choice("Whom would you like to talk to?", options=list(enumerate(labels)))]
-
-
-def ask_progress(bookmark: Bookmark) -> None:
-    from prompt_toolkit import prompt
-
-    end = len(bookmark.chapters)
-    while True:
-        answer = prompt(f"How many chapters have you read? (0 to {end}, or a heading; Enter for all) ")
-        try:
-            bookmark.save(read_position(answer.strip() or end, bookmark.chapters))
-            note(f"Saved. Change it with `avatar progress {bookmark.files.id} N`.")
-            return
-        except AvatarError as error:
-            warn(str(error))
 
 
 def show_reply(name: str, reply: Generator[str, None, None], *, labelled: bool) -> None:

@@ -1,4 +1,4 @@
-"""Which position applies: the one given, else the user's saved progress, else the end."""
+"""Which position applies: the one given, else the user's saved progress or their answer, else the end."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from avatar.schemas.user import Who
 from avatar.store.book import BookFiles
 from avatar.store.users import Places, UserStore
 from avatar.store.workspace import Workspace
+from avatar.story.asking import ask_for_place
 from avatar.story.lookup import find_profiled
 from avatar.story.view import Story, View
 from avatar.text.prose import fold
@@ -55,7 +56,9 @@ class Bookmark:
     def position(self, given: int | str | None) -> int:
         if given is not None:
             return read_position(given, self.chapters)
-        return len(self.chapters) if (saved := self.saved) is None else saved
+        if (saved := self.saved) is None and (ask := ask_for_place.get()):
+            self.save(saved := ask(self))
+        return len(self.chapters) if saved is None else saved
 
 
 def open_view(files: BookFiles, given: int | str | None, user: str) -> View:
