@@ -1,9 +1,8 @@
-"""Names that programs written against an earlier release rely on."""
+"""Names that the docs teach."""
 
 from importlib import import_module
 
 import pytest
-from standins.command import avatar_command
 
 import avatar
 
@@ -15,9 +14,7 @@ PATHS = [
     "schemas.user.Who",
     "store.users.UserStore",
 ]
-PARTS = (
-    "recall beliefs rules spoilers voice rehearsal diction reminder emotion memory expiry reflection identity"
-)
+PARTS = "recall beliefs rules spoilers voice few_shot reminder emotion memory expiry reflection identity"
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -26,11 +23,7 @@ def test_a_documented_import_works(path):
     assert callable(getattr(import_module(f"avatar.{module}"), name))
 
 
-def test_every_part_can_still_be_switched_off(sample, model_server, monkeypatch):
+def test_every_part_can_be_switched_off(sample, model_server, monkeypatch):
     monkeypatch.setenv("AVATAR_OFF", PARTS)
     assert avatar.load("Wren").reply("Who tied up the pendulum?")
     assert [len(body["messages"]) for body in model_server.bodies] == [2]
-
-
-def test_a_retired_axis_is_accepted_and_explained(sample, model_server):
-    assert "mind axis is gone" in avatar_command("eval", "Wren", "--axis", "mind").err

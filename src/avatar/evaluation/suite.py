@@ -57,9 +57,6 @@ DEFAULT_AXES = ("evidence", "knowledge", "voice")
 
 def chosen_axes(given: Sequence[str]) -> list[str]:
     names = [name for each in given for name in each.lower().replace(",", " ").split()] or [*DEFAULT_AXES]
-    if "mind" in names:
-        names = [name for name in names if name != "mind"]
-        warn("The mind axis is gone: its answers came from the graph that it measured. Ask with --questions.")
     if unknown := [name for name in names if name not in (*AXES, PEOPLE, "all")]:
         raise AvatarError(
             f"There is no axis {unknown[0]!r}. Give all, or some of: {', '.join([*AXES, PEOPLE])}."

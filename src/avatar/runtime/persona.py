@@ -23,7 +23,6 @@ from avatar.text.language import ENGLISH, detect_language
 from avatar.text.prose import tidy_message
 
 PARTS = ("recall", "beliefs", "rules", "spoilers", "voice", "few_shot", "reminder", *MEMORY_PARTS)
-FORMER_PARTS = ("rehearsal", "diction")  # still accepted; the first is now few_shot
 
 
 class Persona:
@@ -38,7 +37,7 @@ class Persona:
         off: Collection[str] = (),
     ) -> None:
         self._off = {*off, *os.environ.get("AVATAR_OFF", "").replace(",", " ").split()}
-        if unknown := sorted(self._off - {*PARTS, *FORMER_PARTS}):
+        if unknown := sorted(self._off - {*PARTS}):
             raise AvatarError(
                 f"There is no part {unknown[0]!r} to switch off. The parts are {', '.join(PARTS)}."
             )

@@ -69,7 +69,7 @@ class Session:
 
     @cached_property
     def prompter(self) -> Prompter:
-        is_off = {"few_shot", "rehearsal"} & set(self.off)
+        is_off = "few_shot" in self.off
         examples = [] if is_off else few_shot(self.view, self.me.character_id, self.search.keywords)
         return Prompter(self.model, self.profile.name, examples, self.off)
 
