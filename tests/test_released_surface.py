@@ -10,9 +10,6 @@ PATHS = [
     "extractors.edition.read_book",
     "extractors.dialogue.read_dialogue",
     "extractors.dialogue.review.review_doubtful",
-    "runtime.mind.mood.Mood",
-    "schemas.user.Who",
-    "store.users.UserStore",
 ]
 PARTS = "recall beliefs rules spoilers voice few_shot reminder emotion memory expiry reflection identity"
 

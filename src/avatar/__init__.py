@@ -7,10 +7,10 @@ from avatar import quiet
 from avatar.schemas.errors import AvatarError
 
 if TYPE_CHECKING:
-    from avatar.api import ask, group, ingest, load, load_book, recap, series, who
+    from avatar.api import ask, emotion, group, ingest, load, load_book, recap, series, who
     from avatar.runtime.persona import Persona
 
-__all__ = ["AvatarError", "Persona", "ask", "group", "ingest", "load", "load_book", "recap", "series", "who"]
+__all__ = ["AvatarError", "Persona", "ask", "emotion", "group", "ingest", "load", "load_book", "recap", "series", "who"]
 
 quiet.apply()
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from avatar.llm.select import select_model
+from avatar.memory.mood import Mood
+from avatar.runtime.moods import open_mood
 from avatar.runtime.persona import Persona, open_persona
 from avatar.runtime.questions import Answer, answer_question
 from avatar.runtime.room import Group, open_group
@@ -73,6 +75,19 @@ def group(
     """Two to five characters in one room, each named as `NAME` or `BOOK/NAME@N`."""
     names = [characters] if isinstance(characters, str) else characters
     return open_group(Workspace.at(home), names, book and str(book), at, user, select_model(llm))
+
+
+def emotion(
+    name: str,
+    *,
+    book: str | None = None,
+    at: int | str | None = None,
+    user: str = "default",
+    plain: bool = False,
+    home: Place | None = None,
+) -> Mood:
+    """What a character, or an agent with no book, feels toward a user: `levels`, `feel` and `tick`."""
+    return open_mood(Workspace.at(home), name, user, book and str(book), at, plain)
 
 
 def recap(

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+import avatar
 from avatar.cli.emotion import app
 from avatar.memory import emotion
 from avatar.memory.mood import Mood
@@ -101,3 +102,10 @@ def test_the_commands_serve_a_plain_name(home):
     assert joy("feel", "../Bot", '{"joy":0.3}') == 0.45
     assert joy("tick", "../bot", "--hours", "6") == pytest.approx(0.3, abs=0.01)
     assert joy("show", "../Bot", "--user", "other") == 0.15
+
+
+def test_python_shares_feelings_with_the_commands(home, tmp_path):
+    assert avatar.emotion("helper", user="ann").feel({"joy": 0.3})["joy"] == pytest.approx(0.45)
+    shown = CliRunner().invoke(app, ["show", "helper", "--user", "ann"]).stdout
+    assert json.loads(shown)["joy"] == pytest.approx(0.45, abs=0.01)
+    assert avatar.emotion("helper", user="ann", home=tmp_path / "other").levels()["joy"] == 0.15

@@ -81,8 +81,9 @@ def viz(
 
 def _mood(name: str, user: str, book: str | None, at: str | None, plain: bool) -> "Mood":
     from avatar.runtime.moods import open_mood
+    from avatar.store.workspace import Workspace
 
-    return open_mood(name, user, book, at, plain)
+    return open_mood(Workspace.at(), name, user, book, at, plain)
 
 
 def _print(mood: "Mood", levels: "Levels") -> None:

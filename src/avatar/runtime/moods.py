@@ -12,8 +12,9 @@ from avatar.story.lookup import find_profiled, profiled
 from avatar.story.position import open_view
 
 
-def open_mood(name: str, user: str, book: str | None, at: str | None, plain: bool) -> Mood:
-    workspace = Workspace.at()
+def open_mood(
+    workspace: Workspace, name: str, user: str, book: str | None, at: int | str | None, plain: bool
+) -> Mood:
     store = UserStore(workspace.users, user)
     has_profiles = not plain and any(files.profiled() for files in workspace.readable_books())
     in_a_book = has_profiles and matching(name, [each for _, each in profiled(workspace)])

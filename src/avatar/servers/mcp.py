@@ -227,7 +227,7 @@ class Tools:
     def _mood(self, name: str, book: str | None, at: int | str | None, plain: bool) -> Mood:
         if not plain:  # a client would not see the notice that a mistyped name has become a new agent
             self._require(name, book)
-        return open_mood(name, self.user, book, None if at is None else str(at), plain)
+        return open_mood(self.workspace, name, self.user, book, at, plain)
 
     def _require(self, name: str, book: str | None) -> None:
         """Unlike the usual error, this suggests no names, which could come from later chapters."""

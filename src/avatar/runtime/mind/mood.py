@@ -1,3 +1,0 @@
-from avatar.memory.mood import Mood
-
-__all__ = ["Mood"]
