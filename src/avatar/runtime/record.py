@@ -20,6 +20,7 @@ class TurnRecord(BaseModel):
     history: list[Turn] = Field(default=[], exclude=True)
     most_tokens: int | None = Field(default=None, exclude=True)  # a client's limit on the reply
     thread: str = ""  # a hash of the history that a client of the server sent
+    other_branches: list[int] = Field(default=[], exclude=True)  # that chat's turns outside this history
 
     # in a group chat
     company: list[str] = []  # the other characters
