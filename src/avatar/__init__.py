@@ -10,7 +10,19 @@ if TYPE_CHECKING:
     from avatar.api import ask, emotion, group, ingest, load, load_book, recap, series, who
     from avatar.runtime.persona import Persona
 
-__all__ = ["AvatarError", "Persona", "ask", "emotion", "group", "ingest", "load", "load_book", "recap", "series", "who"]
+__all__ = [
+    "AvatarError",
+    "Persona",
+    "ask",
+    "emotion",
+    "group",
+    "ingest",
+    "load",
+    "load_book",
+    "recap",
+    "series",
+    "who",
+]
 
 quiet.apply()
 

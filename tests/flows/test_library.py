@@ -158,7 +158,7 @@ def test_removal_leaves_nothing_of_the_book_and_all_of_another(sample, mirror, m
         avatar_command("chat", "Wren", "--book", book, "--message", "My dog is called Pip.")
     avatar_command("cast", "bell", "--correct")
 
-    avatar_command("remove", "bell", *["--keep-yours"] * keep)
+    avatar_command("remove", "bell", *["--delete-yours"] * (not keep))
 
     assert tables_of(sample) == before
     assert bool([path for path in sample.rglob("*") if "bell" in path.name]) == keep
@@ -173,6 +173,24 @@ def test_removal_leaves_nothing_of_the_book_and_all_of_another(sample, mirror, m
         "turns JOIN conversations ON conversations.id = conversation",
     ):
         assert {row[0] for row in database.read(f"SELECT book FROM {table}")} == {"sample", *["bell"] * keep}
+
+
+def test_what_removal_keeps_is_found_again_and_can_be_deleted_later(sample, model_server):
+    avatar_command("progress", "sample", 2)
+    avatar_command("chat", "Wren", "--message", "My dog is called Pip.")
+    avatar_command("cast", "sample", "--correct")
+    before, calls = tables_of(sample), len(model_server.requests)
+
+    avatar_command("remove", "sample")
+    run_stages(SAMPLE)  # with no --id, which would otherwise come from the title
+
+    assert tables_of(sample) == before and len(model_server.requests) == calls
+    assert "Pip" in avatar_command("memory", "list", "Wren").out and avatar.load("Wren").position == 2
+    avatar_command("remove", "sample")
+    assert (sample / "data/corrections/sample.toml").exists()
+    avatar_command("remove", "sample", "--delete-yours")
+    assert not [path for path in sample.rglob("*") if "sample" in path.name]
+    assert "Pip" not in avatar_command("memory", "list").out
 
 
 @pytest.mark.parametrize("name", ["../up", "/etc", "..", "a/../../b", "C:\\up"])

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -296,3 +298,29 @@ def test_parts_can_be_switched_off(open_chat):
     assert not chat.model.prompts
     assert not list(chat.store.folder.rglob("*.md"))
     assert not chat.facts()
+
+
+def test_two_chats_at_once_share_one_conversation_past_turn_20(open_chat, make_model):
+    first, second = open_chat(), open_chat()
+    fill(first, 19)
+
+    class Overtaken(make_model):
+        def write_json(self, messages, schema, max_tokens):
+            if "summary" in schema["properties"]:  # the other chat compacts it, and goes on
+                second.say("I keep bees.")
+                second.say("I keep hens.")
+            return super().write_json(messages, schema, max_tokens)
+
+    late = open_chat()
+    first.model = Overtaken()
+    first.say("I keep goats.")
+    late.say("I keep geese.")
+    assert first.conversation.id == second.conversation.id == late.conversation.id
+    assert len(first.store.db.read("SELECT id FROM conversations")) == 2
+    said = [turn.user_text for turn in first.memory.history(open_chat().conversation)]
+    assert said[-4:] == ["I keep goats.", "I keep bees.", "I keep hens.", "I keep geese."]
+
+
+def test_two_chats_that_start_at_once_share_a_conversation(open_chat):
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: open_chat().conversation.id, range(4)))) == 1

@@ -124,17 +124,29 @@ def search(
 def remove(
     book: BookArgument,
     keep_yours: Annotated[
-        bool, Option("--keep-yours", help="Keep corrections, progress, conversations and memories.")
-    ] = False,
+        bool,
+        Option(
+            "--keep-yours/--delete-yours",
+            help="Corrections, model answers, evaluations, and every user's progress and conversations.",
+        ),
+    ] = True,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Delete a book and all that was made from it. A source file of your own is left alone."""
-    from avatar.store.removal import remove_book
+    """Delete a book, its tables and its profiles. A source file of your own is left alone."""
+    from avatar.flows.removal import remove_book, removed_book
     from avatar.store.workspace import Workspace
 
-    files = Workspace.at().find_book(book)
+    workspace = Workspace.at()
+    files = removed_book(workspace, book) or workspace.find_book(book)
+    if keep_yours and not files.exists:
+        raise AvatarError(f"{files.id} has been removed. To delete what was kept of it, add --delete-yours.")
     if sys.stdin.isatty() and not yes:
-        yours = "" if keep_yours else ", with your corrections and every user's conversations in it"
+        yours = "" if keep_yours else ", with its corrections, model answers and every user's conversations"
         confirm(f"Delete {files.id}{yours}?", abort=True)
     remove_book(files, keep_yours=keep_yours)
     say(f"Removed {files.id}.")
+    if keep_yours:
+        note(
+            "Its conversations, corrections and model answers are kept for when you ingest it again. "
+            f"`avatar remove {files.id} --delete-yours` deletes them."
+        )

@@ -7,16 +7,26 @@ from typing import Any
 from avatar.console import printable
 from avatar.memory.facts import expiry
 from avatar.memory.redaction import turn_without, without
-from avatar.memory.secrets import holds_secret
 from avatar.memory.settings import MemorySettings
 from avatar.memory.statements import MOST_CHARACTERS, kind_of, statement
-from avatar.memory.user_file import UserFile
+from avatar.memory.user_file import UserFile, notes_without
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Memory, Turn
 from avatar.store.users.episodes import Episodes
 from avatar.store.users.memories import Memories, Trace
+from avatar.store.users.secrets import holds_secret
 from avatar.store.users.store import UserStore, as_turn
 from avatar.store.users.terms import split_sentences, terms
+
+_TURNS = "SELECT turns.id FROM turns JOIN conversations ON conversations.id = conversation WHERE book = ?"
+_ROWS_OF_A_BOOK = [
+    *(f"{table} WHERE rowid IN ({_TURNS})" for table in ("turn_terms", "impressions", "vectors", "turns")),
+    "memory_terms WHERE rowid IN (SELECT id FROM memories WHERE book = ?)",
+    *(
+        f"{table} WHERE book = ?"
+        for table in ("memories", "conversations", "moods", "souls", "places", "progress")
+    ),
+]
 
 
 def edit_memory(store: UserStore, number: int, text: str) -> Memory:
@@ -50,22 +60,20 @@ def erase_turn(store: UserStore, number: int) -> int:
     turns = Episodes(store).get([number])
     if not turns:
         raise AvatarError(f"There is no turn {number}. `avatar memory list --turns` shows their numbers.")
-    rows = store.db.read("SELECT id FROM memories WHERE turn = ?", number)
-    return _erase(store, [Memories(store).get(row["id"]) for row in rows], turns)
+    return _erase(store, Memories(store).ever_from_turns([number]), turns)
 
 
-def take_back_turn(store: UserStore, number: int) -> None:
-    """As if it had not been said, since the user has edited it or asked for another reply."""
-    memories = Memories(store)
+def erase_book(store: UserStore, book: str) -> None:
+    """All that a user said in a book, with their progress, and the preferences that only it was told."""
+    preferences = Memories(store).told_only_in(book)
+    UserFile(store).purge(preferences)  # first, so that an interrupted erasure can be asked for again
     with store.db.transaction():
-        facts = [
-            memories.get(row["id"]) for row in store.db.read("SELECT id FROM memories WHERE turn = ?", number)
-        ]
-        restored = [each for fact in facts for each in memories.restore_forerunners(fact.id)]
-        for fact in facts:
-            memories.delete(fact.id)
-        _delete_turn(store, number)
-    UserFile(store).merge(restored, facts)
+        for rows in _ROWS_OF_A_BOOK:
+            store.db.write(f"DELETE FROM {rows}", book)
+        for number, notes in store.db.read("SELECT id, user_notes FROM conversations"):
+            if (left := notes_without(notes, preferences)) != notes:
+                store.db.write("UPDATE conversations SET user_notes = ? WHERE id = ?", left, number)
+    store.db.wipe_deleted()
 
 
 def _erase(store: UserStore, facts: list[Memory], turns: Sequence[Turn]) -> int:
@@ -79,11 +87,10 @@ def _erase(store: UserStore, facts: list[Memory], turns: Sequence[Turn]) -> int:
             memories.delete(fact.id)
         for turn in turns:
             _delete_turn(store, turn.id)
-        changed = _scrub_turns(store, traces, min(each.turn for each in facts) if facts else turns[0].id)
+        first = min(each.turn for each in facts) if facts else turns[0].id
+        changed = _scrub_turns(store, traces, first, {turn.id for turn in turns})
         _scrub_conversations(store, traces)
-        for index in ("turn_terms", "memory_terms"):  # deleted terms stay in an index until it is rebuilt
-            store.db.write(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
-    store.db.wipe_log()
+    store.db.wipe_deleted()
     return changed
 
 
@@ -97,12 +104,14 @@ def _delete_turn(store: UserStore, turn: int) -> None:
         store.db.write(f"DELETE FROM {table} WHERE rowid = ?", turn)
 
 
-def _scrub_turns(store: UserStore, traces: Sequence[Trace], first: int) -> int:
+def _scrub_turns(store: UserStore, traces: Sequence[Trace], first: int, gone: set[int]) -> int:
+    """`gone` holds the erased turns. Later ones keep copies of those that they recalled."""
     changed = 0
-    for turn in map(as_turn, store.db.read("SELECT * FROM turns WHERE id >= ?", first)):
-        left, details = turn_without(turn, traces), _scrubbed(turn.details, traces)
+    for turn in map(as_turn, store.db.read("SELECT * FROM turns WHERE id >= ? ORDER BY id", first)):
+        left, details = turn_without(turn, traces), _scrubbed(turn.details, traces, gone)
         changed += left != turn
         if left != turn:
+            gone = gone | {turn.id}
             store.index_turn(turn.id, left.user_text, left.reply)
             store.db.write("DELETE FROM vectors WHERE turn = ?", turn.id)
         if left != turn or details != turn.details:
@@ -117,9 +126,10 @@ def _scrub_conversations(store: UserStore, traces: Sequence[Trace]) -> None:
             store.db.write("UPDATE conversations SET summary = ?, user_notes = ? WHERE id = ?", *left, number)
 
 
-def _scrubbed(value: Any, traces: Sequence[Trace]) -> Any:
+def _scrubbed(value: Any, traces: Sequence[Trace], gone: set[int]) -> Any:
     if isinstance(value, dict):
-        return {key: _scrubbed(each, traces) for key, each in value.items()}
+        return {key: _scrubbed(each, traces, gone) for key, each in value.items()}
     if isinstance(value, list):
-        return [_scrubbed(each, traces) for each in value]
+        kept = (each for each in value if not (isinstance(each, dict) and each.get("turn") in gone))
+        return [_scrubbed(each, traces, gone) for each in kept]
     return without(value, traces) if isinstance(value, str) else value

@@ -6,11 +6,11 @@ from textwrap import shorten
 
 from avatar.memory import cues
 from avatar.memory.redaction import as_it_holds
-from avatar.memory.secrets import open_sentences
 from avatar.memory.statements import candidates
 from avatar.schemas.user import Episode, Memory, Turn
 from avatar.store.users.episodes import Episodes
 from avatar.store.users.memories import Memories, Scope
+from avatar.store.users.secrets import open_sentences
 from avatar.store.users.terms import is_question, terms
 from avatar.text.prose import fold
 
@@ -47,9 +47,9 @@ def recall(
     return facts, found
 
 
-def worries(memories: Memories, scope: Scope, message: str) -> tuple[str, list[str]]:
+def worries(memories: Memories, scope: Scope, message: str, unseen: Sequence[int]) -> tuple[str, list[str]]:
     """The worry that the message raises for the first time, and those voiced already."""
-    voiced = [each.text for each in memories.worries(scope)[:MOST_RELEVANT]]
+    voiced = [each.text for each in memories.worries(scope) if each.turn not in unseen][:MOST_RELEVANT]
     known = {fold(cue) for text in voiced for cue in cues.WORRY.findall(text)}
     raised = (each.text for each in candidates(message) if each.kind == "worry")
     return next((text for text in raised if not {*map(fold, cues.WORRY.findall(text))} <= known), ""), voiced
@@ -66,7 +66,7 @@ def _gist(turn: Turn, wanted: set[str]) -> tuple[str, str]:
     """The user's words, and the reply where it answers them or holds what is asked about."""
     said = open_sentences(turn.user_text)
     told = _nearest(said, wanted)
-    kept_back = len(" ".join(said).split()) < len(turn.user_text.split())  # the reply may echo a secret
+    kept_back = len(" ".join(said).split()) < len(turn.user_text.split())  # the reply may speak of a secret
     adds = (wanted - set(terms(told))) & set(terms(turn.reply))
     answers = is_question(told) and wanted & set(terms(told))
     return told, _nearest(open_sentences(turn.reply), wanted) if (adds or answers) and not kept_back else ""

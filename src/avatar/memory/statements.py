@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from avatar.console import printable
 from avatar.memory import cues
-from avatar.memory.secrets import open_sentences
 from avatar.schemas.user import Kind, Statement
+from avatar.store.users.secrets import open_sentences
 from avatar.store.users.terms import is_question, terms
 
 MOST_CHARACTERS = 300
@@ -14,6 +14,7 @@ MOST_CLAUSES = 40
 COMMONPLACE = frozenset(
     terms("go going get got feel feeling like love hate call name plan want make take now bit little anymore")
 )
+_FENCED = re.compile(r"```.*?```", re.DOTALL)  # pasted text, such as an e-reader's highlight
 
 
 class Candidate(NamedTuple):
@@ -23,6 +24,7 @@ class Candidate(NamedTuple):
 
 def clauses(message: str) -> list[str]:
     """Those that state something and hold no secret, without their opening "well" or "sorry"."""
+    message = _FENCED.sub("", message)
     sentences = (" ".join(each.split()) for each in open_sentences(printable(message)))
     parts = (part for each in sentences for part in _parts(cues.FILLER.sub("", each)))
     return [part for part in parts if part and len(part) <= MOST_CHARACTERS][:MOST_CLAUSES]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from avatar.memory.recall import clipped
-from avatar.memory.secrets import open_sentences
 from avatar.schemas.errors import UnusableAnswerError
 from avatar.schemas.model import LanguageModel, Message
 from avatar.schemas.user import Turn
+from avatar.store.users.secrets import open_sentences
 from avatar.store.users.terms import terms
 from avatar.templates import render
 

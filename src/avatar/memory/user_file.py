@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from avatar.console import warn
 from avatar.files import replace_file
-from avatar.memory.secrets import holds_secret
 from avatar.schemas.user import Memory
 from avatar.store.users.documents import Document, read_text
 from avatar.store.users.memories import Memories, Scope
+from avatar.store.users.privacy import OWN_FILE
+from avatar.store.users.secrets import holds_secret
 from avatar.store.users.store import UserStore
 from avatar.text.prose import fold
 
@@ -57,6 +58,7 @@ class UserFile:
             lines = read_text(backup).splitlines()
             if (kept := _without(lines, erased)) != lines:
                 replace_file(backup, _joined(kept))
+                backup.chmod(OWN_FILE)
 
     def _with(self, lines: list[str], new: str) -> list[str]:
         ours = {fold(each.text) for each in self.memories.preferences() if not each.pinned}
@@ -68,6 +70,10 @@ class UserFile:
             return kept
         warn(f"{self.file.path} is full, so a preference was kept as a memory only. Shorten the file.")
         return lines
+
+
+def notes_without(notes: str, memories: Sequence[Memory]) -> str:
+    return "\n".join(_without(notes.split("\n"), memories))
 
 
 def _without(lines: list[str], memories: Sequence[Memory]) -> list[str]:

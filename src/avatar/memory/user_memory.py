@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from avatar.console import warn
 from avatar.memory import emotion
 from avatar.memory.bond import describe_bond, warmth
+from avatar.memory.branches import NOTHING, SetAside
 from avatar.memory.context import MemoryContext
 from avatar.memory.facts import FactWriter
 from avatar.memory.mood import Mood
@@ -73,16 +74,23 @@ class UserMemory:
 
     def open(self, generated_soul: str, *, new: bool = False, apart: bool = False) -> Conversation:
         """The open conversation, unless it has lapsed; else a new one, with the identity files reread."""
-        current = None if new or apart else self.store.open_conversation(self.who, self.places, self.position)
-        if current and not self.settings.resets(current.last_active, self.store.clock()):
+        resumes = not (new or apart)
+        if resumes and (current := self._current()):
             return current
         soul, notes = generated_soul, ""
         if "identity" in self.on:
             soul = read_soul(self.store, self.who, generated_soul, self.places, self.position)
             notes = self.notes.read(self.scope)
-        return self.store.start_conversation(
-            self.who, self.places, self.position, soul=soul, user_notes=notes, apart=apart
-        )
+        with self.store.db.transaction():
+            if resumes and (current := self._current()):  # another chat has just started it
+                return current
+            return self.store.start_conversation(
+                self.who, self.places, self.position, soul=soul, user_notes=notes, apart=apart
+            )
+
+    def _current(self) -> Conversation | None:
+        found = self.store.open_conversation(self.who, self.places, self.position)
+        return found if found and not self.settings.resets(found.last_active, self.store.clock()) else None
 
     def history(self, conversation: Conversation) -> list[Turn]:
         """The last 20 turns, across a compaction, less those about facts that no longer hold."""
@@ -98,6 +106,7 @@ class UserMemory:
         in_prompt: Sequence[Turn] = (),
         *,
         lately: bool = False,
+        aside: SetAside = NOTHING,
     ) -> MemoryContext:
         """Before the reply. It changes nothing. `lately` brings the latest turns of earlier conversations."""
         found: dict[str, object] = {}
@@ -108,12 +117,13 @@ class UserMemory:
             found["intention"] = self.episodes.reaction(in_prompt[-1].id).intention
         if "memory" in self.on:
             scope = self.scope
-            skip = [turn.id for turn in in_prompt]
-            facts, found["episodes"] = recall(
-                self.memories, self.episodes, scope, message, skip, lately=lately
+            memories = Memories(
+                self.store, [each.id for each in aside.facts], [each.id for each in aside.restored]
             )
+            skip = [*(turn.id for turn in in_prompt), *aside.turns]
+            facts, found["episodes"] = recall(memories, self.episodes, scope, message, skip, lately=lately)
             found["facts"] = [each.text for each in facts]
-            found["worry"], found["worries_voiced"] = worries(self.memories, scope, message)
+            found["worry"], found["worries_voiced"] = worries(memories, scope, message, aside.turns)
             found["bond"] = describe_bond(self.episodes.acquaintance(scope))
             found["summary"] = summary_as_it_holds(conversation, self.memories)
         return MemoryContext.model_validate(found)
@@ -142,6 +152,7 @@ class UserMemory:
 
     def compact(self, conversation: Conversation, model: LanguageModel | None) -> Conversation:
         """Once it has 20 turns, a linked conversation with a summary; until then the same one."""
+        conversation = self.store.carried_on(conversation.id) or conversation
         turns = self.store.turns(conversation.id)
         if len(turns) < WORKING_TURNS or "memory" not in self.on:
             return conversation
@@ -153,17 +164,20 @@ class UserMemory:
         except ModelError as error:
             warn(f"The summary of this conversation quotes your words instead. {error}")
             summary = quote_instead(earlier, turns)
-        return self.store.start_conversation(
-            self.who,
-            self.places,
-            self.position,
-            soul=conversation.soul,
-            user_notes=self.store.conversation(
-                conversation.id
-            ).user_notes,  # an erasure may have changed them
-            parent=conversation.id,
-            summary=summary,
-        )
+        with self.store.db.transaction():
+            # While the model wrote, another chat may have compacted or ended it, or an erasure changed it.
+            current = self.store.carried_on(conversation.id) or conversation
+            if self.store.is_closed(conversation.id):
+                return current
+            return self.store.start_conversation(
+                self.who,
+                self.places,
+                self.position,
+                soul=current.soul,
+                user_notes=current.user_notes,
+                parent=current.id,
+                summary=summary,
+            )
 
     def _apply(self, reflection: Reflection, writer: FactWriter) -> None:
         with self.store.db.transaction():

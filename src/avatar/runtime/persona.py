@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cached_property
 
 from avatar.console import warn
@@ -15,6 +16,7 @@ from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
 from avatar.schemas.user import Turn
 from avatar.store.search import Search
+from avatar.store.users.secrets import mask_secrets
 from avatar.store.workspace import Workspace
 from avatar.story.lookup import find_seat
 from avatar.story.position import Bookmark, read_position
@@ -91,7 +93,7 @@ class Persona:
         return self._stream(TurnRecord(message=message))
 
     def _stream(self, record: TurnRecord) -> Generator[str, None, None]:
-        record.message = tidy_message(record.message)
+        record.message = mask_secrets(tidy_message(record.message))
         if not record.message:
             raise AvatarError("The message is empty. Say something.")
         self.wait()
@@ -132,7 +134,7 @@ class Persona:
             self._current, self._starts_anew = None, self._starts_anew and self._current is None
 
     def _later(self, work: Callable[[], list[str] | None]) -> None:
-        self._pending.append(self._worker.submit(work))
+        self._pending.append(self._worker.submit(copy_context().run, work))  # it stops with its caller
 
     @cached_property
     def _search(self) -> Search:

@@ -12,6 +12,7 @@ from avatar.runtime.record import TurnRecord, given_turn
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.story import Evidence
 from avatar.schemas.user import Turn
+from avatar.store.users.secrets import mask_secrets
 from avatar.store.workspace import Workspace
 from avatar.story.lookup import find_seat
 from avatar.text.prose import fold, sentences, tidy_message
@@ -70,7 +71,7 @@ class Group:
         if not 0 <= turns <= MOST_TURNS:
             raise AvatarError(f"They can be left for up to {MOST_TURNS} turns, not {turns}.")
         if message is not None:
-            yield from self._answers(tidy_message(message))
+            yield from self._answers(mask_secrets(tidy_message(message)))
         elif not self.transcript:
             self.transcript.append(Remark(None, OPENING))
         for _ in range(turns):

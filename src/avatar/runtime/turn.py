@@ -5,6 +5,8 @@ from contextlib import closing
 from functools import cached_property
 
 from avatar.llm.base import Backend
+from avatar.llm.stopping import StoppedError
+from avatar.memory.branches import set_aside
 from avatar.memory.user_memory import UserMemory
 from avatar.runtime.gather import gather
 from avatar.runtime.guard import Guard
@@ -78,26 +80,32 @@ class Session:
         message = record.message
         self.prompter.check(message)
         self.model.start_loading()
-        if not self.apart:
+        if self.apart:  # an erasure may have changed it, or deleted it
+            stored = self.bookmark.store.carried_on(self.conversation.id)
+            self.conversation = stored or self.memory.open(self.soul, apart=True)
+        else:
             self.conversation = self.memory.open(self.soul)  # it may have lapsed, or been compacted
             record.history = self.memory.history(self.conversation)
+        sent = [message, *(turn.user_text for turn in record.history)]
+        aside = set_aside(self.memory.memories, record.other_branches, sent)
+        conversation = aside.applied_to(self.conversation)
         saved = self.bookmark.saved
 
         understand(record, self.view, self.me)
         gather(record, self.retriever, self.profile, self.prompter.passage_words, self.off)
-        in_prompt = self.prompter.window(self.conversation, record.history)
+        in_prompt = self.prompter.window(conversation, record.history)
         lately = record.intent == "asks_of_last_time"
-        record.memory = self.memory.recall(self.conversation, message, in_prompt, lately=lately)
-        self.prompter.render(record, self.conversation, self.view.position if saved is None else saved)
+        record.memory = self.memory.recall(conversation, message, in_prompt, lately=lately, aside=aside)
+        self.prompter.render(record, conversation, self.view.position if saved is None else saved)
         try:
-            self.model.cache_prefix(self.prompter.stable(self.conversation))
+            self.model.cache_prefix(self.prompter.stable(conversation))
             yield from self._generate_and_check(record)
+        except (GeneratorExit, KeyboardInterrupt, StoppedError):  # what the user saw still counts
+            self._store(record)
+            raise
         except AvatarError:
             if record.intent == "distress":  # help does not wait on a model that is down
                 yield _notice(record)
-            raise
-        except (GeneratorExit, KeyboardInterrupt):  # the user stopped it; what they saw still counts
-            self._store(record)
             raise
         record.notice = _notice(record)
         self._store(record)
@@ -131,6 +139,7 @@ class Session:
             self.unreflected = self.bookmark.store.append_turn(
                 self.conversation.id, record.message, reply, record.model_dump(mode="json")
             )
+            self.conversation = self.bookmark.store.conversation(self.unreflected.conversation)
 
     def overhear(self, message: str) -> None:
         """Remember what the user said to the room, and somebody else answered."""

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import NewerFormatError
+from avatar.store.users.privacy import OWN_FILE, OWN_FOLDER, close_user_folder
 from avatar.store.users.schema import STEPS
 
 PATIENCE = 30  # seconds to wait for another writer
@@ -46,9 +47,11 @@ class Database:
                 connection.execute("BEGIN IMMEDIATE")
                 yield
 
-    def wipe_log(self) -> None:
-        """Deleted rows linger in the write-ahead log until it is emptied."""
-        if self.read("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+    def wipe_deleted(self) -> None:
+        """Take what has been deleted out of the file's bytes."""
+        with self._held() as connection:
+            is_wiped = _wipe_deleted(connection)
+        if not is_wiped:
             raise AvatarError(
                 f"Another program is reading {self.path}. What was erased leaves the disk when it closes."
             )
@@ -72,9 +75,10 @@ class Database:
             ) from error
 
     def _connect(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path.parent.mkdir(OWN_FOLDER, parents=True, exist_ok=True)
         connection = sqlite3.connect(self.path, PATIENCE, isolation_level=None, check_same_thread=False)
         weakref.finalize(self, _close, connection, self._lock)
+        close_user_folder(self.path.parent)  # before the log is made, which takes the file's permissions
         connection.row_factory = sqlite3.Row
         connection.execute("PRAGMA secure_delete = ON")
         if self._version(connection) < len(STEPS):
@@ -89,13 +93,26 @@ class Database:
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         # SQLite does not wait its turn to change the journal mode, so first runs queue here.
-        with FileLock(self.path.with_name(".migration.lock"), timeout=PATIENCE):
+        with FileLock(self.path.with_name(".migration.lock"), timeout=PATIENCE, mode=OWN_FILE):
             connection.execute("PRAGMA journal_mode = WAL")
-            for done in range(self._version(connection), len(STEPS)):
+            found = self._version(connection)
+            for version, step in enumerate(STEPS[found:], found + 1):
                 with connection:
-                    connection.executescript(
-                        f"BEGIN IMMEDIATE; {STEPS[done]} PRAGMA user_version = {done + 1};"
-                    )
+                    connection.executescript(f"BEGIN IMMEDIATE; {step if isinstance(step, str) else ''}")
+                    if callable(step):
+                        step(connection)
+                    connection.execute(f"PRAGMA user_version = {version}")
+            if 0 < found < len(STEPS):
+                _wipe_deleted(connection)
+
+
+def _wipe_deleted(connection: sqlite3.Connection) -> bool:
+    """Deleted words linger in the search indexes, in the slack of pages and in the write-ahead log."""
+    for index in ("turn_terms", "memory_terms"):
+        connection.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
+    connection.execute("VACUUM")
+    is_busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    return not is_busy
 
 
 def _close(connection: sqlite3.Connection, lock: AbstractContextManager[object]) -> None:

@@ -13,6 +13,7 @@ from avatar.console import printable
 from avatar.files import decode, replace_file
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Clock
+from avatar.store.users.privacy import OWN_FILE, close_tree, make_private_folder
 
 MOST_BYTES = 200_000
 
@@ -24,8 +25,8 @@ class Document:
 
     def locked(self) -> AbstractContextManager[object]:
         """Hold this from reading to writing, so that two chats lose none of each other's changes."""
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return FileLock(self.path.with_name(f".{self.path.name}.lock"))
+        make_private_folder(self.path.parent)
+        return FileLock(self.path.with_name(f".{self.path.name}.lock"), mode=OWN_FILE)
 
     def read(self) -> str:
         return read_text(self.path) if self.path.exists() else ""
@@ -35,6 +36,7 @@ class Document:
             if self.path.exists():
                 replace_file(self._next_backup(), self.path.read_bytes())
             replace_file(self.path, content)
+            close_tree(self.path.parent)
         except OSError as error:
             raise AvatarError(
                 f"Could not write {self.path} ({error.strerror}). Check the disk's space and permissions."

@@ -43,9 +43,12 @@ class Trace(NamedTuple):
 
 
 class Memories:
-    def __init__(self, store: UserStore) -> None:
+    def __init__(self, store: UserStore, hidden: Sequence[int] = (), restored: Sequence[int] = ()) -> None:
+        """On one branch of a chat, what another told is `hidden`, and what that replaced is `restored`."""
         self.store = store
         self.db = store.db
+        left_out, put_back = (", ".join(map(str, each)) for each in (hidden, restored))
+        self._holds = f"({_CURRENT} AND id NOT IN ({left_out}) OR id IN ({put_back}))"
 
     def add(self, statement: Statement, turn: Turn, ends: float | None) -> Memory:
         """It belongs to the character and the place of the turn's conversation."""
@@ -72,7 +75,9 @@ class Memories:
 
     def ended(self, scope: Scope | None = None) -> list[Memory]:
         where, values = (IN_SCOPE, scope.values) if scope else ("TRUE", ())
-        return self._select(f"WHERE NOT {_CURRENT} AND {where} ORDER BY id DESC", self.store.now(), *values)
+        return self._select(
+            f"WHERE NOT {self._holds} AND {where} ORDER BY id DESC", self.store.now(), *values
+        )
 
     def pinned(self, scope: Scope) -> list[Memory]:
         return self._current(scope, "AND pinned ORDER BY id DESC")
@@ -90,16 +95,30 @@ class Memories:
             f"WHERE kind = 'preference' AND book = ? AND {later}", scope.who.book, scope.place_ids
         )
 
+    def told_only_in(self, book: str) -> list[Memory]:
+        """The preferences, current or not, that no character of another book was told."""
+        elsewhere = "SELECT text FROM memories WHERE book != ?"
+        return self._select(
+            f"WHERE kind = 'preference' AND book = ? AND text NOT IN ({elsewhere})", book, book
+        )
+
     def on_topic(self, topic: str) -> list[Memory]:
         return self._current(None, "AND topic = ?", topic) if topic else []
 
     def from_turns(self, scope: Scope | None, turns: Sequence[int]) -> list[Memory]:
         return self._current(scope, "AND turn IN (SELECT value FROM json_each(?))", list(turns))
 
+    def ever_from_turns(self, turns: Sequence[int]) -> list[Memory]:
+        """Whether or not they still hold."""
+        return self._select("WHERE turn IN (SELECT value FROM json_each(?))", list(turns))
+
+    def replaced_by(self, memory: int) -> list[Memory]:
+        return self._select("WHERE replaced_by = ?", memory)
+
     def search(self, scope: Scope, text: str, limit: int) -> list[Memory]:
         """The best match first."""
         return self._select(
-            f"JOIN memory_terms ON memory_terms.rowid = id WHERE memory_terms MATCH ? AND {_CURRENT}"
+            f"JOIN memory_terms ON memory_terms.rowid = id WHERE memory_terms MATCH ? AND {self._holds}"
             f" AND {IN_SCOPE} ORDER BY bm25(memory_terms), id DESC LIMIT ?",
             *(any_term(terms(text)), self.store.now(), *scope.values, limit),
         )
@@ -108,22 +127,15 @@ class Memories:
         """Of the facts that held at that time and turn but no longer do, or, if asked, soon will not."""
         rows = self.db.read(
             "SELECT signs, signs_needed FROM memories"
-            f" WHERE ends >= ? AND turn <= coalesce(?, turn) AND (? OR NOT {_CURRENT})",
+            f" WHERE ends >= ? AND turn <= coalesce(?, turn) AND (? OR NOT {self._holds})",
             *(at.timestamp() - SLACK, turn, passing_too, self.store.now()),
         )
         return [Trace(frozenset(signs.split()), needed) for signs, needed in rows]
 
     def forerunners(self, memory: int) -> list[Memory]:
         """All that this one replaced, at any remove."""
-        direct = self._select("WHERE replaced_by = ?", memory)
+        direct = self.replaced_by(memory)
         return direct + [earlier for each in direct for earlier in self.forerunners(each.id)]
-
-    def restore_forerunners(self, memory: int) -> list[Memory]:
-        """What this one replaced holds again. What was passing has passed."""
-        restored = self._select("WHERE replaced_by = ? AND kind IN ('lasting', 'preference')", memory)
-        for each in restored:
-            self.db.write("UPDATE memories SET replaced_by = NULL, ends = NULL WHERE id = ?", each.id)
-        return restored
 
     def renew(self, memory: int, ends: float | None) -> None:
         self.db.write("UPDATE memories SET ends = ? WHERE id = ?", ends, memory)
@@ -173,7 +185,7 @@ class Memories:
     def _current(self, scope: Scope | None, rest: str, *values: object) -> list[Memory]:
         if scope:
             rest, values = f"AND {IN_SCOPE} {rest}", (*scope.values, *values)
-        return self._select(f"WHERE {_CURRENT} {rest}", self.store.now(), *values)
+        return self._select(f"WHERE {self._holds} {rest}", self.store.now(), *values)
 
     def _select(self, clause: str, *values: object) -> list[Memory]:
         return [Memory(**row) for row in self.db.read(f"{_SELECT} {clause}", *values)]

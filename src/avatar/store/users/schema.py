@@ -1,5 +1,10 @@
 """The tables. Step N takes a file from version N - 1 to N; a change of format is a new step."""
 
+import sqlite3
+from collections.abc import Callable
+
+from avatar.store.users.masking import mask_stored_turns
+
 TABLES = """
 CREATE TABLE progress (book TEXT PRIMARY KEY, place TEXT NOT NULL);
 
@@ -76,4 +81,4 @@ CREATE INDEX memories_by_kind ON memories (kind);
 CREATE INDEX memories_by_topic ON memories (topic);
 """
 
-STEPS = [TABLES, INDEXES]
+STEPS: list[str | Callable[[sqlite3.Connection], None]] = [TABLES, INDEXES, mask_stored_turns]

@@ -11,7 +11,9 @@ from avatar.schemas.user import Clock, Conversation, Turn, Who, system_clock
 from avatar.store.users.database import Database
 from avatar.store.users.folders import folder_name, normal_name
 from avatar.store.users.places import Places
-from avatar.store.users.terms import is_question, split_sentences, terms
+from avatar.store.users.privacy import DATABASE
+from avatar.store.users.secrets import masked, secrets_in
+from avatar.store.users.terms import turn_terms
 
 # Rows keep the id they were written under, so they follow a merge, and its undoing too.
 OF_CHARACTER = "book = ? AND character IN (SELECT value FROM json_each(?))"
@@ -30,13 +32,19 @@ def keys(who: Who) -> tuple[str, list[str]]:
 
 
 class UserStore:
-    def __init__(self, users: Path, user: str, clock: Clock = system_clock) -> None:
+    def __init__(self, users: Path, user: str, clock: Clock = system_clock, *, folder: str = "") -> None:
         self.user = normal_name(user)
         if not self.user:
             raise AvatarError("The user name is empty. Give --user a name, or leave it out.")
         self.clock = clock
-        self.folder = users / folder_name(user)
-        self.db = Database(self.folder / "user.sqlite")
+        self.folder = users / (folder or folder_name(user))
+        self.db = Database(self.folder / DATABASE)
+
+    @classmethod
+    def everyone(cls, users: Path) -> list["UserStore"]:
+        """Each under the name of their folder."""
+        names = sorted(path.parent.name for path in users.glob(f"*/{DATABASE}"))
+        return [cls(users, name, folder=name) for name in names]
 
     def now(self) -> float:
         return self.clock().timestamp()
@@ -97,34 +105,47 @@ class UserStore:
     def conversation(self, conversation: int) -> Conversation:
         return Conversation(**self.db.read(f"{_CONVERSATIONS} WHERE id = ?", conversation)[0])
 
+    def is_closed(self, conversation: int) -> bool:
+        return not self.db.read("SELECT 1 FROM conversations WHERE id = ? AND closed IS NULL", conversation)
+
+    def carried_on(self, conversation: int) -> Conversation | None:
+        """As it stands now, or the one that has taken over from it. None if it has been deleted."""
+        sql = "SELECT id FROM conversations WHERE id > ? AND parent = ? ORDER BY id DESC"
+        while later := self.db.read(sql, conversation, conversation):
+            conversation = later[0]["id"]
+        rows = self.db.read(f"{_CONVERSATIONS} WHERE id = ?", conversation)
+        return Conversation(**rows[0]) if rows else None
+
     def close_conversation(self, conversation: int) -> None:
         self.db.write("UPDATE conversations SET closed = ? WHERE id = ?", self.now(), conversation)
 
     def append_turn(
         self, conversation: int, user_text: str, reply: str, details: Mapping[str, Any] | None = None
     ) -> Turn:
-        """The turn is on disk when this returns."""
+        """The turn is on disk when this returns. Another chat may have compacted the conversation."""
+        secrets = secrets_in(user_text)
+        user_text, reply = masked(user_text, secrets), masked(reply, secrets)
         with self.db.transaction():
+            if (current := self.carried_on(conversation)) is None:
+                raise AvatarError("This conversation has been deleted with its book. Start a new one.")
             turn = self.db.write(
                 "INSERT INTO turns (conversation, at, user_text, reply, details) VALUES (?, ?, ?, ?, ?)",
-                *(conversation, self.now(), user_text, reply, dict(details or {})),
+                *(current.id, self.now(), user_text, reply, dict(details or {})),
             )
             self.index_turn(turn, user_text, reply)
             return as_turn(self.db.read("SELECT * FROM turns WHERE id = ?", turn)[0])
 
-    def turns_in_threads(self, threads: list[str]) -> list[Turn]:
-        """Those that followed one of these histories, as a client of the server sent them."""
+    def turns_in_threads(self, *beginnings: str) -> list[Turn]:
+        """Those that a client of the server sent, in a thread that begins so. Oldest first."""
         sql = (
-            "SELECT * FROM turns WHERE json_extract(details, '$.thread') IN (SELECT value FROM json_each(?))"
+            "SELECT * FROM turns WHERE EXISTS (SELECT 1 FROM json_each(?)"
+            " WHERE instr(json_extract(details, '$.thread'), value) = 1) ORDER BY id"
         )
-        return [as_turn(row) for row in self.db.read(sql, threads)]
+        return [as_turn(row) for row in self.db.read(sql, list(beginnings))]
 
     def index_turn(self, turn: int, user_text: str, reply: str) -> None:
-        said = split_sentences(user_text)
-        told = " ".join(each for each in said if not is_question(each))
-        rest = " ".join([*filter(is_question, said), reply])
         sql = "REPLACE INTO turn_terms (rowid, told, rest) VALUES (?, ?, ?)"
-        self.db.write(sql, turn, " ".join(terms(told)), " ".join(terms(rest)))
+        self.db.write(sql, turn, *turn_terms(user_text, reply))
 
     def turns(self, conversation: int, last: int | None = None) -> list[Turn]:
         """Oldest first: all of them, or the `last` few."""

@@ -47,6 +47,14 @@ def _syllable_pairs(word: str) -> list[str]:
     return [root[start : start + 2] for start in range(max(1, len(root) - 1))]
 
 
+def turn_terms(user_text: str, reply: str) -> tuple[str, str]:
+    """Those of what the user told, and those of what they asked and were answered."""
+    said = split_sentences(user_text)
+    told = " ".join(each for each in said if not is_question(each))
+    rest = " ".join([*filter(is_question, said), reply])
+    return " ".join(terms(told)), " ".join(terms(rest))
+
+
 def any_term(found: Iterable[str]) -> str:
     """An FTS5 query. With no terms it matches nothing."""
     return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(found))[-MOST_QUERY_TERMS:]) or '""'
