@@ -15,6 +15,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import Message, Question
 from avatar.schemas.story import Evidence
 from avatar.store.search import Search
+from avatar.store.users.secrets import mask_secrets
 from avatar.story.retrieval import Retriever
 from avatar.story.spoilers import later_answer
 from avatar.story.view import View
@@ -39,7 +40,7 @@ class Reply(BaseModel):
 
 
 def answer_question(view: View, question: str, model: Backend | None, language: str | None = None) -> Answer:
-    question = tidy_message(question)
+    question = mask_secrets(tidy_message(question))
     if not question or len(question) > 4 * LONGEST_QUERY:
         raise AvatarError(f"Give a question of up to {4 * LONGEST_QUERY:,} characters.")
     if model is None:
