@@ -8,6 +8,7 @@ import avatar.sample
 from avatar.console import note
 from avatar.files import replace_file
 from avatar.flows.job import Job
+from avatar.flows.removal import former_id
 from avatar.schemas.errors import AvatarError
 from avatar.store import gutenberg
 from avatar.store.workspace import BOOK_ID, Workspace
@@ -85,6 +86,8 @@ def _pause(stamp: Path) -> None:
 
 def new_id(job: Job, title: str, source_hash: str) -> str:
     """A slug of the title. Another book or edition that already has it keeps it."""
+    if former := former_id(job.workspace, job.source, source_hash):
+        return former
     stem = slug(title) or f"book-{source_hash[:8]}"
     for number in itertools.count(1):
         book = job.workspace.book(stem if number == 1 else f"{stem}-{number}")
