@@ -6,13 +6,14 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 from standins.command import avatar_command
-from standins.replies import CHAT_TEXT, failure
+from standins.replies import CHAT_TEXT, Reply, failure
 
 from avatar.servers.mcp import make_server
 
 
 @pytest.fixture
 def server(sample, model_server):
+    avatar_command("progress", "sample", 5)
     return make_server("default", None)
 
 
@@ -88,7 +89,7 @@ def test_feelings_rise_fade_and_are_shared_with_the_command_line(server):
     faded = call(server, "tick_emotion", character="Wren", hours=2)
     assert len(rest) == 8 and rest["anger"] < faded["anger"] < stirred["anger"]
     assert json.loads(avatar_command("emotion", "show", "Wren").out) == pytest.approx(faded, abs=0.01)
-    assert call(make_server("another", None), "show_emotion", character="Wren") == rest
+    assert call(make_server("another", None), "show_emotion", character="Wren", at=5) == rest
     assert call(server, "feel_emotion", character="Helper", plain=True, deltas={"joy": 0.5})["joy"] > 0.5
 
 
@@ -116,7 +117,48 @@ def test_the_server_outlives_a_failing_model(server, model_server):
     assert call(server, "chat", character="Wren", message="Good morning.")["reply"] == CHAT_TEXT
 
 
-def test_over_stdio(sample, model_server):
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("read_profile", {"character": "Wren"}),
+        ("search_scenes", {"book": "sample", "query": "key"}),
+        ("recap", {"book": "sample"}),
+        ("who", {"book": "sample", "name": "Ned"}),
+        ("ask", {"book": "sample", "question": "Who did it?"}),
+        ("chat", {"character": "Wren", "message": "Who did it?"}),
+        ("group_chat", {"characters": ["Wren@1", "Wren"], "message": "Who did it?"}),
+        ("show_emotion", {"character": "Wren"}),
+    ],
+)
+def test_a_tool_with_no_known_place_asks_for_it(server, model_server, tool, arguments):
+    result = result_of(make_server("newcomer", None), tool, **arguments)
+    assert result.is_error and "needs the user's place in sample" in result.content[0].text
+    assert not model_server.requests
+
+
+def test_a_book_with_no_known_place_is_listed_without_its_people(server):
+    newcomers = make_server("newcomer", None)
+    [book] = call(newcomers, "list_characters")["books"]
+    assert (book["position"], book["characters"]) == (None, []) and "place" in book["notice"]
+    assert call(newcomers, "list_characters", at=1)["books"][0]["characters"]
+
+
+def test_a_cancelled_call_frees_a_silent_model(server, model_server):
+    arguments = {"character": "Wren", "message": "Good morning."}
+    model_server.queue(Reply(hangs=True))
+
+    async def give_up_and_ask_again():
+        async with Client(server) as client:
+            first = asyncio.create_task(client.call_tool("chat", arguments))
+            assert await asyncio.to_thread(model_server.fell_silent.wait, 120)
+            first.cancel()
+            assert await asyncio.to_thread(model_server.hung_up.wait, 30)
+            return await client.call_tool("chat", arguments)
+
+    assert asyncio.run(give_up_and_ask_again()).structured_content["reply"] == CHAT_TEXT
+
+
+def test_over_stdio(server, model_server):
     command = StdioServerParameters(
         command=sys.executable, args=["-m", "avatar", "mcp"], env=dict(os.environ)
     )

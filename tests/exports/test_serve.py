@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -14,12 +15,20 @@ import pytest
 from standins.command import avatar_command
 from standins.openai_server import OpenAIServer
 from standins.replies import Reply, failure
+from standins.scripted import Scripted
 
 from avatar import AvatarError
+from avatar.llm.select import select_model
+from avatar.llm.stopping import StoppedError
+from avatar.servers.completions import Completions
+from avatar.servers.protocol import ApiError, ChatRequest, Ending
 from avatar.store.users import UserStore
 from avatar.store.users.memories import Memories
+from avatar.store.workspace import Workspace
+from avatar.story.position import Bookmark
 
-MODEL, KEY = "sample/tabitha-wren", "a-key-for-tests"
+BARE, KEY = "sample/tabitha-wren", "a-key-for-tests"
+MODEL = f"{BARE}@5"
 
 
 class Echo(OpenAIServer):
@@ -33,6 +42,7 @@ class Echo(OpenAIServer):
 @pytest.fixture(scope="module")
 def served(sample_home, tmp_path_factory, dead_mirror):
     folder = shutil.copytree(sample_home, tmp_path_factory.mktemp("serve") / "home")
+    Bookmark(Workspace(folder).book("sample"), "default").save(5)
     with Echo() as model:
         settings = {
             name: value for name, value in os.environ.items() if not name.startswith(("AVATAR_", "OPENAI_"))
@@ -83,7 +93,7 @@ def test_what_sillytavern_sends_gets_a_position_and_the_spoiler_check(served, sp
     ]
     model.queue("It was Josiah Holt.", "I cannot say.")
     reply = client.chat.completions.create(
-        model=f"{MODEL}@2", messages=messages, max_tokens=300, extra_body={"top_k": 9}
+        model=f"{BARE}@2", messages=messages, max_tokens=300, extra_body={"top_k": 9}
     )
     assert reply.choices[0].message.content == "I cannot say."
     assert "Pray come in." in model.prompts[-1] and spoilers(model.prompts[-1], 2) == []
@@ -96,15 +106,118 @@ def test_a_history_that_ends_with_the_character_has_them_go_on(served):
     assert "It had run down." in model.prompts[-1]
 
 
-def test_a_regenerated_or_edited_turn_is_remembered_once(served):
+def facts(folder):
+    return [each.text for each in Memories(UserStore(folder / "data/users", "default")).current()]
+
+
+def hold(client, *messages, earlier=(), **options):
+    """A chat as a client holds it. Returns its history."""
+    history = list(earlier)
+    for message in messages:
+        history += [message, chat(client, *history, message, **options).choices[0].message.content]
+    return history
+
+
+def test_one_chat_deletes_nothing_of_another(served):
     client, model, folder = served
-    for message in ("My dog is called Rex.", "My dog is called Rex.", "My cat is called Tib."):
-        chat(client, "It is a fine evening.", "So it is.", message)
-    chat(client, "What is my cat called?")
-    assert [each.text for each in Memories(UserStore(folder / "data/users", "default")).current()] == [
-        "My cat is called Tib."
+    told = ["I am allergic to penicillin.", "My cat is called Tom."]
+    first = hold(client, "Hello", *told)
+    hold(client, "Hello", "What do you mend?")
+    assert "penicillin" not in model.prompts[-1] and "Tom" not in model.prompts[-1]
+    for message in ("My son is called Robert.", "My aunt is called Roberta."):
+        hold(client, message)
+        told.append(message)
+    hold(client, "What am I allergic to?", earlier=first)
+    assert "penicillin" in model.prompts[-1] and "What do you mend?" not in model.prompts[-1]
+    assert set(told) <= set(facts(folder))
+
+    model.queue("Good morning to you.")  # the same greeting, and plainly another chat
+    hold(client, "Hello", "What am I allergic to?")
+    assert "penicillin" in model.prompts[-1]
+
+
+def test_an_edited_turn_is_kept_but_is_not_given_to_its_own_chat(served):
+    client, model, folder = served
+    start = hold(client, "It is a fine evening.", "I live in Leeds.")[:2]
+    hold(client, "I live in Ripon.")
+    hold(client, "I moved to York. I prefer rhyming answers.", "My dog is called Rex.", earlier=start)
+    hold(client, "Where do I live, what do I prefer, and what is my dog called?", earlier=start)
+    assert [word for word in ("York", "rhyming", "Rex", "Leeds") if word in model.prompts[-1]] == []
+    assert "I live in Ripon." in model.prompts[-1]
+    assert {"I moved to York.", "My dog is called Rex."} <= set(facts(folder))
+
+
+def test_a_regenerated_turn_is_remembered_once_and_its_first_reply_is_not_given(served):
+    client, model, folder = served
+    start = hold(client, "What a storm.")
+    for reply in ("A parrot is a noisy lodger.", "How pleasant."):
+        model.queue(reply)
+        history = hold(client, "My parrot is called Jinx.", earlier=start)
+    hold(client, "Is a parrot a noisy thing?", earlier=history)
+    assert facts(folder).count("My parrot is called Jinx.") == 1 and "lodger" not in model.prompts[-1]
+
+
+def test_questions_behind_one_long_preface_are_all_kept(served):
+    """As KOReader's assistant sends them."""
+    client, _, folder = served
+    preface = "Of the book that is open on this reader, this is marked: ```It rained.\nI am a baker.\n```"
+    questions = ["Who winds it?", "Why is it silent?"]
+    for question in questions:
+        messages = [{"role": "user", "content": each} for each in (preface, question)]
+        client.chat.completions.create(model=MODEL, messages=messages)
+    assert {f"{preface}\n{each}" for each in questions} <= set(stored(folder))
+    assert "I am a baker." not in facts(folder)
+
+
+def stored(folder):
+    return [
+        row[0] for row in UserStore(folder / "data/users", "default").db.read("SELECT user_text FROM turns")
     ]
-    assert "Tib" in model.prompts[-1] and "Rex" not in model.prompts[-1]
+
+
+def test_open_webuis_tasks_are_done_by_no_character_and_not_kept(served):
+    client, model, folder = served
+    task = "### Task:\nGive a title.\n<chat_history>\nUSER: My password is hunter2.\n</chat_history>"
+    before = stored(folder)
+    model.queue('{"title": "Clocks. And bells"}', '{"follow_ups": ["Where is Josiah Holt?"]}')
+    assert json.loads(chat(client, task).choices[0].message.content) == {"title": "Clocks. And bells"}
+    assert model.prompts[-1] == task.replace("hunter2", "[secret]")
+    with pytest.raises(openai.InternalServerError, match="nothing that could be shown"):
+        chat(client, task, model=f"{BARE}@1")
+    assert stored(folder) == before
+
+
+@pytest.mark.parametrize("role", ["system", "user"])
+def test_sillytaverns_impersonate_writes_the_users_line(served, role):
+    client, model, folder = served
+    messages = [
+        {"role": "user", "content": "Good day."},
+        {"role": "assistant", "content": "Pray come in."},
+        {"role": role, "content": "[Write your next reply from the point of view of Ann, and so on.]"},
+    ]
+    before = stored(folder)
+    model.queue("Thank you kindly.")
+    reply = client.chat.completions.create(model=MODEL, messages=messages)
+    assert reply.choices[0].message.content == "Thank you kindly." and stored(folder) == before
+    [prompt] = model.bodies[-1]["messages"]
+    assert "Pray come in.\n\nWrite the visitor's next message" in prompt["content"]
+
+
+def test_secrets_in_a_clients_history_reach_no_model(served):
+    client, model, _ = served
+    chat(client, "My password is hunter2.", "Hunter? So hunter2.", "My card is 4111 1111 1111 1111.")
+    assert "My password is [secret]." in model.prompts[-1]
+    assert "hunter2" not in model.prompts[-1] and "4111" not in model.prompts[-1]
+
+
+def test_an_unknown_place_is_not_the_ending(sample):
+    completions = Completions(Workspace.at(), "ann", Scripted())
+    [first] = completions.model_ids()
+    assert first.endswith("@1") and completions.find(first)[1:] == ("tabitha-wren", 1)
+    with pytest.raises(ApiError, match="needs your place"):
+        completions.find(BARE)
+    avatar_command("progress", "sample", 3, "--user", "ann")
+    assert completions.model_ids() == [f"{BARE}@3"] and completions.find(BARE)[2] == 3
 
 
 def test_eight_clients_get_their_own_replies(served):
@@ -123,6 +236,43 @@ def test_a_client_that_hangs_up_frees_the_model(served):
     with chat(client, "Go on.", stream=True) as stream:
         next(stream)
     assert model.hung_up.wait(60) and chat(client, "Good night.").choices[0].message.content
+
+
+@pytest.mark.parametrize("text", ["", "It is a fine day. The bells are ringing. And"])
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_client_that_leaves_frees_a_silent_model(served, stream, text):
+    client, model, _ = served
+    model.hung_up.clear()
+    model.fell_silent.clear()
+    model.queue(Reply(text, hangs=True))
+    connection = http.client.HTTPConnection(urlsplit(str(client.base_url)).netloc, timeout=60)
+    body = {"model": MODEL, "stream": stream, "messages": [{"role": "user", "content": "Go on."}]}
+    headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
+    connection.request("POST", "/v1/chat/completions", json.dumps(body), headers)
+    assert model.fell_silent.wait(60)
+    if stream and text:
+        connection.getresponse().close()
+    connection.close()
+    assert model.hung_up.wait(30) and chat(client, "Good night.").choices[0].message.content
+
+
+def test_a_client_that_tires_of_waiting_stops_a_silent_reflection(sample, model_server):
+    completions = Completions(Workspace.at(), "default", select_model(None))
+    request = ChatRequest(model=MODEL, messages=[{"role": "user", "content": "Good day."}])
+    model_server.queue("Good day to you.", Reply(hangs=True))
+    is_gone, events = threading.Event(), []
+    first = threading.Thread(
+        target=completions.answer, args=(request, events.append, threading.Event()), daemon=True
+    )
+    first.start()
+    assert model_server.fell_silent.wait(120)
+    while not isinstance(events[-1], Ending):
+        first.join(0.05)
+    is_gone.set()
+    with pytest.raises(StoppedError):
+        completions.answer(request, events.append, is_gone)
+    first.join(30)
+    assert model_server.hung_up.wait(30) and not first.is_alive()
 
 
 def test_errors_have_openais_shape(served):

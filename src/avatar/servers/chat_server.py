@@ -23,6 +23,7 @@ from starlette.routing import Route
 
 from avatar.console import note
 from avatar.llm.select import select_model
+from avatar.llm.stopping import StoppedError
 from avatar.schemas.errors import AvatarError, ModelError
 from avatar.servers.completions import Completions
 from avatar.servers.protocol import ApiError, ChatRequest, Completion, Ending, Json
@@ -56,6 +57,7 @@ def run_server(host: str, port: int, key: str | None, user: str, llm: str | None
     model.start_loading()
     print(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/v1", flush=True)
     note("Give that address to your client. Ctrl-C stops the server.")
+    note("A model's @N is the last chapter read. `avatar progress BOOK N` changes the one that is listed.")
     app = Api(Completions(Workspace.at(), user, model), key).app
     with listener, suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
@@ -146,6 +148,8 @@ class Api:
 
         try:
             self.completions.answer(chat, emit, is_gone)
+        except StoppedError:
+            pass  # nobody is left to tell
         except Exception as error:  # noqa: BLE001 - the client must hear of it
             emit(_as_api_error(error))
         finally:
@@ -199,7 +203,8 @@ async def _stream(
             yield _data(completion.chunk({}) | {"choices": [], "usage": event.usage})
         yield "data: [DONE]\n\n"
     finally:
-        is_gone.set()
+        if not isinstance(event, Ending):  # after a whole reply, the character still reflects on it
+            is_gone.set()
 
 
 def _data(value: Json) -> str:

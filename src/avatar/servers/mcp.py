@@ -1,5 +1,6 @@
 """The MCP server. The docstrings of the tools are what a client's model reads."""
 
+import asyncio
 import threading
 from collections.abc import Callable
 from functools import wraps
@@ -12,6 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from avatar.llm.select import select_model
+from avatar.llm.stopping import raise_if_stopped, stopped_by
 from avatar.memory.mood import Mood
 from avatar.runtime.moods import open_mood
 from avatar.runtime.persona import Persona
@@ -19,10 +21,12 @@ from avatar.runtime.questions import answer_question
 from avatar.runtime.room import Group, open_group
 from avatar.runtime.translation import in_language
 from avatar.schemas.errors import AvatarError
+from avatar.store.book import BookFiles
 from avatar.store.cast import matching
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
 from avatar.story import recap as recaps
+from avatar.story.asking import ask_for_place
 from avatar.story.lookup import casts, find_profiled, profiled
 from avatar.story.position import Bookmark, open_profile, open_view, read_position
 from avatar.story.view import View
@@ -30,7 +34,8 @@ from avatar.story.whos_who import find_met, whos_who
 
 INSTRUCTIONS = (
     "Characters from novels, as they stand at the user's place in each book. Start with list_characters. "
-    "Leave `at` out unless the user names a chapter, since a later one would spoil the story."
+    "Leave `at` out unless the user names a chapter, since a later one would spoil the story. "
+    "If a tool needs the user's place, ask them for it."
 )
 
 Json = dict[str, Any]
@@ -40,9 +45,7 @@ OneBook = Annotated[str, Field(description="A book's or series' id, or words of 
 Language = Annotated[str | None, Field(description="Such as Korean. Default: English, or the question's.")]
 At = Annotated[
     int | str | None,
-    Field(
-        description="After this chapter, by number or heading. Default: the user's progress, else the end."
-    ),
+    Field(description="After this chapter, by number or heading. Default: the user's saved progress."),
 ]
 Plain = Annotated[bool, Field(description="The name is an agent's own, and belongs to no book.")]
 
@@ -68,15 +71,36 @@ def make_server(user: str, llm: str | None) -> MCPServer:
 def _served(tool: Any, lock: threading.Lock) -> Callable[..., Any]:
     """One call at a time, as they share a model. A client is shown the message of a ToolError only."""
 
+    def work(is_gone: threading.Event, arguments: dict[str, object]) -> Any:
+        ask_for_place.set(_need_the_place)  # in this thread's copy of the context
+        with lock, stopped_by(is_gone):
+            raise_if_stopped()
+            return tool(**arguments)
+
     @wraps(tool)
-    def call(**arguments: object) -> Any:
+    async def call(**arguments: object) -> Any:
+        is_gone = threading.Event()
         try:
-            with lock:
-                return tool(**arguments)
+            return await asyncio.to_thread(work, is_gone, arguments)
         except (AvatarError, OSError) as error:
             raise ToolError(str(error)) from error
+        finally:
+            is_gone.set()  # if the client cancelled the call or left, the model is still at it
 
     return call
+
+
+def _place_needed(bookmark: Bookmark) -> str:
+    book = bookmark.files.id
+    return (
+        f"Avatar needs the user's place in {book}. Ask them how many chapters they have read (0 to "
+        f"{len(bookmark.chapters)}), and give that as `at`, or as NAME@N in a group chat. Do not guess. "
+        f"They can save it with `avatar progress {book} N`."
+    )
+
+
+def _need_the_place(bookmark: Bookmark) -> int:
+    raise AvatarError(_place_needed(bookmark))
 
 
 class Tools:
@@ -88,23 +112,26 @@ class Tools:
 
     def list_characters(self, book: Book = None, at: At = None, whole_cast: bool = False) -> Json:
         """List the books, and those met so far who can be talked to. `whole_cast` adds everyone else met."""
-        books = []
-        for files in casts(self.workspace, book):
-            view, ready = open_view(files, at, self.user), files.profiled()
-            characters = [
-                {
-                    "name": each.name,
-                    "aliases": [alias.text for alias in each.aliases],
-                    "lines": each.lines,
-                    "description": whos_who(view, each).description,
-                    "profiled": each.character_id in ready,
-                }
-                for each in view.cast
-                if whole_cast or each.character_id in ready
-            ]
-            about = {"book": files.id, "title": view.story.title, "position": view.position}
-            books.append(about | {"chapters": view.story.end, "characters": characters})
-        return {"books": books}
+        return {"books": [self._listed(files, at, whole_cast) for files in casts(self.workspace, book)]}
+
+    def _listed(self, files: BookFiles, at: int | str | None, whole_cast: bool) -> Json:
+        bookmark = Bookmark(files, self.user)
+        about: Json = {"book": files.id, "title": files.manifest.title, "chapters": len(bookmark.chapters)}
+        if at is None and bookmark.saved is None:  # which must not hide the other books
+            return about | {"position": None, "characters": [], "notice": _place_needed(bookmark)}
+        view, ready = open_view(files, at, self.user), files.profiled()
+        characters = [
+            {
+                "name": each.name,
+                "aliases": [alias.text for alias in each.aliases],
+                "lines": each.lines,
+                "description": whos_who(view, each).description,
+                "profiled": each.character_id in ready,
+            }
+            for each in view.cast
+            if whole_cast or each.character_id in ready
+        ]
+        return about | {"position": view.position, "characters": characters}
 
     def read_profile(self, character: Name, book: Book = None, at: At = None) -> Json:
         """Read a character's traits, voice, values, ties, rules and present state, with quoted evidence."""

@@ -50,6 +50,10 @@ class ChatRequest(BaseModel):
     max_completion_tokens: Limit = None
     n: Literal[1] | None = 1
 
+    @property
+    def limit(self) -> int | None:
+        return self.max_completion_tokens or self.max_tokens
+
 
 class Ending(BaseModel):
     finish_reason: Literal["stop", "length"]
