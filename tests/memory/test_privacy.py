@@ -64,6 +64,8 @@ def test_an_open_workspace_is_mended_for_every_user(open_chat, places, tmp_path)
         "Here is my password:\n«swordfish»",
         'My passphrase is "«the owl and the cat»".',
         "Is «Tr0ub4dor&3» a good password?",
+        "My API key is «abcdefghijklmnopqrstuvwxyz».",
+        "My login is «ann / swordfish», pin: «1234»",
         "DB_PASSWORD=«s3cret»",
         "My PIN is «4821».",
         "Card «4111 1111 1111 1111», cvv «123».",

@@ -21,24 +21,26 @@ _IN_CODE = any_of(
 ).pattern
 _KOREAN_PASSWORD = "비밀 ?번호|비번|암호(?=는)|패스워드"
 _NAMED = re.compile(
-    rf"{_IN_WORDS}|{_IN_CODE}|(?-i:\bPIN\b)|{_KOREAN_PASSWORD}|(?:카드|계좌|주민|주민등록|여권|인증) ?번호",
+    rf"{_IN_WORDS}|{_IN_CODE}|(?-i:\bPIN\b)|\bpin ?[:=]|{_KOREAN_PASSWORD}"
+    r"|(?:카드|계좌|주민|주민등록|여권|인증) ?번호",
     re.IGNORECASE,
 )
 _SHAPED = re.compile(
     r"(?<![\d-])(?!97[89](?:-?\d){10}(?![ .-]?\d))\d(?:[ .-]?\d){12,}"  # a card or account, but no ISBN
     r"|(?<!\d)\d{3}-\d\d-\d{4}(?!\d)"
     r"|(?a:\b(?:sk|pk|gh[pous]|github_pat|glpat|hf|xox[a-z])[-_][\w-]{8,}|\bAKIA[0-9A-Z]{12,})"
-    r"|(?a:\beyJ[\w-]{8,}(?:\.[\w-]+){2})"  # a signed web token
+    r"|(?a:\bAIza[\w-]{20,})"
+    r"|(?a:(?<![\w-])eyJ[\w-]{8,}(?:\.[\w-]+){2})"  # a signed web token
     r"|(?s:-----BEGIN.*?(?:-----END[A-Z ]*-----|\Z))"
     r"|(?<=://)[^\s:/]{1,80}:[^\s@/]{1,80}(?=@)"
 )
 _LONG_WORD = re.compile(r"[A-Za-z0-9+/=_-]{24,}")
 _MIXED = re.compile(r"[A-Za-z]\d|\d[A-Za-z]")
 _TOKEN = re.compile(r"\d+(?:[ -]\d+)+(?![!-~]*[A-Za-z])|[!-~]+")
-_CODE = re.compile(rf"{_MIXED.pattern}|(?:\d[ -]?){{3}}|[A-Za-z\d][!#$%^&*+@]+[A-Za-z\d]")
+_CODE = re.compile(rf"{_MIXED.pattern}|(?:\d[ -]?){{3}}|[A-Za-z\d][!#$%^&*+@]+[A-Za-z\d]|[A-Za-z_]{{20}}")
 _WORDS = r"""(?P<value>["“'‘`].{1,200}?["”'’`](?!\w)|\S.{0,200}?(?=[,;] | (?:and|but|so|for|if) |$))"""
 _GIVEN = re.compile(
-    rf"(?:{_IN_WORDS})(?:(?: (?:for|to|at|on|of)(?: \S+){{1,4}}?)?"
+    rf"(?:{_IN_WORDS}|my login)(?:(?: (?:for|to|at|on|of)(?: \S+){{1,4}}?)?"
     rf"(?:['’]s | (?:is|was)(?: now| still| just)?:? |[\"']? ?[:=]\s*)| to (?=\S+$)){_WORDS}",
     re.IGNORECASE,
 )
@@ -61,9 +63,10 @@ def mask_secrets(text: str) -> str:
 def masked(text: str, secrets: Iterable[str]) -> str:
     """Wherever they stand, since a reply may repeat one without saying what it is."""
     for secret in sorted(secrets, key=len, reverse=True):
-        if secret in text:
+        if is_code(secret) and len(secret) > 5:
+            text = text.replace(secret, MASK)
+        elif secret in text:  # it may also be a part of another word
             text = re.sub(rf"(?<![A-Za-z0-9\[]){re.escape(secret)}(?![A-Za-z0-9])", MASK, text)
-            text = text.replace(secret, MASK) if is_code(secret) and len(secret) > 5 else text
     return text
 
 
