@@ -1,8 +1,7 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 
+from avatar.memory import user_memory
 from avatar.memory.editing import edit_memory, erase_memory, erase_turn
 from avatar.schemas.errors import AvatarError
 
@@ -321,6 +320,13 @@ def test_two_chats_at_once_share_one_conversation_past_turn_20(open_chat, make_m
     assert said[-4:] == ["I keep goats.", "I keep bees.", "I keep hens.", "I keep geese."]
 
 
-def test_two_chats_that_start_at_once_share_a_conversation(open_chat):
-    with ThreadPoolExecutor(4) as pool:
-        assert len(set(pool.map(lambda _: open_chat().conversation.id, range(4)))) == 1
+def test_two_chats_that_start_at_once_share_a_conversation(open_chat, monkeypatch):
+    others = []
+
+    def overtaken(*_arguments):
+        monkeypatch.setattr(user_memory, "read_soul", lambda *_: "")
+        others.append(open_chat())
+        return ""
+
+    monkeypatch.setattr(user_memory, "read_soul", overtaken)
+    assert open_chat().conversation.id == others[0].conversation.id
