@@ -1,5 +1,6 @@
 """Finds a model's files: in a folder, in the Hugging Face cache, or by an announced download."""
 
+import json
 import os
 from collections.abc import Callable
 from fnmatch import fnmatch
@@ -12,7 +13,9 @@ from avatar.schemas.errors import ModelError
 # Weights come as safetensors only, since the other formats are pickles.
 WEIGHTS = "*.safetensors"
 WANTED = ["*.json", WEIGHTS, "*.txt", "*.model", "*.jinja"]
-UNWANTED = ["onnx/*", "openvino/*", "runs/*", "trainer_state.json"]
+REPEATED = "consolidated*"  # the same weights again, in Mistral's own layout
+UNWANTED = ["onnx/*", "openvino/*", "original/*", "runs/*", "trainer_state.json", REPEATED]
+VOCABULARIES = ["tokenizer.json", "tokenizer.model", "vocab.json", "vocab.txt", "spm.model"]
 
 
 def cache_folder() -> Path:
@@ -22,7 +25,7 @@ def cache_folder() -> Path:
 
 
 def weights_size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*.safetensors"))
+    return sum(path.stat().st_size for path in folder.rglob(WEIGHTS) if not path.match(REPEATED))
 
 
 def model_folder(name: str, check: Callable[[Path], None] = lambda _: None) -> Path:
@@ -35,10 +38,41 @@ def model_folder(name: str, check: Callable[[Path], None] = lambda _: None) -> P
     if receipt.is_file() and (folder := Path(receipt.read_text("utf-8"))).is_dir():
         check(folder)
         return folder
-    check(_download(name, [each for each in WANTED if each != WEIGHTS]))
-    folder = _download(name, WANTED)
+    if cached := _whole_in_cache(name):
+        check(folder := cached)
+    else:
+        check(_download(name, [each for each in WANTED if each != WEIGHTS]))
+        folder = _download(name, WANTED)
     replace_file(receipt, str(folder))
     return folder
+
+
+def _whole_in_cache(name: str) -> Path | None:
+    """A model that another program has fetched, if it has all that loading needs."""
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
+
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+        return Path(config).parent if isinstance(config, str) and _is_whole(Path(config).parent) else None
+    except (HFValidationError, OSError, ValueError, KeyError):
+        return None
+
+
+def _is_whole(folder: Path) -> bool:
+    index, modules = folder / "model.safetensors.index.json", folder / "modules.json"
+    needed = {"model.safetensors"}
+    if index.exists():
+        needed = set(json.loads(index.read_bytes())["weight_map"].values())
+    if modules.exists():  # of sentence-transformers, which keeps nothing for normalising
+        parts = [each for each in json.loads(modules.read_bytes()) if "Normalize" not in each["type"]]
+        needed |= {f"{each['path']}/config.json" for each in parts if each["path"]}
+    elif "For" in str(json.loads((folder / "config.json").read_bytes())["architectures"]):
+        needed.add("tokenizer_config.json")
+    else:  # an encoder with no head, whose pooling may not have been fetched
+        return False
+    has_vocabulary = any((folder / file).exists() for file in VOCABULARIES)
+    return has_vocabulary and all((folder / file).exists() for file in needed)
 
 
 def _download(name: str, wanted: list[str]) -> Path:
