@@ -1,8 +1,25 @@
+import os
+
 import pytest
 from standins.anthropic_server import AnthropicServer
+from standins.claude import ClaudeStandin
 from standins.openai_server import OpenAIServer
 
 from avatar.llm.select import select_model
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("avatar.llm.remote.PAUSES", (0, 0, 0))
+
+
+@pytest.fixture
+def claude(tmp_path, monkeypatch):
+    if os.name != "posix":
+        pytest.skip("the stand-in is a shell script")
+    standin = ClaudeStandin(tmp_path / "bin")
+    monkeypatch.setenv("PATH", str(standin.folder))
+    return standin
 
 
 @pytest.fixture(params=["openai", "anthropic"])

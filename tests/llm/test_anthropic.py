@@ -2,7 +2,7 @@ import traceback
 
 import pytest
 from standins.anthropic_server import CACHED_TOKENS, AnthropicServer
-from standins.forms import CHAT, QUESTIONS, Sketch, sketch
+from standins.forms import CHAPTER, CHAT, QUESTIONS, Sketch, sketch
 from standins.loopback import Response
 from standins.replies import Reply, failure
 
@@ -63,6 +63,25 @@ def test_fills_a_form_despite_drift(server, model):
 def test_distrusts_json_after_a_bad_stop(server, model, stop):
     server.queue(Reply('{"answer_1": "calm"}', stop=stop), {"answer_1": "tense"})
     assert model.choose("A passage.", QUESTIONS[:1]) == [[0, 1]]
+
+
+def test_effort_is_set_where_the_model_takes_it(server, model):
+    server.queue("Yes.", sketch(), failure(400, "This model does not support the effort parameter."))
+    list(model.stream(CHAT, max_tokens=50))
+    model.fill(CHAPTER, Sketch, max_tokens=12_000)
+    for _ in range(2):
+        list(model.stream(CHAT, max_tokens=50))
+    efforts = [body.get("output_config", {}).get("effort") for body in server.bodies]
+    assert efforts == ["low", "medium", "low", None, None]
+    assert server.bodies[1]["system"][0]["cache_control"] == {"type": "ephemeral"}
+
+
+def test_a_schema_too_large_to_enforce_goes_in_the_prompt(server, model):
+    server.queue(failure(400, "The compiled grammar is too large"), sketch(), sketch())
+    for _ in range(2):
+        assert model.fill(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
+    assert ["format" in body["output_config"] for body in server.bodies] == [True, False, False]
+    assert '"habits"' in server.bodies[2]["messages"][-1]["content"]
 
 
 def test_gets_past_an_overload(server, model):

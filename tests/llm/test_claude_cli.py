@@ -4,21 +4,14 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from standins.claude import ClaudeStandin, delta, result
-from standins.forms import CHAT, Sketch, sketch
+from standins.claude import delta, result
+from standins.forms import CHAPTER, CHAT, Sketch, sketch
 
 from avatar.llm.claude_cli import ClaudeCli
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.schemas.model import Message, Usage
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
-
-
-@pytest.fixture(autouse=True)
-def claude(tmp_path, monkeypatch):
-    standin = ClaudeStandin(tmp_path / "bin")
-    monkeypatch.setenv("PATH", str(standin.folder))
-    return standin
+pytestmark = pytest.mark.usefixtures("claude")
 
 
 @pytest.fixture
@@ -40,6 +33,7 @@ def test_streams_a_conversation_with_tools_off(claude, model):
     [run] = claude.runs
     assert {"-p", "--safe-mode", "--strict-mcp-config", "--no-session-persistence"} < set(run["arguments"])
     assert [value_of(flag, run) for flag in ("--tools", "--model")] == ["", "haiku"]
+    assert run["settings"]["CLAUDE_CODE_EFFORT_LEVEL"] == "low"
     assert run["system"].startswith(CHAT[0].content)
     places = [run["prompt"].index(message.content) for message in chat[1:]]
     assert places == sorted(places)
@@ -88,16 +82,23 @@ def test_fills_a_form_after_a_run_with_no_structured_output(claude, model):
     ],
 )
 def test_failures_give_cause_and_fix(claude, model, fields, kind, message):
-    claude.queue(result(is_error=True, **fields), status=1)
+    for _ in range(4):
+        claude.queue(result(is_error=True, **fields), status=1)
     with pytest.raises(ModelError, match=message) as caught:
         model.fill(CHAT, Sketch, max_tokens=99)
-    assert type(caught.value) is kind
+    assert isinstance(caught.value, UnusableAnswerError) == (kind is UnusableAnswerError)
 
 
 def test_a_crash_or_an_old_version(claude, model):
     claude.queue(delta("So"), stderr="error: unknown option '--safe-mode'", status=1)
     with pytest.raises(ModelError, match="unknown option.*claude update"):
         list(model.stream(CHAT, max_tokens=50))
+
+
+def test_fills_a_long_form_from_a_long_prompt(claude, model):
+    claude.queue(result(structured_output=sketch()))
+    assert model.fill(CHAPTER, Sketch, max_tokens=12_000).model_dump() == sketch()
+    assert CHAPTER[1].content.strip() in claude.runs[0]["prompt"]
 
 
 def test_says_once_that_a_key_overrides_the_subscription(claude, model, monkeypatch, caplog):

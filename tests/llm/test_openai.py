@@ -1,5 +1,6 @@
 import json
 import math
+import threading
 import traceback
 
 import pytest
@@ -10,7 +11,7 @@ from standins.replies import CHAT_TEXT, Reply, event, failure
 
 from avatar.llm.openai_api import OpenAIModel
 from avatar.schemas.errors import ModelError, UnusableAnswerError
-from avatar.schemas.model import Message, Question, Usage
+from avatar.schemas.model import Message, Question, Request, Usage
 
 KEY = "made-up-key-for-tests"
 
@@ -58,6 +59,74 @@ def test_openai_itself(server, monkeypatch):
     assert request.headers["Authorization"] == f"Bearer {KEY}"
     assert request.body["max_completion_tokens"] > 1000 and "max_tokens" not in request.body
     assert "maxLength" not in json.dumps(request.body["response_format"])
+
+
+def test_openai_caches_only_what_is_sent_again(server, monkeypatch):
+    monkeypatch.setattr("avatar.llm.openai_api.OFFICIAL_HOST", "127.0.0.1")
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    model = OpenAIModel("large")
+    server.queue("Yes.", "Yes.", failure(400, "prompt_cache_breakpoint is not supported on this model"))
+    chat = [*CHAT, Message("assistant", "Look first."), Message("user", "Why?")]
+    for messages in (chat, CHAT[1:], chat, chat):
+        say(model, messages)
+    marked = [["breakpoint" in str(message) for message in body["messages"]] for body in server.bodies]
+    assert marked[:2] == [[True, False, True, False], [False]]
+    assert server.bodies[1]["prompt_cache_options"] == {"mode": "explicit"}
+    assert ["prompt_cache" in str(body) for body in server.bodies[2:]] == [True, False, False]
+
+
+def gemini_error(message):
+    return Response(400, json.dumps([{"error": {"code": 400, "message": message}}]).encode())
+
+
+@pytest.mark.parametrize("complaint", ["Budget 0 is invalid.", "Request contains an invalid argument."])
+def test_a_model_that_must_think_is_let_think(server, model, complaint):
+    server.queue(gemini_error(complaint))
+    assert say(model) == say(model) == CHAT_TEXT
+    assert ["reasoning_effort" in body for body in server.bodies] == [True, False, False]
+    assert [body["max_tokens"] > 1000 for body in server.bodies] == [False, True, True]
+
+
+def test_other_complaints_leave_thinking_off(server, model):
+    server.queue(gemini_error("API key not valid."), *[gemini_error("Roles must alternate.")] * 2)
+    with pytest.raises(ModelError, match=r"did not accept the key or login \(API key not valid\)"):
+        say(model)
+    with pytest.raises(ModelError, match="rejected the request.*Roles"):
+        say(model)
+    say(model)
+    assert server.bodies[-1]["reasoning_effort"] == "none"
+
+
+def test_content_may_be_a_list_of_parts(server, model):
+    parts = [
+        [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}],
+        [{"type": "text", "text": "Look"}, {"type": "reference", "reference_ids": [1]}],
+        " first.",
+    ]
+    chunks = [{"delta": {"content": each}} for each in parts] + [{"delta": {}, "finish_reason": "stop"}]
+    server.queue(*[Response(200, b"".join(event({"choices": [each]}) for each in chunks))] * 2)
+    assert say(model) == "Look first."
+
+
+def test_calls_that_share_one_context_take_turns(server, model):
+    together, answer, under_way = threading.Barrier(4), server.answer, threading.Lock()
+    full = Response(200, event({"error": {"code": 500, "message": "Context size has been exceeded."}}))
+
+    def shared(request):
+        if any(request is each for each in server.requests[:4]):
+            together.wait(30)
+            return full
+        if not under_way.acquire(blocking=False):
+            return full
+        server.closing.wait(0.05)
+        under_way.release()
+        return answer(request)
+
+    server.answer = shared
+    server.queue(*[sketch()] * 6)
+    answers = dict(model.fill_each([Request(CHAT, Sketch, 99)] * 6))
+    assert [each.model_dump() for each in answers.values()] == [sketch()] * 6
+    assert len(server.requests) == 4 + 6
 
 
 def test_learns_that_a_gateway_rejects_max_tokens(server, model):

@@ -6,7 +6,7 @@ import threading
 import time
 
 import pytest
-from standins.claude import ClaudeStandin, delta
+from standins.claude import delta
 from standins.forms import CHAT, Sketch, sketch
 from standins.loopback import Response
 from standins.replies import CHAT_TEXT, Reply
@@ -22,15 +22,6 @@ CALLS = {
     "fill": lambda model: model.fill(CHAT, Sketch, max_tokens=99),
     "fill_each": lambda model: list(model.fill_each([Request(CHAT, Sketch, 99)])),
 }
-
-
-@pytest.fixture
-def claude(tmp_path, monkeypatch):
-    if os.name != "posix":
-        pytest.skip("the stand-in is a shell script")
-    standin = ClaudeStandin(tmp_path / "bin")
-    monkeypatch.setenv("PATH", str(standin.folder))
-    return standin
 
 
 @pytest.mark.parametrize("call", CALLS)

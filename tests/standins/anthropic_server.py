@@ -42,10 +42,15 @@ def _event(name, **fields):
     return event({"type": name, **fields}, name)
 
 
+def _text(message):
+    content = message["content"]
+    return content if isinstance(content, str) else content[0]["text"]
+
+
 def _fault(body, schema):
     if body.keys() & {"temperature", "top_p", "top_k"}:
         return "sampling settings are not supported"
-    if any(message["role"] == "system" or not message["content"].strip() for message in body["messages"]):
+    if any(message["role"] == "system" or not _text(message).strip() for message in body["messages"]):
         return "messages must be non-empty turns of the user or the assistant"
     if _UNSUPPORTED.search(schema):
         return "the schema has an unsupported bound"

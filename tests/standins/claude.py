@@ -46,6 +46,7 @@ def _play(folder: Path, arguments: list[str]) -> int:
         "system": Path(arguments[arguments.index("--system-prompt-file") + 1]).read_text("utf-8"),
         "folder": str(Path.cwd()),
         "pid": os.getpid(),
+        "settings": {name: os.environ.get(name) for name in ("CLAUDE_CODE_EFFORT_LEVEL", "NO_PROXY")},
     }
     (folder / f"run-{number}.json").write_text(json.dumps(run))
     script = json.loads((folder / f"script-{number}.json").read_text())

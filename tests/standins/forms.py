@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from avatar.schemas.model import Message, Question
 
 CHAT = [Message("system", "You are Miss Wren."), Message("user", "시계가 왜 멈췄나요?")]
+CHAPTER = [Message("system", "Read the chapter."), Message("user", "The clock had stopped. " * 4000)]
 QUESTIONS = [
     Question("What is her temper?", ("calm", "tense"), lead="She is"),
     Question("What is her trade?", ("clocks", "laundry", "law")),

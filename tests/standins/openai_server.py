@@ -24,7 +24,7 @@ class OpenAIServer(ModelServer):
         return [_prompt(body) for body in self.bodies]
 
     def answer(self, request):
-        if request.path != "/v1/chat/completions":
+        if not request.path.endswith("/v1/chat/completions"):
             return failure(404, "page not found")
         # The prompt's last line has the whole schema; `response_format` may lack some limits.
         wants_json = "response_format" in request.body
@@ -51,7 +51,11 @@ class OpenAIServer(ModelServer):
 
 
 def _prompt(body):
-    return "\n".join(message["content"] for message in body["messages"])
+    return "\n".join(_text(message["content"]) for message in body["messages"])
+
+
+def _text(content):
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
 
 def _chunk(delta, **more):

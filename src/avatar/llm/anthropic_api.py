@@ -1,14 +1,17 @@
 """The `anthropic:MODEL` back end, on the Anthropic SDK."""
 
+import re
 from collections.abc import AsyncIterator, Generator
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from avatar.llm.failures import Advice, broke_off, explain, unreachable
 from avatar.llm.json_forms import closed
+from avatar.llm.keys import client_options, is_safe_for_keys, read_key, read_url, why_unsafe
 from avatar.llm.listening import listen
-from avatar.llm.remote import HOSTED_BUDGET, Call, Ending, RemoteBackend, read_key, read_url
+from avatar.llm.remote import HOSTED_BUDGET, LIKELY_THINKING, Call, Ending, RemoteBackend
 from avatar.schemas.errors import ModelError
 
 if TYPE_CHECKING:
@@ -16,15 +19,29 @@ if TYPE_CHECKING:
 
 OFFICIAL_URL = "https://api.anthropic.com"
 SCHEMA_PROMPT = 400  # tokens that the service adds to explain a schema
+LONG_ANSWER = 2_000  # tokens
 ENDINGS: dict[str, Ending] = {
     "end_turn": "complete",
     "stop_sequence": "complete",
     "refusal": "refusal",
     "model_context_window_exceeded": "overflow",
 }
+_TOO_COMPLEX = re.compile(r"grammar|too complex|too many .*parameters", re.IGNORECASE)
 
 
 class Claude(RemoteBackend):
+    likely_thinking = LIKELY_THINKING
+
+    def address(self) -> str:
+        url = read_url("ANTHROPIC_BASE_URL", OFFICIAL_URL)
+        if not is_safe_for_keys(url):
+            raise ModelError(why_unsafe("ANTHROPIC_BASE_URL"))
+        return url
+
+    def effort(self, call: Call) -> str:
+        """Left to itself, Claude thinks hard before everything, and that is paid for as output."""
+        return "low" if call.is_a_reply or call.max_tokens < LONG_ANSWER else "medium"
+
     def count_tokens(self, text: str) -> int:
         # Recent Claude models make up to 35% more tokens of a text than earlier ones.
         return round(1.35 * super().count_tokens(text))
@@ -43,9 +60,12 @@ class AnthropicModel(Claude):
     def __init__(self, model: str) -> None:
         super().__init__(f"anthropic:{model}", HOSTED_BUDGET)
         self.model = model
+        # These are corrected by what the service does.
+        self._takes_effort = True
+        self._too_complex: list[dict[str, Any]] = []  # schemas
 
     def check(self) -> None:
-        read_url("ANTHROPIC_BASE_URL", OFFICIAL_URL)
+        self.address()
         if not read_key("ANTHROPIC_API_KEY") and not read_key("ANTHROPIC_AUTH_TOKEN"):
             raise ModelError(f"{self.name} needs a key. {self.advice.key}")
 
@@ -57,7 +77,8 @@ class AnthropicModel(Claude):
         return anthropic.AsyncAnthropic(
             api_key=key or None,
             auth_token=None if key else read_key("ANTHROPIC_AUTH_TOKEN"),
-            base_url=read_url("ANTHROPIC_BASE_URL", OFFICIAL_URL),
+            base_url=self.address(),
+            http_client=anthropic.DefaultAsyncHttpxClient(**client_options(self.address())),
             timeout=anthropic.Timeout(None, connect=5),  # `patience` limits the rest
             open_telemetry=False,
         ).messages
@@ -66,36 +87,50 @@ class AnthropicModel(Claude):
         import anthropic
 
         # Errors are not chained, because the SDK's own text may quote the key.
+        request = self._request(call)
         try:
-            source = _events(self._messages, self._request(call), call)
+            source = _events(self._messages, request, call)
             with closing(listen(source, lambda: self.patience(call))) as events:
                 for event in events:
                     if piece := read_event(event, call):
                         yield piece
         except anthropic.APIStatusError as error:
-            if error.status_code != 400 or not self.shrink_room(call, str(error)):
+            if error.status_code != 400 or not self._adapt(call, request["output_config"] or {}, str(error)):
                 raise explain(self.name, self.advice, error.status_code, error.body) from None
             yield from self.exchange(call)
         except (anthropic.APIError, ValueError):
             raise (broke_off if call.accepted else unreachable)(self.name, self.advice) from None
 
+    def _adapt(self, call: Call, config: dict[str, Any], complaint: str) -> bool:
+        """Gives up the part of the request that the service complains of. Returns whether there was one."""
+        if "effort" in config and "effort" in complaint:
+            self._takes_effort = False
+        elif call.schema and "format" in config and _TOO_COMPLEX.search(complaint):
+            self._too_complex.append(call.schema)
+        else:
+            return self.shrink_room(call, complaint)
+        return True
+
     def _request(self, call: Call) -> dict[str, Any]:
         """No temperature and no opening words for the reply: recent models reject both."""
-        from anthropic import transform_schema
+        from anthropic import omit, transform_schema
 
+        config: dict[str, Any] = {"effort": self.effort(call)} if self._takes_effort else {}
+        if call.schema in self._too_complex:
+            call = replace(call, messages=call.with_schema_in_prompt())
+        elif call.schema is not None:
+            config["format"] = {"type": "json_schema", "schema": transform_schema(closed(call.schema))}
         messages = [message for message in call.messages if message.content.strip()]  # blank ones are errors
         request: dict[str, Any] = {
             "model": self.model,
             "max_tokens": call.max_tokens + call.room,
             "messages": [{"role": m.role, "content": m.content} for m in messages if m.role != "system"],
+            "output_config": config or omit,
         }
         if messages and messages[0].role == "system":
             request["system"] = _cached(messages[0].content)
         if len(request["messages"]) > 1:  # the history, which the next turn sends again
             request["messages"][-2]["content"] = _cached(request["messages"][-2]["content"])
-        if call.schema is not None:
-            schema = transform_schema(closed(call.schema))
-            request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         return request
 
 

@@ -25,6 +25,7 @@ class Backend(ABC):
     budget: int
     concurrency = 1
     english_only = False
+    likely_thinking = 0  # hidden tokens that a call is likely to write beyond its answer
     weighs_in_one_pass = False  # `choose` reads its context once, and writes nothing
 
     def __init__(self) -> None:

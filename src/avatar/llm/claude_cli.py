@@ -11,6 +11,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import urlsplit
 
 from avatar.llm.anthropic_api import ENDINGS, Claude, prompt_tokens, read_event
 from avatar.llm.failures import Advice, explain, quote, refused, unreachable
@@ -42,6 +43,7 @@ class ClaudeCli(Claude):
 
     def check(self) -> None:
         self._executable()
+        self.address()
 
     def _executable(self) -> str:
         if found := shutil.which("claude"):
@@ -58,7 +60,7 @@ class ClaudeCli(Claude):
         with tempfile.TemporaryDirectory(prefix="avatar-") as name:
             folder = Path(name)
             _write_prompts(call, folder)
-            with self._start(self._command(call, folder), folder, self._limits(call)) as pipe:
+            with self._start(self._command(call, folder), folder, self._settings(call)) as pipe:
                 lines = listen_to_pipe(pipe, lambda: self.patience(call))
                 for event in _events(lines if call.schema is None else [b"".join(lines)]):
                     if event.get("type") == "result":
@@ -75,9 +77,17 @@ class ClaudeCli(Claude):
         """`claude` adds words of its own, and reads everything twice to answer with a schema."""
         return super().most_read(call) + 300 + (call.schema is not None) * (self._estimate(call) + 300)
 
-    def _limits(self, call: Call) -> dict[str, str]:
-        limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(call.max_tokens + call.room)}
-        return limit if self.spending_cap.limit is not None else {}
+    def _settings(self, call: Call) -> dict[str, str]:
+        settings = {"CLAUDE_CODE_EFFORT_LEVEL": self.effort(call)}
+        if self.spending_cap.limit is not None:
+            settings["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(call.max_tokens + call.room)
+        if self.address().startswith("http://"):  # a gateway on this machine; a proxy could read the key
+            direct = [
+                os.environ.get("no_proxy") or os.environ.get("NO_PROXY"),
+                urlsplit(self.address()).hostname,
+            ]
+            settings["no_proxy"] = settings["NO_PROXY"] = ",".join(filter(None, direct))
+        return settings
 
     def _command(self, call: Call, folder: Path) -> list[str]:
         command = [self._executable(), *FLAGS, "--max-turns", "4"]

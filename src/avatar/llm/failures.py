@@ -16,7 +16,9 @@ _SPEND_CAP = re.compile(
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(r"usage polic|content_(filter|policy)", re.IGNORECASE)
-_BAD_KEY = re.compile(r"/login|not logged in|invalid api key", re.IGNORECASE)
+_BAD_KEY = re.compile(
+    r"/login|not logged in|valid api key|api.key.(not valid|invalid|expired)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,18 @@ class RejectedError(ModelError):
     """The service would not take the request as it was written."""
 
 
+class OverflowedError(ModelError):
+    """The service's context was too small."""
+
+
+class PassingError(ModelError):
+    """The same call may well succeed a little later."""
+
+
 def explain(name: str, advice: Advice, status: int | None, body: object) -> ModelError:
     """`body` is the service's own account of the error, as JSON or as text."""
     said = quote(body)
+    status = status or _status_in(body)
     if status == 413 or _OVERFLOW.search(str(body)):
         return overflowed(name, advice, said)
     if status == 402 or _SPEND_CAP.search(str(body)):
@@ -51,12 +62,18 @@ def explain(name: str, advice: Advice, status: int | None, body: object) -> Mode
     if status == 404:
         return ModelError(f"{name} was not found{said}. {advice.model}")
     if status == 429:
-        return ModelError(
+        return PassingError(
             f"{name} is rate limited{said}. Wait a minute and try again; if it lasts, check the spending cap."
         )
     if status is not None and 400 <= status < 500:
         return RejectedError(f"{name} rejected the request{said}. Pick another model with --llm.")
-    return ModelError(f"{name} failed while answering{said}. Try again, or pick another model with --llm.")
+    return PassingError(f"{name} failed while answering{said}. Try again, or pick another model with --llm.")
+
+
+def _status_in(body: object) -> int | None:
+    """An error in mid-stream has no HTTP status, but gateways put one in its code."""
+    code = str(body.get("code")) if isinstance(body, dict) else ""
+    return int(code) if re.fullmatch(r"[45][0-9]{2}", code) else None
 
 
 def unreachable(name: str, advice: Advice) -> ModelError:
@@ -71,11 +88,11 @@ def silent(name: str, advice: Advice, seconds: float) -> ModelError:
 
 
 def broke_off(name: str, advice: Advice) -> ModelError:
-    return ModelError(f"{name} broke off before the end of its answer. {advice.connection}")
+    return PassingError(f"{name} broke off before the end of its answer. {advice.connection}")
 
 
 def overflowed(name: str, advice: Advice, said: str = "") -> ModelError:
-    return ModelError(f"The prompt does not fit the context of {name}{said}. {advice.overflow}")
+    return OverflowedError(f"The prompt does not fit the context of {name}{said}. {advice.overflow}")
 
 
 def refused(name: str, said: str = "") -> UnusableAnswerError:
@@ -86,6 +103,8 @@ def refused(name: str, said: str = "") -> UnusableAnswerError:
 
 def quote(body: object) -> str:
     """The service's own words, in brackets, on one short line."""
+    if isinstance(body, list) and body:  # Gemini
+        body = body[0]
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
     text = str(body or "")

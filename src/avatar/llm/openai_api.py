@@ -1,6 +1,5 @@
 """The `openai:MODEL` back end: chat completions at OpenAI, Ollama, llama.cpp or vLLM."""
 
-import json
 import logging
 import math
 import os
@@ -15,16 +14,16 @@ from urllib.parse import urlsplit
 from avatar.console import note
 from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
 from avatar.llm.json_forms import closed, grammar_safe, without_string_limits
+from avatar.llm.keys import client_options, is_safe_for_keys, read_key, read_url, why_unsafe
 from avatar.llm.listening import listen
 from avatar.llm.openai_stream import Reader, was_truncated
 from avatar.llm.remote import (
     HOSTED_BUDGET,
+    LIKELY_THINKING,
     LONGEST_TOKEN,
     THINKING_ROOM,
     Call,
     RemoteBackend,
-    read_key,
-    read_url,
 )
 from avatar.llm.thinking import Thinking
 from avatar.schemas.errors import ModelError
@@ -42,6 +41,7 @@ MOST_WEIGHED = 2  # questions; each costs calls that repeat the context, so more
 TEMPERATURE = 0.4
 # What a request can do without, and the word by which a server complains of each.
 OPTIONAL = {
+    "prompt_cache_options": "prompt_cache",
     "reasoning_effort": "reasoning",
     "temperature": "temperature",
     "stream_options": "stream_options",
@@ -77,6 +77,10 @@ class OpenAIModel(RemoteBackend):
         self._official = f".{urlsplit(self._url).hostname}".endswith(f".{OFFICIAL_HOST}")
         super().__init__(f"openai:{model}", HOSTED_BUDGET if self._official else SMALL_BUDGET)
         self.advice = OFFICIAL_ADVICE if self._official else SERVER_ADVICE
+        if not is_safe_for_keys(self._url):
+            self.advice = replace(self.advice, key=why_unsafe("OPENAI_BASE_URL"))
+        self.may_share_context = not self._official
+        self.likely_thinking = LIKELY_THINKING * self._official
         # These are corrected by what the server does.
         self.has_logprobs = True
         self.has_thinking_room = self._official
@@ -86,18 +90,24 @@ class OpenAIModel(RemoteBackend):
         self._limit_field = "max_completion_tokens" if self._official else "max_tokens"
 
     def check(self) -> None:
-        if not read_key("OPENAI_API_KEY") and self._official:
+        if not self._key() and self._official:
             raise ModelError(f"{self.name} needs a key. {self.advice.key}")
         if not self._official and not os.environ.get("AVATAR_CONTEXT_TOKENS"):
             _tell_budget(self.name, self.budget)
+
+    def _key(self) -> str:
+        return read_key("OPENAI_API_KEY") if is_safe_for_keys(self._url) else ""
 
     @cached_property
     def _completions(self) -> "AsyncCompletions":
         import openai
 
-        key = read_key("OPENAI_API_KEY") or "none"  # the SDK insists on one; local servers ignore it
-        timeout = openai.Timeout(None, connect=5)  # `patience` limits the rest
-        return openai.AsyncOpenAI(api_key=key, base_url=self._url, timeout=timeout).chat.completions
+        return openai.AsyncOpenAI(
+            api_key=self._key() or "none",  # the SDK insists on one; local servers ignore it
+            base_url=self._url,
+            timeout=openai.Timeout(None, connect=5),  # `patience` limits the rest
+            http_client=openai.DefaultAsyncHttpxClient(**client_options(self._url)),
+        ).chat.completions
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         if len(questions) > MOST_WEIGHED:
@@ -163,25 +173,43 @@ class OpenAIModel(RemoteBackend):
         """The model thinks first, or may do, which would use up the room for its answer."""
         self.has_thinking_room = True
         self.count(call)
-        call.accepted, call.ending, call.prompt_tokens, call.output_tokens = False, None, 0, 0
+        call.start_over()
         with self.room_for_thinking(call, 0):
             yield from self.exchange(call)
         self.has_thinking_room = is_sure or not self._is_plain
 
-    def _chunks(self, call: Call) -> Generator[dict[str, Any], None, None]:
+    def _chunks(self, call: Call, *, may_think: bool = False) -> Generator[dict[str, Any], None, None]:
         import openai
 
         # Errors are not chained, because the SDK's own text may quote the key.
         request = self._request(call)
+        if may_think:
+            request.pop("reasoning_effort", None)
         try:
             yield from listen(_answer(self._completions, request, call), lambda: self.patience(call))
         except (openai.APIConnectionError, ValueError):
             raise (broke_off if call.accepted else unreachable)(self.name, self.advice) from None
         except openai.APIError as error:
             status = getattr(error, "status_code", None)
-            if status not in (400, 422) or not self._adapt(call, request, str(error).lower()):
-                raise explain(self.name, self.advice, status, error.body) from None
-            yield from self._chunks(call)
+            complaint, failure = str(error).lower(), explain(self.name, self.advice, status, error.body)
+            if status not in (400, 422):
+                raise failure from None
+            if self._adapt(call, request, complaint):
+                yield from self._chunks(call, may_think=may_think)
+            elif (
+                isinstance(failure, RejectedError)
+                and "reasoning_effort" in request
+                and "logprob" not in complaint
+            ):
+                # A model that must think may not say so. Gemini's complaint is only "invalid argument".
+                call.room = call.room or self.spending_cap.affordable(self.thinking_room)
+                yield from self._chunks(call, may_think=True)
+            else:
+                raise failure from None
+        finally:
+            if may_think and call.accepted:
+                self._refused.add("reasoning_effort")
+                self.has_thinking_room = True
 
     def _adapt(self, call: Call, request: dict[str, Any], complaint: str) -> bool:
         """Gives up the part of the request that the server complains of. Returns whether there was one."""
@@ -200,11 +228,16 @@ class OpenAIModel(RemoteBackend):
     def _request(self, call: Call) -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": self.model,
-            "messages": [{"role": message.role, "content": message.content} for message in _messages(call)],
+            "messages": [
+                {"role": message.role, "content": message.content}
+                for message in call.with_schema_in_prompt()  # some servers hide the schema from the model
+            ],
             "stream": True,
             "stream_options": {"include_usage": True},
             self._limit_field: call.max_tokens + call.room,
         }
+        if self._official and "prompt_cache_options" not in self._refused:
+            _cache_only_what_is_stable(request)
         if not self._official:  # Ollama would sample at 1.0, and think first
             request |= {"temperature": TEMPERATURE if call.is_a_reply else 0, "reasoning_effort": "none"}
         request = {name: value for name, value in request.items() if name not in self._refused}
@@ -242,14 +275,14 @@ def _tell_budget(name: str, budget: int) -> None:
     )
 
 
-def _messages(call: Call) -> list[Message]:
-    """The schema is repeated in the prompt, because some servers hide it from the model."""
-    *earlier, last = call.messages
-    if call.schema is not None:
-        schema = json.dumps(closed(call.schema), ensure_ascii=False, separators=(",", ":"))
-        last = replace(last, content=render(__file__, "schema", request=last.content, schema=schema))
-    return [*earlier, last]
+def _cache_only_what_is_stable(request: dict[str, Any]) -> None:
+    """By default OpenAI writes every whole prompt to its cache, at a quarter more than the price."""
+    request["prompt_cache_options"] = {"mode": "explicit"}
+    earlier = request["messages"][:-1]
+    for message in earlier[:1] + earlier[1:][-1:]:  # the system message, and the end of the history
+        part = {"type": "text", "text": message["content"], "prompt_cache_breakpoint": {"mode": "explicit"}}
+        message["content"] = [part]
 
 
 def _prompt_text(call: Call) -> str:
-    return "\n".join(message.content for message in _messages(call))
+    return "\n".join(message.content for message in call.with_schema_in_prompt())

@@ -7,7 +7,11 @@ from typing import Any
 from avatar.llm.remote import Call, Ending
 from avatar.llm.thinking import Thinking
 
-ENDINGS: dict[str, Ending] = {"length": "incomplete", "content_filter": "refusal"}
+ENDINGS: dict[str, Ending] = {
+    "length": "incomplete",
+    "model_length": "incomplete",
+    "content_filter": "refusal",
+}
 OLLAMA_CONTEXT = 4096
 _AT_LEAST_ONE_TOKEN = re.compile(r"\w+(?:['’]\w+)*|[^\w\s]+")
 
@@ -28,17 +32,27 @@ class Reader:
         delta = choice.get("delta") or {}
         if delta.get("refusal"):
             self.call.ending = "refusal"
-        if reason := choice.get("finish_reason"):
+        if (reason := choice.get("finish_reason")) and reason != "error":
             self.call.ending = self.call.ending or ENDINGS.get(reason, "complete")
-        if delta.get("reasoning") or delta.get("reasoning_content"):
+        parts = _parts(delta.get("content"))
+        if (
+            delta.get("reasoning")
+            or delta.get("reasoning_content")
+            or any(part.get("thinking") for part in parts)
+        ):
             self.thought = True
         if not self.first_token and (tokens := (choice.get("logprobs") or {}).get("content")):
             self.first_token = {top["token"]: top["logprob"] for top in tokens[0].get("top_logprobs") or []}
         if chunk.get("system_fingerprint") == "fp_ollama" or self.thought:  # it sets reasoning apart
             self.thinking.may_be_unopened &= self.thinking.was_seen
-        piece = self.thinking.visible(delta.get("content") or "")
+        piece = self.thinking.visible("".join(part.get("text") or "" for part in parts))
         self.thought |= self.thinking.was_seen
         return piece
+
+
+def _parts(content: str | list[dict[str, Any]] | None) -> list[dict[str, Any]]:
+    """Mistral sends a list, of text and of thinking."""
+    return content if isinstance(content, list) else [{"text": content}]
 
 
 def was_truncated(prompt: str, tokens_read: int) -> bool:

@@ -6,27 +6,33 @@ import re
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from avatar.llm.base import Backend
-from avatar.llm.failures import Advice, broke_off, overflowed, refused, silent
+from avatar.llm.failures import Advice, OverflowedError, PassingError, broke_off, overflowed, refused, silent
 from avatar.llm.json_forms import closed, inline_references, mend_choices
 from avatar.llm.listening import SilenceError
 from avatar.llm.slots import Slots
-from avatar.llm.stopping import raise_if_stopped
+from avatar.llm.stopping import pause, raise_if_stopped
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.schemas.model import Message
+from avatar.templates import render
 
 HOSTED_BUDGET = 24_000
 HOSTED_CONCURRENCY = 4
 THINKING_ROOM = 8_000  # services count hidden thinking against the output limit
+LIKELY_THINKING = 1_000  # tokens a call; a guess, since services publish no figure
+LEAST_ANSWER = 2_000  # tokens that any model can write
 LONGEST_TOKEN = 5  # characters, as a generous average
 SILENCE_SECONDS = 120
 MOST_WORKING_SECONDS = 3600
+PAUSES = (1, 10, 30)  # seconds before each repeat of a call that failed after it had begun
 
 _SLOTS = Slots()
-_TOO_MANY_TOKENS = re.compile(r"max_(?:completion_|new_|output_)?tokens|in the completion|output tokens")
+_TOO_MANY_TOKENS = re.compile(
+    r"max_(?:completion_|new_|output_)?tokens|in the completion|output tokens|maxoutputtokens", re.IGNORECASE
+)
 
 Ending = Literal["complete", "incomplete", "refusal", "overflow"]
 
@@ -47,11 +53,23 @@ class Call:
     output_tokens: int = 0
     ending: Ending | None = None
 
+    def start_over(self) -> None:
+        self.accepted, self.text, self.ending = False, "", None
+        self.prompt_tokens = self.output_tokens = 0
+
+    def with_schema_in_prompt(self) -> list[Message]:
+        *earlier, last = self.messages
+        if self.schema is not None:
+            schema = json.dumps(closed(self.schema), ensure_ascii=False, separators=(",", ":"))
+            last = replace(last, content=render(__file__, "schema", request=last.content, schema=schema))
+        return [*earlier, last]
+
 
 class RemoteBackend(Backend):
     advice: Advice
     has_thinking_room = True  # the service may write more than the caller asked for
     thinking_room = THINKING_ROOM
+    may_share_context = False  # calls under way may have one context between them
 
     def __init__(self, name: str, default_budget: int) -> None:
         super().__init__()
@@ -86,13 +104,31 @@ class RemoteBackend(Backend):
 
     def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
         call = Call(messages, max_tokens, schema)
-        answer = "".join(self.run(call))
-        return mend_choices(answer, inline_references(schema)) if call.ending == "complete" else ""
+        list(self.run(call))
+        return mend_choices(call.text, inline_references(schema)) if call.ending == "complete" else ""
 
     def run(self, call: Call) -> Generator[str, None, None]:
+        """The SDKs repeat a request only until the answer begins. What fails later is repeated here."""
         raise_if_stopped()
         self.check()
         call.messages = [Message(message.role, _well_formed(message.content)) for message in call.messages]
+        pauses = list(PAUSES[:1] if call.is_a_reply else PAUSES)
+        while True:
+            in_company = self.may_share_context and self.concurrency > 1 and not call.is_a_reply
+            try:
+                yield from self._attempt(call)
+                return
+            except OverflowedError:
+                if not in_company:
+                    raise
+                self.concurrency = 1
+            except PassingError:
+                if not (call.accepted and pauses) or (call.is_a_reply and call.text):
+                    raise
+                pause(pauses.pop(0))
+            call.start_over()
+
+    def _attempt(self, call: Call) -> Generator[str, None, None]:
         # A reply waits on its reader, who must not keep a slot from others.
         slot = nullcontext() if call.is_a_reply else _SLOTS.one_of(lambda: self.concurrency)
         with slot, self.room_for_thinking(call, self.most_read(call) + call.max_tokens):
@@ -136,10 +172,15 @@ class RemoteBackend(Backend):
             yield
 
     def shrink_room(self, call: Call, complaint: str) -> bool:
-        """Some models cannot write as much as the room for thinking allows. Returns whether to ask again."""
-        if not call.room or not _TOO_MANY_TOKENS.search(complaint):
+        """Some models cannot write as much as they are offered. Returns whether to ask again."""
+        if not _TOO_MANY_TOKENS.search(complaint):
             return False
-        self.thinking_room = call.room = call.room // 4 if call.room > 1000 else 0
+        if call.room:
+            self.thinking_room = call.room = call.room // 4 if call.room > 1000 else 0
+        elif call.max_tokens > LEAST_ANSWER:
+            call.max_tokens = call.max_tokens * 2 // 3
+        else:
+            return False
         return True
 
     def count(self, call: Call) -> None:
@@ -151,20 +192,6 @@ class RemoteBackend(Backend):
                 call.prompt_tokens or self.count_tokens(prompt),
                 call.output_tokens or self.count_tokens(call.text),
             )
-
-
-def read_key(setting: str) -> str:
-    key = os.environ.get(setting, "").strip()
-    if not re.fullmatch(r"[!-~]*", key):
-        raise ModelError(f"{setting} holds characters that no key has. Copy the key again.")
-    return key
-
-
-def read_url(setting: str, default: str) -> str:
-    url = os.environ.get(setting, "").strip() or default
-    if not re.fullmatch(r"https?://([^\s/]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/\S*)?", url):
-        raise ModelError(f"{setting} is not a web address. Write it as http://HOST:PORT/PATH, or unset it.")
-    return url
 
 
 def _number_setting(name: str, example: int) -> int | None:

@@ -1,0 +1,60 @@
+"""Reads a service's key and address, and keeps the key off any path that others could read."""
+
+import ipaddress
+import os
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from avatar.schemas.errors import ModelError
+
+KEY_HEADERS = ("authorization", "x-api-key")
+
+
+def read_key(setting: str) -> str:
+    key = os.environ.get(setting, "").strip()
+    if not re.fullmatch(r"[!-~]*", key):
+        raise ModelError(f"{setting} holds characters that no key has. Copy the key again.")
+    return key
+
+
+def read_url(setting: str, default: str) -> str:
+    url = os.environ.get(setting, "").strip() or default
+    if not re.fullmatch(r"https?://([^\s/?#\\]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/\S*)?", url):
+        raise ModelError(f"{setting} is not a web address. Write it as http://HOST:PORT/PATH, or unset it.")
+    return url
+
+
+def is_this_machine(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def is_safe_for_keys(url: str) -> bool:
+    return url.startswith("https://") or is_this_machine(url)
+
+
+def why_unsafe(setting: str) -> str:
+    return (
+        f"{setting} is plain HTTP to another machine, so no key is sent there. "
+        "Give an https:// address, or a tunnel to 127.0.0.1 such as `ssh -L` makes."
+    )
+
+
+def client_options(url: str) -> dict[str, Any]:
+    """For an SDK's HTTP client, so that neither a proxy nor a redirect gets to read the key."""
+    import httpx2
+
+    origin = httpx2.URL(url).origin
+
+    async def drop_key_elsewhere(request: httpx2.Request) -> None:
+        for name in KEY_HEADERS if request.url.origin != origin else ():
+            request.headers.pop(name, None)
+
+    # A proxy can read plain HTTP, and could not reach this machine's server anyway.
+    may_use_proxy = url.startswith("https://") or not is_this_machine(url)
+    return {"trust_env": may_use_proxy, "event_hooks": {"request": [drop_key_elsewhere]}}
