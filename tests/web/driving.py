@@ -39,6 +39,10 @@ def serving(arguments, home, mirror, **settings):
             process.kill()
 
 
+def page_at(address, path):
+    return address.replace("/?", f"/{path}?")
+
+
 class Tab:
     def __init__(self, page):
         self.page = page

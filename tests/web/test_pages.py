@@ -1,9 +1,12 @@
 """Chromium works through the pages, on the sample story."""
 
 import re
+import shutil
 
 from playwright.sync_api import expect
+from standins.loopback import Response
 from standins.replies import Reply, failure
+from web.driving import Tab, page_at
 
 from avatar.schemas.dialogue import Line
 from avatar.story.position import Bookmark
@@ -48,6 +51,47 @@ def test_a_reply_shows_as_it_comes_and_can_be_stopped(app, model):
     expect(app.page.locator(".reply")).to_contain_text("Tick and tock. Tick and tock.")
     app.page.get_by_test_id("stChatInputStopButton").click()
     assert model.hung_up.wait(60)
+
+
+def hang(tab, model):
+    model.hung_up.clear()
+    model.fell_silent.clear()
+    model.queue(Response(None))
+    tab.say("Are you there?")
+    assert model.fell_silent.wait(60)
+
+
+def test_a_silent_model_is_freed_by_stopping_or_leaving(app, model):
+    for leave in (app.page.get_by_test_id("stChatInputStopButton").click, lambda: app.go("Profile")):
+        hang(app, model)
+        leave()
+        assert model.hung_up.wait(60)
+        app.settle()
+
+
+def test_a_silent_model_holds_up_no_other_tab_and_is_freed_with_its_own(app, address, model):
+    other = Tab(app.page.context.new_page())
+    other.open(address)
+    other.slide(1, FIRST)
+    hang(other, model)
+    model.queue("I am at my bench.")
+    app.say("Where are you?")
+    app.sees("I am at my bench.", ".reply")
+    assert not model.hung_up.is_set()
+    other.page.close()
+    assert model.hung_up.wait(60)
+
+
+def test_no_page_opens_before_the_reader_has_said_where_they_are(tab, address, workspace):
+    shutil.move(workspace.users, aside := workspace.root / "aside")
+    try:
+        for path in ("", "group", "read", "recap", "profile", "arc", "dialogue"):
+            tab.open(page_at(address, path))
+            tab.sees("How far have you read?", "h1")
+            assert "Wren" not in tab.everything()
+    finally:
+        shutil.rmtree(workspace.users, ignore_errors=True)
+        shutil.move(aside, workspace.users)
 
 
 def test_a_model_error_is_shown_and_the_chat_goes_on(app, model):
@@ -121,7 +165,7 @@ def test_reading_on_a_phone(tab, address, workspace):
     bookmark.save(2)
     try:
         tab.page.set_viewport_size({"width": 380, "height": 740})
-        tab.open(f"{address}/read")
+        tab.open(page_at(address, "read"))
         tab.sees(THIRD, "h1")
         assert tab.page.evaluate(
             "[...document.querySelectorAll('html, .stMain')].every(it => it.scrollWidth <= it.clientWidth)"

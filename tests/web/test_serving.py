@@ -7,13 +7,16 @@ import pytest
 import requests
 from playwright.sync_api import expect
 from standins.workspaces import forget_step, save_profile
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
 from typer.testing import CliRunner
-from web.driving import serving
+from web.driving import page_at, serving
 
 from avatar.cli.app import app as cli
 from avatar.schemas.errors import AvatarError
 from avatar.store.workspace import Workspace
 from avatar.story.position import Bookmark
+from avatar.web.access import Access
 
 
 def test_empty_states_say_what_to_do(tab, home, sample_home, dead_mirror):
@@ -34,7 +37,7 @@ def test_empty_states_say_what_to_do(tab, home, sample_home, dead_mirror):
         tab.sees("No arc yet")
 
         files.profile_path(key).write_text("{")
-        tab.open(f"{address}/library")
+        tab.open(page_at(address, "library"))
         tab.press("Open")
         tab.sees("is missing or damaged", ".notice.error")
 
@@ -56,12 +59,39 @@ def test_a_port_in_use_is_explained():
             CliRunner().invoke(cli, arguments, catch_exceptions=False)
 
 
-def test_only_its_own_pages_are_answered(address):
-    with requests.Session() as session:
-        session.trust_env = False
-        assert session.get(address, headers={"Origin": address}).status_code == 200
-        assert session.get(address, headers={"Origin": "http://localhost:1"}).status_code == 403
-        assert session.get(address, headers={"Host": "elsewhere.invalid"}).status_code == 403
+@pytest.fixture
+def session():
+    with requests.Session() as opened:
+        opened.trust_env = False
+        yield opened
+
+
+def test_only_its_own_pages_are_answered(address, session):
+    assert session.get(address, headers={"Origin": address.partition("/?")[0]}).status_code == 200
+    assert session.get(address, headers={"Origin": "http://localhost:1"}).status_code == 403
+    assert session.get(address, headers={"Host": "elsewhere.invalid"}).status_code == 403
+
+
+def test_every_route_needs_the_token(address, session):
+    root = address.partition("?")[0]
+    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    upgrade["Sec-WebSocket-Key"] = "A" * 22 + "=="
+
+    def websocket():
+        with session.get(f"{root}_stcore/stream", headers=upgrade, stream=True) as answer:
+            return answer.status_code
+
+    for path in ("", "?token=", "?token=wröng", "library", "media/a.png", "_stcore/metrics"):
+        assert session.get(root + path).status_code == 403
+    assert session.put(f"{root}_stcore/upload_file/a/b").status_code == websocket() == 403
+    assert session.get(address).url == root
+    assert (session.get(f"{root}library").status_code, websocket()) == (200, 101)
+
+
+def test_the_address_given_to_a_browser_works_once():
+    access = Access(PlainTextResponse("In"), 8501)
+    address = access.address_for_one_use()
+    assert [TestClient(access).get(address).status_code for _ in range(2)] == [200, 403]
 
 
 def test_there_is_no_deploy_button(app):

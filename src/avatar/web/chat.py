@@ -1,7 +1,6 @@
 """The Chat page."""
 
 from collections.abc import Iterable
-from contextlib import closing
 
 import streamlit as st
 
@@ -47,8 +46,8 @@ def _conversation(place: Place, persona: Persona, message: str | None) -> None:
             text += place.view.how_far_read
             notice(text, title="Begin the conversation")
     if (history or message) and st.button("New conversation", icon=":material/refresh:", type="tertiary"):
-        with place.site.using_model(persona):
-            persona.new_conversation()
+        with place.site.using_model(persona) as worker:
+            worker.run(persona.new_conversation)
         st.rerun()
 
 
@@ -75,12 +74,12 @@ def show_as_it_comes(name: str, pieces: Iterable[str]) -> None:
 def _answer(place: Place, persona: Persona, message: str) -> None:
     show("message", name=None, text=message)
     site = place.site
-    with errors_shown(place.view), site.using_model(persona):
-        with closing(persona.stream(message)) as pieces:
-            show_as_it_comes(persona.name, pieces)
+    with errors_shown(place.view), site.using_model(persona) as worker:
+        show_as_it_comes(persona.name, worker.each(persona.stream(message)))
+        worker.allow_time()
         if why := Controls(persona).why():
             show("why", why=why, headings=headings(place.view))
         if site.model and site.model.english_only and why and why.language != ENGLISH:
             notice(ENGLISH_ONLY, "warning")
-        if warnings := site.settle(persona):
+        if warnings := worker.run(lambda: site.settle(persona)):
             notice(warnings, "warning")

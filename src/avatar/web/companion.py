@@ -1,5 +1,7 @@
 """The Recap page: the story so far, who is who, and questions."""
 
+from functools import partial
+
 import streamlit as st
 
 from avatar.runtime.questions import answer_question
@@ -32,8 +34,8 @@ def _recap(place: Place, language: str) -> None:
     episodes = recap(view, since, second.number_input("Words", 20, 20_000, 400, step=100))
     texts = [each.text for each in episodes]
     if language != LANGUAGES["en"]:
-        with st.spinner("Translating"), place.site.using_model():
-            texts = in_language(place.files, texts, language, place.site.model or "none")
+        with st.spinner("Translating"), place.site.using_model() as worker:
+            texts = worker.run(partial(in_language, place.files, texts, language, place.site.model or "none"))
     show("recap", chapters=zip((headings(view)[each.chapter] for each in episodes), texts, strict=True))
     if view.story.read_through < view.position:
         notice(view.how_far_read)
@@ -44,9 +46,9 @@ def _ask(place: Place, language: str) -> None:
         question = st.text_input("Ask about the book")
         if not st.form_submit_button("Ask", disabled=not place.site.model):
             return
-    with st.spinner("Looking it up"), place.site.using_model():
+    with st.spinner("Looking it up"), place.site.using_model() as worker:
         wanted = None if language == LANGUAGES["en"] else language
-        answer = answer_question(place.view, question, place.site.model, wanted)
+        answer = worker.run(partial(answer_question, place.view, question, place.site.model, wanted))
     show("message", name="The book", text=answer.text or answer.notice)
     for source in answer.sources:
         show("passage", passage=excerpt(place.view, source))

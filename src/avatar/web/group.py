@@ -1,7 +1,5 @@
 """The Group page: several characters in one room."""
 
-from contextlib import closing
-
 import streamlit as st
 
 from avatar.runtime.persona import Persona
@@ -41,11 +39,11 @@ def group_page(place: Place) -> None:
         if message:
             show("message", name=None, text=message)
         if message or is_left:
-            with site.using_model():
-                for speaker, pieces in group.stream(message, TURNS * is_left):
-                    with closing(pieces):
-                        show_as_it_comes(speaker, pieces)
-                group.wait()
+            with site.using_model(group) as worker:
+                for speaker, pieces in worker.each(group.stream(message, TURNS * is_left)):
+                    show_as_it_comes(speaker, worker.each(pieces))
+                worker.allow_time()
+                worker.run(group.wait)
 
 
 def _seats(place: Place) -> list[Seat]:

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from rich.text import Text
 
 from avatar.console import stderr
 from avatar.llm.select import select_model
 from avatar.runtime.persona import Persona
+from avatar.runtime.room import Group
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Stage
 from avatar.store.book import BookFiles
@@ -19,6 +21,7 @@ from avatar.store.workspace import Workspace
 from avatar.story.position import Bookmark
 from avatar.story.view import Story, View
 from avatar.web.ingestion import Ingestion
+from avatar.web.worker import Worker
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,8 @@ class Site:
         self.model_name = self.model.name if self.model else "none"
         self.ingestion: Ingestion | None = None
         self._model_in_use = threading.Lock()
-        self._last_speaker: Persona | None = None
+        self._speaking = WeakKeyDictionary[Persona | Group, threading.Lock]()
+        self._closing = threading.Event()
         self._books = lru_cache(4)(self._read_book)
         self._personas = lru_cache(4)(self._make_persona)
 
@@ -53,13 +57,16 @@ class Site:
         return Persona(book.bookmark, character_id, self.model, position)
 
     @contextmanager
-    def using_model(self, persona: Persona | None = None) -> Iterator[None]:
-        """All pages share one model, so they take turns with it."""
-        with self._model_in_use:
-            if self._last_speaker:
-                self._last_speaker.wait()
-            self._last_speaker = persona
-            yield
+    def using_model(self, speaker: Persona | Group | None = None) -> Iterator[Worker]:
+        """Pages take turns with one speaker, and with a model that answers one call at a time."""
+        with Worker(self._closing) as worker:
+            if speaker:
+                worker.hold(self._speaking.setdefault(speaker, threading.Lock()))
+            if self.model and self.model.concurrency == 1:
+                worker.hold(self._model_in_use)
+            if speaker:
+                worker.afterwards(speaker.wait)
+            yield worker
 
     def settle(self, persona: Persona) -> str:
         """Let the character reflect on a reply. Returns the warnings meant for a terminal."""
@@ -80,5 +87,6 @@ class Site:
         return self.ingestion
 
     def close(self) -> None:
+        self._closing.set()
         if self.ingestion:
             self.ingestion.stop()
