@@ -1,7 +1,6 @@
 """Chromium works through the pages, on the sample story."""
 
 import re
-import shutil
 
 from playwright.sync_api import expect
 from standins.loopback import Response
@@ -80,18 +79,6 @@ def test_a_silent_model_holds_up_no_other_tab_and_is_freed_with_its_own(app, add
     assert not model.hung_up.is_set()
     other.page.close()
     assert model.hung_up.wait(60)
-
-
-def test_no_page_opens_before_the_reader_has_said_where_they_are(tab, address, workspace):
-    shutil.move(workspace.users, aside := workspace.root / "aside")
-    try:
-        for path in ("", "group", "read", "recap", "profile", "arc", "dialogue"):
-            tab.open(page_at(address, path))
-            tab.sees("How far have you read?", "h1")
-            assert "Wren" not in tab.everything()
-    finally:
-        shutil.rmtree(workspace.users, ignore_errors=True)
-        shutil.move(aside, workspace.users)
 
 
 def test_a_model_error_is_shown_and_the_chat_goes_on(app, model):

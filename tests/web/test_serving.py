@@ -29,6 +29,10 @@ def test_empty_states_say_what_to_do(tab, home, sample_home, dead_mirror):
         [key] = files.profiled()
         save_profile(files, files.profile(key).model_copy(update={"snapshots": [], "rules": []}))
         forget_step(files, f"arc:{key}")
+        for path in ("", "group", "read", "recap", "profile", "arc", "dialogue"):  # the place is unknown
+            tab.open(page_at(address, path))
+            tab.sees("How far have you read?", "h1")
+            assert "Wren" not in tab.everything()
         Bookmark(files, "default").save(3)
         tab.open(address)
         tab.sees("Chat needs a model")
