@@ -30,7 +30,8 @@ def as_finished(
         return
     waiting, failure = enumerate(items), None
     running: dict[Future[Result], int] = {}
-    with ThreadPoolExecutor(workers) as pool:
+    pool = ThreadPoolExecutor(workers)
+    try:
         while True:
             for number, item in islice(waiting, 0 if failure else workers - len(running)):
                 running[pool.submit(work, item)] = number
@@ -42,5 +43,7 @@ def as_finished(
                     failure = failure or error
                 else:
                     yield number, future.result()
+    finally:
+        pool.shutdown(wait=False)  # after Ctrl-C, the caller stops what is under way
     if failure:
         raise failure

@@ -47,6 +47,15 @@ def test_silence_ends_in_an_error(service, silence, monkeypatch):
         CALLS["stream"](model)
 
 
+def test_calls_that_nobody_waits_for_are_stopped(service):
+    service.queue(Response(None), sketch())
+    answers = service.model().fill_each([Request(CHAT, Sketch, 99)] * 2)
+    next(answers)
+    assert service.fell_silent.wait(30)
+    answers.close()
+    assert service.hung_up.wait(30)
+
+
 def test_a_long_json_answer_may_take_longer_than_a_reply(service):
     def late(request):
         time.sleep(0.6)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import ValidationError, create_model
 
 from avatar.llm.spending_cap import SpendingCap
+from avatar.llm.stopping import stopped_by
 from avatar.schemas.errors import UnusableAnswerError
 from avatar.schemas.model import Form, Message, Question, Request, Usage
 from avatar.templates import render
@@ -23,9 +24,9 @@ class Backend(ABC):
 
     name: str
     budget: int
+    likely_thinking = 0  # hidden tokens that a call is likely to write beyond its answer
     concurrency = 1
     english_only = False
-    likely_thinking = 0  # hidden tokens that a call is likely to write beyond its answer
     weighs_in_one_pass = False  # `choose` reads its context once, and writes nothing
 
     def __init__(self) -> None:
@@ -92,12 +93,19 @@ class Backend(ABC):
     def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
         def fill(request: Request[Form]) -> Form | None:
             try:
-                return self.fill(request.messages, request.form, max_tokens=request.max_tokens)
+                with stopped_by(abandoned):
+                    return self.fill(request.messages, request.form, max_tokens=request.max_tokens)
             except UnusableAnswerError:
                 return None
 
         context = copy_context()  # so that whatever stops the caller stops these calls
-        return as_finished(self.concurrency, lambda request: context.copy().run(fill, request), requests)
+        abandoned = threading.Event()
+        try:
+            yield from as_finished(
+                self.concurrency, lambda request: context.copy().run(fill, request), requests
+            )
+        finally:
+            abandoned.set()
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         if not questions:
