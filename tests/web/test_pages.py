@@ -81,6 +81,18 @@ def test_a_silent_model_holds_up_no_other_tab_and_is_freed_with_its_own(app, add
     assert model.hung_up.wait(60)
 
 
+def test_a_question_to_a_silent_model_is_dropped_on_leaving(app, model):
+    app.go("Recap")
+    model.hung_up.clear()
+    model.fell_silent.clear()
+    model.queue(Response(None))
+    app.page.get_by_label("Ask about the book").fill("What was done to the pendulum?")
+    app.press("Ask")
+    assert model.fell_silent.wait(60)
+    app.go("Profile")
+    assert model.hung_up.wait(60)
+
+
 def test_a_model_error_is_shown_and_the_chat_goes_on(app, model):
     app.slide(3, THIRD)
     model.queue(failure(401, "That key is wrong"))
