@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -11,18 +11,16 @@ from avatar.extractors.paragraph_cues import PARAGRAPH
 from avatar.extractors.spans import acts, around, within
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mention
-from avatar.schemas.profile import Claim
+from avatar.schemas.record import Span
 from avatar.schemas.story import Evidence, Scene
 from avatar.text.names import Names
-from avatar.text.prose import any_of, plain, sentences
+from avatar.text.prose import plain, sentences
 
 LONG_SENTENCE = 260  # characters
 SHORT_CLAUSE = 70
 
 _SEMICOLON = re.compile(r"[;:] ")
 _PRONOUN = re.compile(r"\b(?:(?P<male>[Hh]e|His)|(?P<female>[Ss]he|Her)|(?P<narrator>I|My))\b")
-_FIRST_PERSON = any_of("I, me, my")
-_THIRD_PERSON = {"male": any_of("he, him, his"), "female": any_of("she, her")}
 _MARKS = " \n\"“”‘’'—"
 
 
@@ -33,7 +31,6 @@ class Sentence(Evidence):
     owner: str | None = None  # the id of the confident speaker, or of the subject of narration
     listeners: tuple[str, ...] = ()
     named: tuple[str, ...] = ()
-    meant: tuple[str, ...] = ()  # whom "him" or "her" stands for, where nobody is named
 
     @property
     def evidence(self) -> Evidence:
@@ -42,11 +39,6 @@ class Sentence(Evidence):
     @property
     def length(self) -> int:
         return len(self.text.split())
-
-    @property
-    def stands_alone(self) -> bool:
-        """Whether it is a whole statement, short enough to quote."""
-        return 8 <= self.length <= 55 and self.text[0].isupper() and self.text[-1] in ".!"
 
 
 class AnnotatedBook:
@@ -61,18 +53,9 @@ class AnnotatedBook:
         for each in dialogue.mentions:
             self._uses[each.character_id, plain(self.text[each.start : each.end])].append(each.chapter)
 
-    def through(self, position: int) -> "AnnotatedBook":
-        """The book as far as a position."""
-        if position >= len(self.book.chapters):
-            return self
-        book = self.book.model_copy(update={"chapters": self.book.chapters[:position]})
-        part = AnnotatedBook(book, self.dialogue, self.scenes)
-        part.names = self.names
-        return part
-
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return [each for chapter in self.book.chapters for each in self._with_meant(self._read(chapter))]
+        return [each for chapter in self.book.chapters for each in self._read(chapter)]
 
     @cached_property
     def turns(self) -> list[list[Sentence]]:
@@ -90,44 +73,19 @@ class AnnotatedBook:
     def sentences_of(self, scene: Scene) -> Sequence[Sentence]:
         return within(self.sentences, scene.start, scene.end)
 
-    def evidence(self, chapter: int, start: int, end: int) -> Evidence:
-        return Evidence(chapter=chapter, start=start, end=end, text=self.text[start:end])
+    def evidence(self, span: Span) -> Evidence:
+        return Evidence(
+            chapter=span.chapter, start=span.start, end=span.end, text=self.text[span.start : span.end]
+        )
+
+    def scene_at(self, span: Span) -> Scene:
+        """The one in which a span starts."""
+        return self.scenes[max(0, bisect_right(self.scenes, span.start, key=lambda scene: scene.start) - 1)]
 
     def narrator_at(self, offset: int) -> str | None:
         """The id of the one who says "I" there."""
         scene = around(self.scenes, offset)
         return self.ids[scene.narrator] if scene and scene.narrator else None
-
-    def onlooker_at(self, offset: int) -> str | None:
-        """The narrator, unless they are the hero. A visitor's untagged lines often go to them by mistake."""
-        narrator, hero = self.narrator_at(offset), max(self.cast.values(), key=lambda each: each.lines)
-        return None if narrator == hero.character_id else narrator
-
-    def focus_at(self, offset: int) -> str | None:
-        """The id of the one whom the scene there follows."""
-        scene = around(self.scenes, offset)
-        return self._focus[scene.scene] if scene else None
-
-    def concerns(self, sentence: Sentence, character_id: str) -> bool:
-        """Whether the character says this, or the narration says it of them rather than of another."""
-        if sentence.spoken or sentence.owner == character_id:
-            return sentence.owner == character_id
-        if sentence.owner and sentence.owner != self.narrator_at(sentence.start):
-            return False
-        # Narration with no other subject is the thought of its teller, or else of the scene's chief figure.
-        thinker = self.narrator_at(sentence.start) or self._focus[sentence.scene]
-        return character_id in sentence.named or (not sentence.owner and thinker == character_id)
-
-    @cached_property
-    def _focus(self) -> dict[int, str | None]:
-        """Through whose eyes each scene is seen: of those present, the one whom the book narrates most."""
-        narrated = Counter(sentence.owner for sentence in self.sentences if not sentence.spoken)
-        return {
-            scene.scene: max(
-                (self.ids[name] for name in scene.present), key=narrated.__getitem__, default=None
-            )
-            for scene in self.scenes
-        }
 
     def mentions(self, sentence: Sentence) -> Sequence[Mention]:
         return within(self.dialogue.mentions, sentence.start, sentence.end)
@@ -142,27 +100,6 @@ class AnnotatedBook:
             formal = self.names.of(self.cast[character_id], chapter)
             self._called[character_id, chapter] = usual if usual and formal[0].isupper() else formal
         return self._called[character_id, chapter]
-
-    def show(self, sentence: Sentence) -> str:
-        """A sentence as a model sees it, with the speaker or the one meant by its pronoun."""
-        text = plain(sentence.text)
-        name = self.name(sentence.owner, sentence.chapter) if sentence.owner else None
-        for key in sentence.meant:
-            pronouns = _THIRD_PERSON[self.cast[key].gender]
-            text = _glossed(pronouns, text, self.name(key, sentence.chapter))
-        if sentence.spoken:
-            return f'{name}: "{text}"' if name else f'"{text}"'
-        if name and sentence.owner not in sentence.named:
-            return _glossed(_PRONOUN, text, name)
-        if narrator := self.narrator_at(sentence.start):
-            return _glossed(_FIRST_PERSON, text, self.name(narrator, sentence.chapter))
-        return text
-
-    def quote(self, sentence: Sentence) -> Claim:
-        """A claim in the book's own words."""
-        return Claim(
-            description=self.show(sentence), from_chapter=sentence.chapter, evidence=[sentence.evidence]
-        )
 
     def _read(self, chapter: Chapter) -> Iterator[Sentence]:
         latest: dict[str, str | None] = {}  # who each pronoun stands for
@@ -181,28 +118,6 @@ class AnnotatedBook:
                     latest[self.cast[speaker].gender] = speaker
                 place = line.end
             yield from self._narration(chapter, place, paragraph.end(), latest)
-
-    def _with_meant(self, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
-        """Follow a pronoun back a few sentences, where only one other person of its gender is named."""
-        recent: deque[set[str]] = deque(maxlen=6)
-        for sentence in sentences:
-            others = set(sentence.named) - {sentence.owner, *sentence.listeners}
-            own_gender = self.cast[sentence.owner].gender if sentence.owner and not sentence.spoken else None
-            meant: list[str] = []
-            for gender, pronouns in _THIRD_PERSON.items():
-                near, far = (
-                    {key for named in stretch for key in named if self.cast[key].gender == gender}
-                    for stretch in (list(recent)[-3:], [*recent, others])
-                )
-                if (
-                    len(far) == 1
-                    and not far & others
-                    and gender != own_gender
-                    and pronouns.search(sentence.text)
-                ):
-                    meant += near - {sentence.owner, *sentence.listeners}
-            recent.append(others)
-            yield sentence.model_copy(update={"meant": tuple(meant)}) if meant else sentence
 
     def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Sentences, with the long ones cut at their semicolons."""
@@ -258,7 +173,3 @@ class AnnotatedBook:
             listeners=listeners,
             named=tuple(mention.character_id for mention in within(self.dialogue.mentions, start, end)),
         )
-
-
-def _glossed(pronouns: re.Pattern[str], text: str, name: str) -> str:
-    return pronouns.sub(lambda found: f"{found[0]} ({name})", text, count=1)

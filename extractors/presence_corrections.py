@@ -25,6 +25,8 @@ def correct_presence(
                 update={
                     into: sorted({*getattr(scene, into), name}),
                     out_of: [each for each in getattr(scene, out_of) if each != name],
+                    "added": [each for each in scene.added if each != name]
+                    + [name] * (correction.present and name not in scene.present),
                     "private": [each for each in scene.private if each.behind != name],
                 }
             )

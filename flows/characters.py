@@ -1,7 +1,6 @@
 """Whom a job is to profile, and what is stored of them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from avatar.flows.job import Job
 from avatar.schemas.dialogue import Character
@@ -9,12 +8,6 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import Profile
 from avatar.store.book import DIALOGUE, TEXT, BookFiles, NewerFormatError
 from avatar.store.cast import find_character
-from avatar.store.embedding import Embedder
-from avatar.store.revision import Revision
-
-if TYPE_CHECKING:
-    from avatar.extractors.annotated_book import AnnotatedBook
-    from avatar.extractors.notes.knowledge import Knowledge
 
 INPUTS = (*TEXT, *DIALOGUE)
 
@@ -39,15 +32,3 @@ def stored(files: BookFiles, character_id: str) -> Profile | None:
         raise
     except AvatarError:
         return None
-
-
-def first_profile(
-    job: Job, revision: Revision, annotated: "AnnotatedBook", knowledge: "Knowledge", character: Character
-) -> None:
-    """What code can measure, to chat with until the `profile` stage replaces it."""
-    from avatar.extractors.profile import make_profile
-
-    embedder = Embedder()
-    revision.forget(f"arc:{character.character_id}", "arc")
-    revision.put_profile(make_profile(annotated, knowledge, character, job.book.id, None, embedder))
-    revision.finish(f"profile:{character.character_id}", "", INPUTS, ())

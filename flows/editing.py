@@ -41,14 +41,12 @@ def _apply(files: BookFiles, edit: Edit) -> None:
 
 
 def _update(files: BookFiles, at_least: str = "dialogues") -> None:
-    """The stages up to `read` that have been run before, with the answers that the model gave then."""
+    """The stages up to `read` that have been run before, from the reading that is there."""
     if files.manifest.parts:
         update_series(files)
         return
-    steps = files.manifest.steps
-    until = next((stage for stage in ("read", "index") if stage in steps), at_least)
-    llm = steps["read"].model if "read" in steps else None
-    run(plan(Workspace(files.root), files.id, {}, until=until, through=0, llm=llm or "none", saved_only=True))
+    until = next((stage for stage in ("read", "index") if stage in files.manifest.steps), at_least)
+    run(plan(Workspace(files.root), files.id, {}, until=until, llm="none"))
 
 
 def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replace: bool = False) -> BookFiles:

@@ -1,118 +1,91 @@
-"""A dry run: the real extractors, against a model that only counts."""
+"""A dry run: the real prompts are counted, and what the model would add to them is estimated."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import cycle
 from typing import Any
 
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.arc import make_arc
-from avatar.extractors.dialogue.review import review_doubtful
-from avatar.extractors.hearsay import with_hearsay
-from avatar.extractors.notes.digest import Digester
-from avatar.extractors.notes.entailment import Verdict
-from avatar.extractors.notes.knowledge import Knowledge
-from avatar.extractors.notes.passages import unread_passages
-from avatar.extractors.notes.reader import read_passages
-from avatar.extractors.profile import make_profile
-from avatar.extractors.scenes import find_scenes
-from avatar.flows import read_tasks, text_tasks
+from avatar.extractors.profile.portraits import Portraitist
+from avatar.extractors.reading.notes import make_notes
+from avatar.extractors.reading.reader import Reader
+from avatar.extractors.reading.scenes import make_scenes
 from avatar.flows.characters import chosen
 from avatar.flows.ingest import run
 from avatar.flows.job import Job
-from avatar.flows.profile_tasks import stored_knowledge
+from avatar.flows.profile_tasks import chapters_to_draw
+from avatar.flows.readings import is_to_read, origin_for, reading_to_take
 from avatar.flows.stages import first_due
+from avatar.flows.tables import attribute
+from avatar.flows.text_tasks import split_source
 from avatar.llm.base import Backend
-from avatar.llm.cache import CachedModel
-from avatar.llm.json_forms import inline_references
-from avatar.schemas.model import LanguageModel, Message, Question, Usage
-from avatar.store.embedding import Embedder
+from avatar.schemas.model import Request, Usage
+from avatar.schemas.reading import Reading
+from avatar.store.anchors import Anchors
+from avatar.store.old_reading import has_old_notes, old_reading
 from avatar.store.readings import Readings
-from avatar.text.prose import sentences
 
-SENTENCE_WORDS = 18  # in a model's note
-
-
-class CountingModel(Backend):
-    """Counts what `model` would read and write. It answers with bits of the prompt, which pass the checks."""
-
-    def __init__(self, model: Backend) -> None:
-        super().__init__()
-        self.model, self.name, self.budget = model, model.name, model.budget
-
-    def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
-        raise TypeError("no stage streams")
-
-    def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
-        text = messages[-1].content
-        pieces = sorted((text[start:end].split() for start, end in sentences(text)), key=len, reverse=True)
-        filler = cycle(" ".join(piece[:SENTENCE_WORDS]) for piece in pieces or [["None"]])
-        answer = json.dumps(_instance(inline_references(schema), filler))
-        self.record(
-            self.model.likely_tokens(self.model.as_sent(messages, schema)), self.model.likely_tokens(answer)
-        )
-        return answer
-
-    def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
-        if not self.model.weighs_in_one_pass:
-            return super().choose(context, questions)
-        asked = "".join({f"{each.text} {each.lead}" for each in questions})
-        self.record(self.model.likely_tokens(context + asked), len(questions))
-        return [[1 / len(each.options)] * len(each.options) for each in questions]
-
-
-def _instance(schema: dict[str, Any], filler: Iterator[str]) -> Any:
-    if "enum" in schema or "const" in schema:
-        return schema.get("enum", [schema.get("const")])[0]
-    if "properties" in schema:
-        return {name: _instance(field, filler) for name, field in schema["properties"].items()}
-    return [_instance(schema["items"], filler)] if "items" in schema else next(filler)
-
-
-def _trusted(_premise: str, _claim: str) -> Verdict:
-    """The checks cost no tokens, so their model is not loaded."""
-    return Verdict(contradiction=0, entailment=1)
+# In tokens, as a capable model writes: so many for any piece, and so many for each of its own.
+ANSWER, ANSWER_SHARE = 1700, 0.35
+MEMORY_GROWTH = 600  # with each piece, until the memory is full
+PORTRAIT, BRIEF_NOTES, BRIEF_PORTRAIT = 1800, 80, 250
+NOTES_SHARE = 0.5  # of what a character says, where their notes are still to be written
 
 
 def estimate(job: Job) -> dict[str, Usage]:
     """The model calls that each piece of work still to do would make. Only the download is kept."""
-    if (due := first_due(job)) is None:
+    if first_due(job) is None and not job.reading:
         return {}
     run(replace(job, until="download"))
-    if not job.wants("dialogues"):
+    if not ((model := job.model) and job.wants("read")):
         return {}
-    book, costs = text_tasks.split_source(job)[0], {}
-    answers = job.book.answers if job.book_id else job.workspace.root / "data" / "answers"
-
-    def counted(label: str, model: Backend) -> CachedModel:
-        counting = CountingModel(model)
-        costs[label] = counting.usage
-        return CachedModel(counting, answers, keep=False)
-
-    dialogue = text_tasks.attribute(job, book)
-    if reviewer := job.reviewer:
-        dialogue = review_doubtful(book, dialogue, counted("review of doubtful lines", reviewer))
-    if not (job.model and job.wants("read")):
-        return costs
-    annotated = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
-    if due in ("profile", "arc"):
-        knowledge = stored_knowledge(job)
-    else:
-        knowledge = _read(job, annotated, counted("reading", job.model))
-    embedder = Embedder()
+    book = split_source(job)[0]
+    reading = _reading(job, Anchors(book.text, book.chapters), len(book.text.split()))
+    dialogue = attribute(job, book, reading)
+    annotated = AnnotatedBook(book, dialogue, make_scenes(book, dialogue, reading))
+    last = min(len(book.chapters), len(book.chapters) if job.through is None else job.through)
+    unread = [number for number in range(1, last + 1) if is_to_read(job, reading.chapters.get(number))]
+    costs = {"reading": _reading_cost(model, Reader(book, dialogue, annotated.scenes, model), unread)}
+    notes = [note for row in make_notes(annotated, reading) for note in row.notes]
     for character in chosen(job, dialogue.characters) if job.wants("profile") else ():
-        model = counted(f"profile of {character.name}", job.model)
-        profile = make_profile(annotated, knowledge, character, job.book_id or "", model, embedder, _trusted)
-        if job.wants("arc"):
-            model = counted(f"arc of {character.name}", job.model)
-            make_arc(annotated, knowledge, profile, model, embedder, _trusted)
+        portraitist = Portraitist(annotated, notes, character, model)
+        usage = costs[f"profile of {character.name}"] = Usage()
+        for chapter in chapters_to_draw(job, portraitist, reading, max(last, *reading.chapters, 0)):
+            request, _ = portraitist.request(chapter)
+            said = model.likely_tokens(request.messages[-1].content)
+            to_come = max(0, min(NOTES_SHARE * said, 0.9 * portraitist.room - said)) if unread else 0
+            _count(usage, model, request, int(to_come), BRIEF_PORTRAIT if portraitist.is_brief else PORTRAIT)
     return costs
 
 
-def _read(job: Job, annotated: AnnotatedBook, model: LanguageModel) -> Knowledge:
-    readings = read_tasks.readings_to_keep(job, Readings(job.book, annotated.book)) if job.is_known else []
-    unread = list(unread_passages(annotated, readings))
-    wanted = [each for each in unread if job.through is None or each.chapter <= job.through]
-    readings += (reading for _, reading in read_passages(annotated, wanted, model) if reading)
-    return Digester(annotated, _trusted).digest(readings, unread[len(wanted) :], model)[0]
+def _reading(job: Job, anchors: Anchors, words: int) -> Reading:
+    """The one that the run would start from."""
+    origin = Readings(job.book).origin if job.book_id else None
+    if job.reading == "none" and not (origin and origin.kind == "own"):
+        return Reading()
+    if origin is None and not job.reading and job.is_known and has_old_notes(job.book):
+        is_kept = not job.names_a_model or job.book.manifest.steps["read"].model == (
+            job.model and job.model.name
+        )
+        return Reading({each.chapter: each for each in old_reading(job.book) if is_kept})
+    if taken := reading_to_take(job, origin, anchors, words):
+        return taken[1]
+    return Readings(job.book).load(anchors, origin_for(job)) if origin else Reading()
+
+
+def _reading_cost(model: Backend, reader: Reader, unread: Sequence[int]) -> Usage:
+    usage = Usage()
+    for chapter in (reader.book.chapters[number - 1] for number in unread):
+        for piece in (pieces := reader.pieces(chapter)):
+            request = reader.request(chapter, pieces, piece)
+            memory = min(0.85 * reader.memory_tokens, MEMORY_GROWTH * (unread[0] - 1 + usage.calls))
+            written = ANSWER + ANSWER_SHARE * model.likely_tokens(request.messages[-1].content)
+            _count(usage, model, request, int(memory), BRIEF_NOTES if reader.is_brief else int(written))
+    return usage
+
+
+def _count(usage: Usage, model: Backend, request: Request[Any], more: int, written: int) -> None:
+    usage.calls += 1
+    usage.prompt_tokens += more + model.likely_tokens(
+        model.as_sent(request.messages, request.form.model_json_schema())
+    )
+    usage.output_tokens += written

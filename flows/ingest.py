@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from avatar.flows import sources
@@ -11,16 +12,17 @@ from avatar.flows.prefect_server import dask_scheduler, prefect_api, users_serve
 from avatar.flows.series import jobs_for_books, update_series_of
 from avatar.flows.stages import first_due, run_stages
 from avatar.flows.text_tasks import split_source
-from avatar.llm.select import select_model
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES
+from avatar.schemas.model import is_capable
+from avatar.store.reading_file import open_reading
 from avatar.store.workspace import Workspace
 
 
 def plan(
     workspace: Workspace,
     source: int | str | os.PathLike[str],
-    settings: Mapping[str, str | None],
+    settings: Mapping[str, str | bool | None],
     *,
     book_id: str | None = None,
     until: str = "arc",
@@ -32,18 +34,20 @@ def plan(
     if (wishes.get("through") or 0) < 0:
         raise AvatarError(f"There is no position {wishes['through']} to read through. Give 0 or more.")
     resolved, book_id = sources.resolve(workspace, str(source), book_id)
+    if (reading := wishes.get("reading")) not in (None, "shelf", "none"):
+        wishes["reading"] = str(
+            open_reading(Path(reading).expanduser().resolve()).path
+        )  # a bad one fails now
     options = {name: value for name, value in settings.items() if value is not None}
-    return Job(workspace, resolved, book_id, until=until, options=options, **wishes)
-
-
-def review_setting(review: bool | None, llm: str | None) -> str | None:
-    """The model that is to review doubtful lines: "" for none, and None to leave it as it was."""
-    if not review:
-        return None if review is None else ""
-    model = select_model(llm)
-    if model is None or (llm or os.environ.get("AVATAR_LLM") or "local").strip() == "local":
-        raise AvatarError("--review needs a more capable model than the embedded one. Name one with --llm.")
-    return model.name
+    job = Job(workspace, resolved, book_id, until=until, options=options, **wishes)
+    if options.get("review") and job.model and not is_capable(job.model):
+        raise AvatarError(
+            f"--review needs a more capable model than {job.model.name}, with its budget of {job.model.budget:,} "
+            "tokens. Name one with --llm, or raise AVATAR_CONTEXT_TOKENS."
+        )
+    if wishes.get("reading") and job.is_series:
+        raise AvatarError(f"{job.book_id} is a series. Give --reading to each of its books.")
+    return job
 
 
 def run(job: Job) -> Outcome:
@@ -88,10 +92,8 @@ def _check(job: Job) -> bool:
     """Whether there is work to do. The usual mistakes are met now, not after the slow stages."""
     if first_due(job) is None:
         return False
-    if not dask_scheduler():  # workers have their own keys
-        for model in (job.asks_a_model and job.model, job.reviewer):
-            if model:
-                model.check()
+    if job.asks_a_model and job.model and not dask_scheduler():  # workers have their own keys
+        job.model.check()
     return True
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,13 @@ from avatar.files import sweep_drafts
 from avatar.llm.base import Backend
 from avatar.llm.select import select_model
 from avatar.llm.spending_cap import SpendingCap
-from avatar.schemas.book import Book
+from avatar.schemas.book import Book, Chapter
 from avatar.schemas.corrections import Corrections
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES, Settings, Stage
 from avatar.schemas.model import Usage
 from avatar.schemas.story import Scene
+from avatar.store.anchors import Anchors
 from avatar.store.book import BookFiles
 from avatar.store.revision import Revision
 from avatar.store.workspace import Workspace
@@ -34,18 +35,18 @@ class Job:
     until: Stage = "arc"
     llm: str | None = None
     through: int | None = None  # the last chapter for the model to read
-    options: dict[str, str] = field(default_factory=dict)  # settings given in this run
+    options: dict[str, str | bool] = field(default_factory=dict)  # settings given in this run
     shelved: Corrections = field(default_factory=Corrections)  # those of a shelf entry
     spending_cap: SpendingCap = field(default_factory=SpendingCap)  # shared by the jobs of a run
     is_one_of_many: bool = False
-    saved_only: bool = False  # the model's earlier answers are used, and it is asked nothing
+    reading: str | None = None  # a reading's path, "shelf" for the shipped one, or "none" for neither
 
     stage: Stage | None = field(default=None, init=False)
     seconds: dict[Stage, float] = field(default_factory=dict, init=False)  # of the stages that ran
     usage: Usage = field(default_factory=Usage, init=False)
     parsed: tuple[Book, str] | None = field(default=None, init=False)  # the source, and its hash
     held: ExitStack = field(default_factory=ExitStack, init=False)  # locks
-    _annotated: "AnnotatedBook | None" = field(default=None, init=False)
+    failures: list[str] = field(default_factory=list, init=False)  # raised once the rest is done
 
     @property
     def book(self) -> BookFiles:
@@ -67,15 +68,19 @@ class Job:
     def settings(self) -> Settings:
         """Those stored with the book, under those given now. An empty one is back at its default."""
         stored = self.book.manifest.settings.model_dump() if self.is_known else {}
-        return Settings(**{name: value for name, value in (stored | self.options).items() if value})
+        return Settings.model_validate(
+            {name: value for name, value in (stored | self.options).items() if value != ""}
+        )
 
     @cached_property
     def model(self) -> Backend | None:
-        return self._counted(select_model(self.llm))
+        if model := select_model(self.llm):
+            model.usage, model.spending_cap = self.usage, self.spending_cap
+        return model
 
     @property
     def names_a_model(self) -> bool:
-        return not self.saved_only and bool(self.llm or os.environ.get("AVATAR_LLM"))
+        return bool(self.llm or os.environ.get("AVATAR_LLM"))
 
     @property
     def asks_a_model(self) -> bool:
@@ -88,37 +93,29 @@ class Job:
         chapters = self.book.manifest.steps["chapters"].counts["chapters"]
         return chapters if self.through is None else min(self.through, chapters)
 
-    @property
-    def reviewer(self) -> Backend | None:
-        return self._counted(select_model(self.settings.review_llm or "none"))
-
-    def _counted(self, model: Backend | None) -> Backend | None:
-        if model:
-            model.usage, model.spending_cap = self.usage, self.spending_cap
-        return model
-
-    def usage_since(self, before: dict[str, int]) -> dict[str, int]:
-        counts = asdict(self.usage) if self.model else {}
-        return {name: count - before.get(name, 0) for name, count in counts.items()}
-
+    @cached_property
     def annotated(self) -> "AnnotatedBook":
         """Kept from stage to stage. Not to be asked for before the dialogues are done."""
         from avatar.extractors.annotated_book import AnnotatedBook
 
-        if self._annotated is None:
-            self._annotated = AnnotatedBook(self.book.book(), self.book.dialogue(), self.book.read(Scene))
-        return self._annotated
+        return AnnotatedBook(self.book.book(), self.book.dialogue(), self.book.read(Scene))
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        """Not to be asked for before the chapters are done."""
+        return Anchors(self.book.text(), self.book.read(Chapter))
 
     def claim(self, book_id: str) -> None:
         """Become the book's only writer."""
         self.book_id = book_id
         self.held.enter_context(self.workspace.alone(f"book {book_id}"))
+        readings = self.book.readings
         for folder in (
             self.book.folder,
             self.book.profiles,
             self.book.answers,
-            self.book.readings,
-            self.book.checks,
+            readings,
+            *readings.glob("*/"),
         ):
             sweep_drafts(folder)
 
@@ -130,8 +127,8 @@ class Job:
 
     def release_model(self) -> None:
         """An embedded model's cache is large, and a run may hold many jobs."""
-        vars(self).pop("model", None)
-        self._annotated = None
+        for kept in ("model", "annotated", "anchors"):
+            vars(self).pop(kept, None)
 
     def revise(self) -> Revision:
         return Revision(self.book, self.book.manifest.model_copy(update={"settings": self.settings}))

@@ -1,104 +1,144 @@
-"""The stages that are done for each character: profile and arc."""
+"""The `profile` stage, which has the model draw portraits and folds them into profiles, and the `arc` tables."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from avatar.console import note
 from avatar.flows.characters import INPUTS, chosen, stored
 from avatar.flows.job import Job
 from avatar.flows.recipes import recipe
+from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
 from avatar.schemas.dialogue import Character
-from avatar.schemas.notes import SceneNotes
+from avatar.schemas.model import is_capable
+from avatar.schemas.notes import Note, SceneNotes
+from avatar.schemas.profile import PROFILE_VERSION, Profile
+from avatar.schemas.reading import Reading
 from avatar.schemas.story import Fact
-from avatar.store.book import ARC, NOTES
+from avatar.store.book import ARC, NOTES, TEXT
 from avatar.store.embedding import Embedder
+from avatar.store.readings import Readings
+from avatar.story.note_search import note_vectors
+from avatar.story.view import Story
 
 if TYPE_CHECKING:
-    from avatar.extractors.notes.knowledge import Knowledge
+    from avatar.extractors.profile.portraits import Portraitist
 
 
-def _recipe(job: Job, stage: Callable[[Job], None]) -> str:
-    return recipe(stage, job.model and (job.model.name, job.model.budget))
+def _recipe(job: Job) -> str:
+    model = job.model and (job.model.name, is_capable(job.model), job.names_a_model)
+    return recipe(_save_profile, model, Readings(job.book).origin)
 
 
-def due(job: Job, stage: Callable[[Job], None]) -> list[Character]:
-    """The chosen who lack this stage, and those whom this model did before the text or cast changed."""
-    files, cast = job.book, job.book.read(Character)
-    model, steps = job.model and job.model.name, files.manifest.steps
-    wanted = {character.character_id: character for character in chosen(job, cast)}
-    for character in cast:
-        name = f"{stage.__name__}:{character.character_id}"
-        if name in steps and steps[name].model == model and not files.holds(name):
-            wanted.setdefault(character.character_id, character)
-    made = _recipe(job, stage)
-    return [
-        character
-        for key, character in wanted.items()
-        if not (job.is_done(f"{stage.__name__}:{key}", made) and stored(files, key))
-    ]
+def due(job: Job) -> list[Character]:
+    """The chosen, those whom the reading portrays, and those whose profile the book has left behind."""
+    files, cast, made = job.book, job.book.read(Character), _recipe(job)
+    leads, portrayed, profiled = chosen(job, cast), Readings(files).portrayed(), files.profiled()
+
+    def is_due(character: Character) -> bool:
+        step = f"profile:{character.character_id}"
+        if character in leads:
+            return not (job.is_done(step, made) and stored(files, character.character_id))
+        is_wanted = character.character_id in profiled or portrayed.portraits_of(character)
+        return bool(is_wanted) and not files.holds(step)
+
+    return list(filter(is_due, cast))
 
 
 def profile_due(job: Job) -> bool:
-    return bool(due(job, profile))
-
-
-def arc_due(job: Job) -> bool:
-    return bool(due(job, arc)) or not job.book.holds("arc")
-
-
-def stored_knowledge(job: Job) -> "Knowledge":
-    from avatar.extractors.notes.knowledge import Knowledge
-    from avatar.extractors.notes.scene_notes import amended_scenes
-
-    files, rows = job.book, job.book.read(SceneNotes)
-    return Knowledge(amended_scenes(job.annotated(), rows), rows, files.read(Fact), files.read_through)
+    return bool(due(job))
 
 
 def profile(job: Job) -> None:
+    reading, notes = Readings(job.book).load(job.anchors), stored_notes(job)
+    leads = chosen(job, job.book.read(Character))
+    for character in due(job):
+        is_whole = not (job.model and character in leads) or _draw(job, job.model, reading, notes, character)
+        _save_profile(job, reading, notes, character, _recipe(job) if is_whole and character in leads else "")
+    if notes:  # now, so that a first chat does not wait for them
+        note_vectors(Story(job.book), Embedder())
+
+
+def profile_for_now(job: Job) -> None:
+    """From the chapters read so far, so that chat need not wait for the rest."""
+    if job.wants("profile") and job.book.holds("read"):
+        reading, notes = Readings(job.book).load(job.anchors), stored_notes(job)
+        for character in chosen(job, job.book.read(Character)):
+            _save_profile(job, reading, notes, character, "")
+
+
+def stored_notes(job: Job) -> list[Note]:
+    return [each for row in job.book.read(SceneNotes) for each in row.notes]
+
+
+def chapters_to_draw(job: Job, portraitist: "Portraitist", reading: Reading, through: int) -> list[int]:
+    """What one model made stays: a small one never adds to a capable one's portraits."""
+    drawn = reading.portraits_of(portraitist.character)
+    if _old_profile(job, reading, portraitist.character):
+        return []
+    if drawn and drawn[-1].is_brief != portraitist.is_brief:
+        return [] if portraitist.is_brief else portraitist.chapters(through)
+    wanted = portraitist.chapters(through)
+    if drawn and len(drawn) >= len(wanted):  # a correction may move the chapters, and asks for nothing again
+        return [chapter for chapter in wanted[-1:] if chapter > drawn[-1].chapter]
+    return [chapter for chapter in wanted if chapter not in {each.chapter for each in drawn}]
+
+
+def _draw(job: Job, model: Backend, reading: Reading, notes: Sequence[Note], character: Character) -> bool:
+    """Returns whether the model gave every portrait that it was asked for."""
+    from avatar.extractors.profile.portraits import Portraitist
+
+    store, is_whole = Readings(job.book), True
+    portraitist = Portraitist(job.annotated, notes, character, CachedModel(model, job.book.answers))
+    chapters = chapters_to_draw(job, portraitist, reading, max(reading.chapters, default=0))
+    if chapters and (origin := store.origin):
+        note(f"Profiling {character.name} with {model.name}")
+        for portrait in portraitist.draw([each for each in chapters if each in reading.chapters]):
+            if portrait:
+                store.save(origin, job.anchors, portrait)
+            is_whole &= portrait is not None
+        reading.portraits = store.load(job.anchors).portraits
+    if not is_whole:
+        job.failures.append(
+            f"{model.name} refused a portrait of {character.name}, or gave none that can be used."
+        )
+    return is_whole
+
+
+def _old_profile(job: Job, reading: Reading, character: Character) -> Profile | None:
+    """One that a model made in format 1 or 2. It stays until another model or a reading is asked for."""
+    key = character.character_id
+    old = job.is_known and job.book.holds(f"profile:{key}", TEXT) and stored(job.book, key)
+    if not old or old.format_version >= PROFILE_VERSION or reading.portraits_of(character):
+        return None
+    makers = {each.model for each in old.made_by.values()} - {None}
+    is_replaced = job.model and (
+        job.reading == "none" or (job.names_a_model and job.model.name not in makers)
+    )
+    return old if makers and not is_replaced else None
+
+
+def _save_profile(job: Job, reading: Reading, notes: Sequence[Note], character: Character, made: str) -> None:
     from avatar.extractors.profile import make_profile
 
-    annotated, knowledge = job.annotated(), stored_knowledge(job)
-    model, embedder = (
-        job.model and CachedModel(job.model, job.book.answers),
-        Embedder(),
+    files, key = job.book, character.character_id
+    profile = _old_profile(job, reading, character) or make_profile(
+        job.annotated, reading, notes, files.read(Fact), character, files.id
     )
-    for character in due(job, profile):
-        note(f"Profiling {character.name} with {model.name if model else 'no model'}")
-        key, before = character.character_id, job.usage_since({})
-        made = make_profile(annotated, knowledge, character, job.book.id, model, embedder)
-        revision = job.revise()
-        revision.forget(f"arc:{key}", "arc")
-        revision.put_profile(made)
-        facts = {"model": model and model.name, "counts": job.usage_since(before), "dropped": made.dropped}
-        revision.finish(f"profile:{key}", _recipe(job, profile), (*INPUTS, *NOTES), (), **facts)
-        revision.save()
+    model = profile.made_by["big_five"].model if "big_five" in profile.made_by else None
+    revision = job.revise()
+    revision.forget("arc")
+    revision.put_profile(profile)
+    revision.finish(f"profile:{key}", made, (*INPUTS, *NOTES), (), model=model, dropped=profile.dropped)
+    revision.finish(f"arc:{key}", "", (*INPUTS, *NOTES), ())
+    revision.save()
+
+
+def arc_due(job: Job) -> bool:
+    return not job.book.holds("arc")
 
 
 def arc(job: Job) -> None:
-    from avatar.extractors.arc import make_arc
-
-    files, annotated, knowledge = job.book, job.annotated(), stored_knowledge(job)
-    model, embedder = (
-        job.model and CachedModel(job.model, files.answers),
-        Embedder(),
-    )
-    for character in due(job, arc):
-        key, before = character.character_id, job.usage_since({})
-        if not (files.holds(f"profile:{key}") and (made := stored(files, key))):
-            continue
-        note(f"Following {character.name} through the story. You can stop this, chat, and resume it later.")
-        traced, dropped = make_arc(annotated, knowledge, made, model, embedder)
-        revision = job.revise()
-        revision.forget("arc")
-        revision.put_profile(traced)
-        facts = {"model": model and model.name, "counts": job.usage_since(before), "dropped": dropped}
-        revision.finish(f"arc:{key}", _recipe(job, arc), (*INPUTS, *NOTES), (), **facts)
-        revision.save()
-    _write_tables(job)
-
-
-def _write_tables(job: Job) -> None:
     files = job.book
     profiles = [
         made for key in files.profiled() if files.holds(f"arc:{key}") and (made := stored(files, key))

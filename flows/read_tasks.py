@@ -1,138 +1,98 @@
-"""The `read` stage: the model's notes on each scene, and the summaries, ties and facts made from them."""
+"""The `read` stage: the model reads the chapters that the book's reading lacks."""
 
 import time
-from collections import Counter
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from avatar.console import note, progress, track
-from avatar.flows.characters import INPUTS, chosen, first_profile, stored
+from avatar.console import note, progress
 from avatar.flows.job import Job
-from avatar.flows.recipes import recipe
+from avatar.flows.profile_tasks import profile_for_now
+from avatar.flows.readings import is_to_read, origin_for
+from avatar.flows.tables import build_tables, put_notes
+from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
-from avatar.schemas.dialogue import Character
-from avatar.schemas.notes import ChapterSummary, Reading, SceneNotes
-from avatar.schemas.record import Span
-from avatar.schemas.story import Fact
-from avatar.store.book import NOTES, TEXT
-from avatar.store.embedding import Embedder
-from avatar.store.readings import Readings
-from avatar.store.revision import Revision
-from avatar.story.note_search import note_vectors
-from avatar.story.view import Story
+from avatar.schemas.model import is_capable
+from avatar.schemas.reading import Reading
+from avatar.store.readings import Origin, Readings
+from avatar.text.prose import listed
 
 if TYPE_CHECKING:
-    from avatar.extractors.annotated_book import AnnotatedBook
-    from avatar.extractors.notes.knowledge import Knowledge
+    from avatar.extractors.reading.reader import Reader
 
-SECONDS_BETWEEN_SAVES = 60  # of the tables. Each passage's reading is saved at once.
+SECONDS_BETWEEN_SAVES = 60  # of the tables. Each chapter's reading is saved at once.
 WORK_PER_SAVE = 15  # times as long as the last save took, so that a huge book does not spend its time saving
+LONG_WAIT = 600  # seconds
 
 
 def read_due(job: Job) -> bool:
-    if not job.is_done("read", recipe(read)):
+    if not job.book.holds("read"):
         return True
-    step = job.book.manifest.steps["read"]
     if not job.model:
         return False
-    is_other_model = job.names_a_model and step.model != job.model.name
-    return is_other_model or not step.counts["summarised"] or step.counts["read_through"] < job.last_to_read
-
-
-def readings_to_keep(job: Job, store: Readings) -> list[Reading]:
-    """Notes stay with the book, unless another model is asked for by name."""
-    if job.model and job.names_a_model:
-        return store.saved(job.model.name, only=True)
-    step = job.book.manifest.steps.get("read")
-    return store.saved(step.model if step else None)
+    counts, last = job.book.manifest.steps["read"].counts, job.last_to_read
+    redoes = is_capable(job.model) and 0 < counts["first_brief"] <= last
+    is_anew = last > 0 and origin_for(job) != Readings(job.book).origin
+    return bool(counts["read_through"] < last or counts["under_way"] or redoes or is_anew)
 
 
 def read(job: Job) -> None:
-    from avatar.extractors.notes.passages import unread_passages
-    from avatar.extractors.notes.reader import read_passages
-
-    annotated = job.annotated()
-    store = Readings(job.book, annotated.book)
-    readings = readings_to_keep(job, store)
-    unread = list(unread_passages(annotated, readings))
-    tables = _Tables(job, annotated)
-    for reading in track(readings, f"Checking the notes on {job.book_id}") if readings else ():
-        tables.digester.notebook.add(reading)
-    wanted = [each for each in unread if each.chapter <= job.last_to_read]
+    store, origin = Readings(job.book), origin_for(job)
+    reading = store.load(job.anchors, origin)
+    wanted = [n for n in range(1, job.last_to_read + 1) if is_to_read(job, reading.chapters.get(n))]
+    before = store.fingerprint
     if job.model and wanted:
-        tables.save_for_now(readings, unread)
-        note(f"Reading {job.book_id} with {job.model.name}. You can chat meanwhile, or stop and resume.")
-        with progress(f"Reading {job.book_id}", len(wanted)) as advance:
-            for passage, answer in read_passages(annotated, wanted, job.model):
-                if answer:
-                    store.save(answer)
-                    readings.append(answer)
-                    tables.digester.notebook.add(answer)  # now, so that the time left includes the checks
-                else:
-                    tables.failures["the model gave no usable notes"] += 1
-                unread.remove(passage)
-                tables.save_for_now(readings, unread)
-                advance()
-    tables.save(readings, unread)
-    if readings:  # now, so that a first chat does not wait for them
-        note_vectors(Story(job.book), Embedder())
+        _read_chapters(job, job.model, origin, reading, wanted)
+    if reading.chapters:
+        store.use(origin)
+    reading = store.load(job.anchors)
+    if store.fingerprint != before:
+        build_tables(job, reading).save()
+    else:
+        put_notes(job, revision := job.revise(), reading)
+        revision.save()
 
 
-class _Tables:
-    def __init__(self, job: Job, annotated: "AnnotatedBook") -> None:
-        from avatar.extractors.notes.digest import Digester
-        from avatar.extractors.notes.entailment import cached_in
+def _read_chapters(job: Job, model: Backend, origin: Origin, reading: Reading, wanted: list[int]) -> None:
+    from avatar.extractors.reading.reader import Reader
 
-        self.job, self.annotated = job, annotated
-        self.digester = Digester(annotated, cached_in(job.book.checks))
-        self.usage_before, self.failures = job.usage_since({}), Counter[str]()
-        self.next_save = 0.0
+    annotated, store = job.annotated, Readings(job.book)
+    reader = Reader(
+        annotated.book, annotated.dialogue, annotated.scenes, CachedModel(model, job.book.answers)
+    )
+    if not job.book.holds("read"):
+        put_notes(job, revision := job.revise(), store.load(job.anchors), under_way=True)
+        revision.save()
+    profile_for_now(job)
+    _announce(job, model, reader, wanted)
+    next_save, refused = time.monotonic() + SECONDS_BETWEEN_SAVES, dict[int, Exception]()
+    with progress(f"Reading {job.book_id}", len(wanted)) as advance:
+        for chapter, read in reader.read(wanted, reading.chapters):
+            if isinstance(read, Exception):
+                refused[chapter] = read
+            else:
+                store.save(origin, job.anchors, read)
+                reading.chapters[chapter] = read
+                if (began := time.monotonic()) >= next_save and chapter != wanted[-1]:
+                    build_tables(job, reading, under_way=True).save()
+                    profile_for_now(job)
+                    next_save = time.monotonic() + max(
+                        SECONDS_BETWEEN_SAVES, WORK_PER_SAVE * (time.monotonic() - began)
+                    )
+            advance()
+    if refused:
+        chapters = f"chapter{'s' * (len(refused) > 1)} {listed([str(each) for each in refused])}"
+        job.failures.append(f"The model did not read {chapters} of {job.book_id}: {refused[min(refused)]}")
 
-    def save(self, readings: Sequence[Reading], unread: Sequence[Span]) -> None:
-        job = self.job
-        model = CachedModel(job.model, job.book.answers, saved_only=job.saved_only) if job.model else None
-        self._revised(readings, unread, model)[0].save()
 
-    def save_for_now(self, readings: Sequence[Reading], unread: Sequence[Span]) -> None:
-        """Now and then, what code can make of the chapters read, so that chat need not wait for the rest."""
-        from avatar.extractors.profile import with_notes
-
-        if (began := time.monotonic()) < self.next_save:
-            return
-        files = self.job.book
-        leads = chosen(self.job, files.read(Character)) if self.job.wants("profile") else []
-        made = [
-            files.holds(f"profile:{c.character_id}", TEXT) and stored(files, c.character_id) for c in leads
-        ]
-        if not all(made) or (unread and unread[0].chapter - 1 > files.read_through):
-            revision, knowledge = self._revised(readings, unread, None)
-            for character, profile in zip(leads, made, strict=True):
-                if profile:
-                    revision.put_profile(with_notes(profile, self.annotated, knowledge))
-                else:
-                    first_profile(self.job, revision, self.annotated, knowledge, character)
-            revision.save()
-        now = time.monotonic()
-        self.next_save = now + max(SECONDS_BETWEEN_SAVES, WORK_PER_SAVE * (now - began))
-
-    def _revised(
-        self, readings: Sequence[Reading], unread: Sequence[Span], model: CachedModel | None
-    ) -> tuple[Revision, "Knowledge"]:
-        job = self.job
-        knowledge, summaries, dropped = self.digester.digest(readings, unread, model)
-        revision = job.revise()
-        revision.put_table(SceneNotes, knowledge.rows)
-        revision.put_table(ChapterSummary, summaries)
-        revision.put_table(Fact, knowledge.facts)
-        counts = {
-            "read_through": knowledge.read_through,
-            "notes": sum(len(row.notes) for row in knowledge.rows),
-            "summarised": int(model is not None and not model.unanswered),
-            "under_way": int(job.model is not None and model is None),
-            **job.usage_since(self.usage_before),
-        }
-        reader = knowledge.rows[-1].model if knowledge.rows else job.model and job.model.name
-        facts = {"model": reader, "counts": counts, "dropped": dropped + self.failures}
-        revision.forget("facts")  # a step of format 1, which wrote the same table
-        revision.finish("read", recipe(read), INPUTS, NOTES, **facts)
-        return revision, knowledge
+def _announce(job: Job, model: Backend, reader: "Reader", wanted: list[int]) -> None:
+    note(f"Reading {job.book_id} with {model.name}. You can chat meanwhile, or stop and resume.")
+    chapters = [reader.book.chapters[number - 1] for number in wanted]
+    tokens = sum(model.likely_tokens(reader.book.text[each.start : each.end]) for each in chapters)
+    if model.reading_speed and (seconds := tokens / model.reading_speed) >= LONG_WAIT:
+        note(
+            f"On two CPU cores, that takes about {seconds / 60:.0f} minutes. Quicker and better: a reading that "
+            "someone has made (--reading FILE), or a hosted model (--llm). --through N reads only N chapters."
+        )
+    elif reader.is_brief and not model.reading_speed:
+        note(
+            "With so small a prompt budget it takes only brief notes. AVATAR_CONTEXT_TOKENS sets a larger one."
+        )

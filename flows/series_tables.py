@@ -92,7 +92,7 @@ def write_series(files: BookFiles, books: Sequence[BookFiles]) -> None:
         revision.put_table(noted, joined(noted, "read"))
     revision.finish("dialogues", made, TEXT, DIALOGUE, counts={"characters": len(cast)})
     revision.finish("index", made, TEXT, ["chunks.parquet"])
-    counts = {"read_through": _read_through(books, parts), "summarised": 1, "under_way": 0}
+    counts = {"read_through": _read_through(books, parts), "under_way": 0}
     revision.finish("read", made, INPUTS, NOTES, counts=counts)
 
     profiles = [

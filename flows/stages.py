@@ -9,7 +9,9 @@ from functools import partial
 from avatar.flows import profile_tasks, read_tasks, sources, text_tasks
 from avatar.flows.characters import chosen
 from avatar.flows.job import Job
+from avatar.flows.readings import choose_reading, may_change_reading
 from avatar.schemas.dialogue import Character
+from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES, Stage
 
 Work = Callable[[], None]
@@ -34,7 +36,11 @@ PIPELINE = (
 
 
 def first_due(job: Job) -> Stage | None:
-    return next((work.stage for work in PIPELINE if job.wants(work.stage) and work.is_due(job)), None)
+    """It changes nothing, so a reading that may be taken in counts as work."""
+    for work in (each for each in PIPELINE if job.wants(each.stage)):
+        if (work.stage == "dialogues" and may_change_reading(job)) or work.is_due(job):
+            return work.stage
+    return None
 
 
 def run_stages(job: Job, last: Stage = "arc", as_task: Callable[[Stage, Work], Work] | None = None) -> None:
@@ -50,7 +56,11 @@ def run_stages(job: Job, last: Stage = "arc", as_task: Callable[[Stage, Work], W
             if work.stage == "index" and job.wants("profile"):
                 chosen(job, job.book.read(Character))  # a mistyped name fails before the slow stages
             job.stage = work.stage
+            if work.stage == "dialogues":
+                choose_reading(job)
             if work.is_due(job):
                 began, run = time.monotonic(), partial(work.run, job)
                 (as_task(work.stage, run) if as_task else run)()
                 job.seconds[work.stage] = time.monotonic() - began
+    if job.failures:
+        raise AvatarError(f"{' '.join(job.failures)} The rest is saved, and the next run asks only for that.")

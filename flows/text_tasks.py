@@ -1,29 +1,21 @@
 """The stages that need no language model: chapters, dialogues and index."""
 
-import threading
-from collections import Counter
-
 from avatar.console import note
 from avatar.flows.job import Job
 from avatar.flows.recipes import recipe
 from avatar.flows.sources import new_id, read_source, source_file
+from avatar.flows.tables import INDEX_INPUTS, build_tables, tables_recipe
 from avatar.hub import model_folder
-from avatar.llm.cache import CachedModel
 from avatar.schemas.book import Book, Chapter
-from avatar.schemas.corrections import Corrections
-from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mention
-from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Manifest
 from avatar.schemas.story import Chunk, Scene
-from avatar.store.book import DIALOGUE, TEXT, digest
+from avatar.store.book import TEXT, digest
 from avatar.store.corrections import add_correction, read_corrections
 from avatar.store.embedding import RERANKING_MODEL, Embedder
 from avatar.store.index import VectorIndex, is_indexed, remove_indexes
+from avatar.store.readings import Readings
 from avatar.store.revision import Revision
 from avatar.text.windows import windows
-
-# Finding speakers is pure Python. Taken in turn, one book's runs beside another's embedding.
-_ATTRIBUTING = threading.Lock()
 
 
 def _chapters_recipe(job: Job, source_hash: str) -> str:
@@ -83,62 +75,16 @@ def chapters(job: Job) -> None:
         revision.save()
 
 
-def corrections(job: Job) -> Corrections:
-    return (read_corrections(job.book) if job.book_id else Corrections()).joined(job.shelved)
-
-
-def _dialogues_recipe(job: Job) -> str:
-    return recipe(dialogues, corrections(job), job.settings.review_llm)
-
-
 def dialogues_due(job: Job) -> bool:
-    return not job.is_done("dialogues", _dialogues_recipe(job))
-
-
-def attribute(job: Job, book: Book) -> Dialogue:
-    from avatar.extractors.dialogue import read_dialogue
-
-    try:
-        previous = job.book.read(Character)
-    except AvatarError:  # a first run, or a damaged table that is about to be replaced
-        previous = []
-    with _ATTRIBUTING:
-        return read_dialogue(book, corrections(job), previous)
+    return not job.is_done("dialogues", tables_recipe(job))
 
 
 def dialogues(job: Job) -> None:
-    from avatar.extractors.hearsay import with_hearsay
-    from avatar.extractors.presence_corrections import correct_presence
-    from avatar.extractors.scenes import find_scenes
-
     note(f"Finding the cast and the speakers of {job.book_id}")
-    files, book = job.book, job.book.book()
-    dialogue = attribute(job, book)
-    if reviewer := job.reviewer:
-        from avatar.extractors.dialogue.review import review_doubtful
-
-        dialogue = review_doubtful(book, dialogue, CachedModel(reviewer, files.answers))
-    scenes = find_scenes(book, dialogue)
-    scenes = correct_presence(book.text, dialogue.characters, scenes, corrections(job).presence)
-    scenes = with_hearsay(book, dialogue, scenes)
-    revision = job.revise()
-    revision.put_table(Line, dialogue.lines)
-    revision.put_table(Character, dialogue.characters)
-    revision.put_table(Mention, dialogue.mentions)
-    revision.put_table(Scene, scenes)
-    counts = Counter(characters=len(dialogue.characters), lines=len(dialogue.lines), scenes=len(scenes))
-    counts["attributed"] = sum(line.speaker is not None for line in dialogue.lines)
-    counts["confident"] = sum(
-        line.speaker is not None and line.confidence >= CONFIDENT for line in dialogue.lines
-    )
-    if reviewer:
-        counts.update(vars(reviewer.usage))
-    facts = {"counts": counts, "dropped": dialogue.dropped, "warnings": dialogue.warnings}
-    model = reviewer and reviewer.name
-    revision.finish("dialogues", _dialogues_recipe(job), TEXT, DIALOGUE, model=model, **facts)
+    revision = build_tables(job, Readings(job.book).load(job.anchors))
     for entry in job.shelved.entries:  # kept with the user's own, so that later runs have them too
-        if entry not in read_corrections(files).entries:
-            add_correction(files, entry)
+        if entry not in read_corrections(job.book).entries:
+            add_correction(job.book, entry)
     revision.save()
 
 
@@ -166,5 +112,5 @@ def index(job: Job) -> None:
     revision = job.revise()
     revision.put_table(Chunk, chunks)
     facts = {"model": embedder.name, "counts": {"chunks": len(chunks)}}
-    revision.finish("index", _index_recipe(job), (*TEXT, "scenes.parquet"), ["chunks.parquet"], **facts)
+    revision.finish("index", _index_recipe(job), INDEX_INPUTS, ["chunks.parquet"], **facts)
     revision.save()

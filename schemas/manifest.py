@@ -2,10 +2,12 @@
 
 from typing import Literal, get_args
 
+from pydantic import ConfigDict
+
 from avatar.schemas.book import Omission
 from avatar.schemas.record import Record
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 Stage = Literal["download", "chapters", "dialogues", "index", "read", "profile", "arc"]
@@ -15,8 +17,10 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 class Settings(Record):
     """Options that stay with the book until they are given again."""
 
+    model_config = ConfigDict(extra="ignore")  # format 2 named a model for the review
+
     heading: str | None = None
-    review_llm: str | None = None
+    review: bool = True  # whether a capable model's reading mends the cast and the speakers
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
 
 

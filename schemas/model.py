@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 Form = TypeVar("Form", bound=BaseModel)
 
+CAPABLE_BUDGET = 6000  # tokens
 SENTENCE = "One sentence"
 Sentence = Annotated[str, Field(description=SENTENCE)]
 
@@ -61,3 +62,8 @@ class LanguageModel(Protocol):
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         """For each question about `context`, a probability for each option."""
+
+
+def is_capable(model: LanguageModel) -> bool:
+    """Whether it is asked for all that a good reader can give. A small budget means a small model."""
+    return model.budget >= CAPABLE_BUDGET

@@ -8,7 +8,7 @@ from avatar.schemas.dialogue import Alias
 from avatar.schemas.record import Record
 from avatar.schemas.story import Evidence
 
-PROFILE_VERSION = 2
+PROFILE_VERSION = 3
 
 TraitName = Literal["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"]
 Emotion = Literal["joy", "trust", "fear", "surprise", "sadness", "disgust", "anger", "anticipation"]
@@ -17,35 +17,43 @@ EMOTIONS: tuple[Emotion, ...] = get_args(Emotion)
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Trait(Record):
-    score: Share
-    evidence: list[Evidence]
-
-
 class Claim(Record):
     description: str | None
     from_chapter: int
     evidence: list[Evidence]
 
 
-class SpeechPattern(Claim):
-    phrase: str
+class Portrayed(Claim):
+    """A claim that a later portrait replaces."""
+
+    until_chapter: int | None = None
+
+
+class Rating(Portrayed):
+    score: Share
+    description: str | None = None  # the reason
+    from_chapter: int = 0
+
+
+class Trait(Rating):
+    earlier: list[Rating] = []
+
+
+class SpeechPattern(Portrayed):
+    phrase: str  # empty for a manner that has none
     count: int
     lift: float  # how many times more often than the rest of the cast
 
 
-class Quality(Claim):
-    """A value, habit or way of reasoning. `name` comes from a fixed list, if one fits.
-
-    In a biography, it is the topic: age, work, home, family, looks or past.
-    """
+class Quality(Portrayed):
+    """A value, habit or way of reasoning, with a short `name`. In a biography, that is the topic."""
 
     name: str | None
 
 
 class Stance(Claim):
-    kind: str | None  # from a fixed list: friend, sister, client
-    attitude: str | None  # from a fixed list: admires, distrusts
+    kind: str | None  # friend, sister, client
+    attitude: str | None  # admires, distrusts
     warmth: Annotated[float, Field(ge=-1, le=1)] | None
 
 
@@ -70,11 +78,12 @@ class Voice(Record):
 class Rule(Record):
     trigger: str
     action: str
-    trigger_id: str
-    action_id: str
+    cues: list[str] = []  # words that set it off; * stands for any ending
+    example: str = ""  # a message that does
     priority: int  # 1 to 10; the highest comes first
     from_chapter: int
-    support: int  # scenes
+    until_chapter: int | None = None
+    support: int  # passages
     support_chapters: list[int]  # the chapter of each of them
     evidence: list[Evidence]
 

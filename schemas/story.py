@@ -1,6 +1,6 @@
 """Chunks, scenes and the knowledge graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Literal
 
 from avatar.schemas.record import Record, Span
@@ -36,24 +36,29 @@ class Hearsay(Record):
 
 
 class Aside(Record):
-    """A stretch of a scene that some who know the scene do not: a thought, or talk behind their back."""
+    """A stretch of a scene that some who know the scene do not."""
 
     start: int
     end: int
     whose: str | None = None  # a thought, hidden from all but this one
     behind: str | None = None  # talk, hidden from this one
+    known_by: list[str] | None = None  # hidden from all but these
 
     def hides_from(self, name: str) -> bool:
+        if self.known_by is not None:
+            return name not in self.known_by
         return name != self.whose if self.whose else name == self.behind
 
 
 class Scene(Span):
     scene: int
     present: list[str]
-    told: list[Hearsay] = []
+    overhears: list[str] = []  # those of `present` who only listen
+    told: list[Hearsay] = []  # only formats 1 and 2 have any
     narrator: str | None = None  # who says "I" outside the quotation marks
     private: list[Aside] = []
-    absent: list[str] = []  # by the user's correction, which the notes do not overrule
+    added: list[str] = []  # to `present` by the user's correction,
+    absent: list[str] = []  # or taken from it
 
     def known_to(self, name: str) -> Knowing:
         if name in self.present:
@@ -61,21 +66,19 @@ class Scene(Span):
         return "told" if any(telling.listener == name for telling in self.told) else "unaware"
 
     def hides(self, start: int, end: int, name: str) -> bool:
-        """Whether a good part of this stretch is kept from someone."""
-        asides = (each for each in self.private if each.hides_from(name))
-        return 4 * sum(max(0, min(end, each.end) - max(start, each.start)) for each in asides) > end - start
+        """Whether any of this stretch is kept from someone."""
+        return any(each.start < end and each.end > start and each.hides_from(name) for each in self.private)
 
-    def thought_known(self, scenes: Sequence["Scene"], thinker: str, other: str) -> Knowing:
-        """What `thinker` takes `other` to know of it. What was told behind their back does not count."""
-        if self.known_to(thinker) == "unaware":
-            return "unaware"
-        if other in self.present:
-            return "saw"
-        for telling in self.told:
-            witnesses = {telling.teller, telling.listener, *scenes[telling.scene].present}
-            if other in (telling.listener, telling.teller) and thinker in witnesses:
-                return "told"
-        return "unaware"
+    def open_to(self, name: str | None) -> Iterator[tuple[int, int]]:
+        """The stretches that are not kept from someone. None stands for the reader."""
+        start = self.start
+        for aside in sorted(self.private, key=lambda each: each.start):
+            if name and aside.hides_from(name):
+                if start < aside.start:
+                    yield start, aside.start
+                start = max(start, aside.end)
+        if start < self.end:
+            yield start, self.end
 
 
 class Learning(Record):
@@ -90,7 +93,7 @@ class Learning(Record):
 class Fact(Record):
     """Holds at positions from `from_chapter` up to, but not including, `until_chapter`."""
 
-    kind: Literal["person", "place", "relation", "event"]
+    kind: Literal["person", "place", "thing", "relation", "event"]
     subject: str
     relation: str
     object: str

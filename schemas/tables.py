@@ -36,7 +36,7 @@ TABLES: dict[type[BaseModel], str] = {
     RuleRow: "rules",
 }
 # The others keep their version, and so their hashes, and what was made from them stays valid.
-CHANGED_IN_THIS_FORMAT = (Character, Scene, SceneNotes, ChapterSummary, Fact, SnapshotRow)
+CHANGED_IN_THIS_FORMAT = (Character, Scene, SceneNotes, ChapterSummary, Fact, SnapshotRow, RuleRow)
 
 
 def as_parquet(record: type[BaseModel], rows: Sequence[BaseModel]) -> bytes:

@@ -4,21 +4,30 @@ from collections.abc import Sequence
 
 from avatar.extractors.dialogue.attribution import attribute
 from avatar.extractors.dialogue.correcting import apply_corrections
+from avatar.extractors.dialogue.mending import apply_reading
 from avatar.extractors.dialogue.parsed_book import read_story
 from avatar.extractors.dialogue.ranker import load_ranker
 from avatar.extractors.dialogue.records import build_dialogue
 from avatar.schemas.book import Book
 from avatar.schemas.corrections import Corrections
 from avatar.schemas.dialogue import Character, Dialogue
+from avatar.schemas.reading import Reading
 
 __all__ = ["read_dialogue"]
 
 
 def read_dialogue(
-    book: Book, corrections: Corrections | None = None, previous: Sequence[Character] = ()
+    book: Book,
+    corrections: Corrections | None = None,
+    previous: Sequence[Character] = (),
+    reading: Reading | None = None,
+    *,
+    review: bool = True,
 ) -> Dialogue:
     """Who is in the book and who says each line. Those in `previous`, the last cast, keep their ids."""
     story = read_story(book)
+    if reading and reading.chapters:
+        apply_reading(story, reading, review=review)
     if corrections:
         apply_corrections(story, corrections, previous)
     return build_dialogue(story, attribute(story, load_ranker()), previous)

@@ -81,6 +81,10 @@ def _move(story: ParsedBook, moved: set[Reference], to: Person) -> None:
     for person in [each for each in story.people if each is not to]:
         left = [mention for mention in person.mentions if mention not in moved]
         emptied = person.mentions and not left
+        story.disputed |= {(person, story.tokens.chapter(each.first)) for each in {*person.mentions} & moved}
+        gone = {spelling(story.text, story.tokens, each) for each in {*person.mentions} & moved}
+        gone -= {spelling(story.text, story.tokens, each) for each in left}
+        person.read_names = {name: first for name, first in person.read_names.items() if name not in gone}
         person.mentions, person.forms = left, Counter(mention.name for mention in left)
         if emptied:
             story.merge(to, person)
@@ -116,10 +120,12 @@ def _set_narrator(story: ParsedBook, lookup: Lookup, narrator: Narrator) -> None
     person = lookup.find(narrator.name, "narrator", new=narrator.new)
     for index, paragraph in enumerate(story.tokens.paragraphs):
         if not narrator.chapters or paragraph.chapter in narrator.chapters:
+            if story.narrators[index] is not person:
+                story.disputed.add((story.narrators[index], paragraph.chapter))
             story.narrators[index] = person
             story.corrected_chapters.add(paragraph.chapter)
     telling = set(story.narrators)
-    for nameless in [one for one in story.people if not one.mentions and one not in telling]:
+    for nameless in [one for one in story.people if not (one.mentions or one.read_names or one in telling)]:
         person.former_names.append(nameless.label)
         story.people.remove(nameless)
 

@@ -38,6 +38,8 @@ def aliases_of(text: str, tokens: Tokens, person: Person) -> list[Alias]:
             first.setdefault(f"the {written}", tokens.chapter(mention.first))
         if mention.kind == "name" or mention.name.title in ("the", "s") or not person.named:
             first.setdefault(written, tokens.chapter(mention.first))
+    for name, chapter in person.read_names.items():
+        first[name] = min(chapter, first.get(name, chapter))
     return [Alias(text=alias, first_chapter=_first_within(alias, first)) for alias in first]
 
 
@@ -148,7 +150,8 @@ def unique_names(text: str, tokens: Tokens, people: list[Person]) -> list[str]:
     for numbers in bearers.values():
         used: Counter[int] = Counter()
         for number in numbers[1:]:
-            chapter = min((tokens.chapter(mention.first) for mention in people[number].mentions), default=1)
+            chapters = (tokens.chapter(mention.first) for mention in people[number].mentions)
+            chapter = min([*chapters, *people[number].read_names.values()], default=1)
             used[chapter] += 1
             names[number] += f" (chapter {chapter}{f', {used[chapter]}' if used[chapter] > 1 else ''})"
     return names

@@ -35,10 +35,18 @@ class ParsedBook:
     people: list[Person]
     namesakes: Namesakes
     narrators: list[Person | None]  # of each paragraph
+    read_speakers: dict[int, str] = field(default_factory=dict)  # ids in a model's reading, by quotation
     # What corrections have settled:
     speakers: dict[int, Person] = field(default_factory=dict)  # by quotation
     corrected_chapters: set[int] = field(default_factory=set)  # whose narrator was given
+    disputed: set[tuple[Person | None, int]] = field(default_factory=set)  # who lost names in which chapter
     warnings: list[str] = field(default_factory=list)
+
+    def person_read_as(self, key: str, chapter: int) -> Person | None:
+        """A disguise is someone else until the chapter that reveals it."""
+        bearers = [each for each in self.people if key in each.reading_ids]
+        masks = [each for each in bearers if each.same_as and chapter < each.same_as[1]]
+        return next(iter(masks or [each for each in bearers if not each.same_as]), None)
 
     def renumber(self) -> None:
         """Point every reference at its person's place in `people`. Call it after a change to the cast."""
@@ -63,8 +71,12 @@ class ParsedBook:
         """Two are one from a chapter on. What came before stays apart, so that the link spoils nothing."""
         earlier = [each for each in other.mentions if self.tokens.chapter(each.first) < chapter]
         is_met = any(self.tokens.chapter(each.first) < chapter for each in one.mentions)
-        if earlier and is_met:
+        is_met = is_met or any(first < chapter for first in one.read_names.values())
+        named = {name: first for name, first in other.read_names.items() if first < chapter}
+        if (earlier or named) and is_met:
             mask = replace(other, mentions=earlier, forms=Counter(each.name for each in earlier))
+            mask.read_names = named
+            other.read_names = {name: max(first, chapter) for name, first in other.read_names.items()}
             mask.same_as, mask.former_names = (one, chapter), []
             other.mentions = [each for each in other.mentions if self.tokens.chapter(each.first) >= chapter]
             self.people.append(mask)

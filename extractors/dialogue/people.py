@@ -43,10 +43,14 @@ class Person:
     called: set[int] = field(default_factory=set)  # turns that address the name
     heard: set[int] = field(default_factory=set)  # turns whose tag says that they are said to the name
     same_as: tuple["Person", int] | None = None  # who this proves to be, and in which chapter
+    reading_ids: set[str] = field(default_factory=set)  # who they are in a model's reading,
+    read_names: dict[str, int] = field(default_factory=dict)  # and its names for them, with first chapters
 
     def absorb(self, other: "Person") -> None:
         self.mentions += other.mentions
         self.forms += other.forms
+        self.reading_ids = self.reading_ids | other.reading_ids
+        self.read_names = other.read_names | self.read_names
         self.pronouns += other.pronouns
         self.sentences |= other.sentences
         self.pages |= other.pages

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 
 from avatar.extractors.dialogue.attribution import Attribution
@@ -11,6 +12,8 @@ from avatar.extractors.dialogue.parsed_book import NAMELESS, ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.tokens import NARRATION
 from avatar.schemas.dialogue import Character, Dialogue, Line, Mention, Narration
+
+AGREED, READ = 0.98, 0.9  # the confidence in a model's speaker, where the network agrees and where not
 
 
 def build_dialogue(
@@ -39,19 +42,30 @@ def build_dialogue(
 
 
 def _by_quote(story: ParsedBook, attributions: list[Attribution]) -> list[tuple[int, Attribution]]:
-    """Each quotation's turn and attribution, with the user's word on it."""
-    found = []
+    """Each quotation's turn and attribution, with the reading's word on it, and over that the user's."""
+    found, person_read_as = [], cache(story.person_read_as)
     for at, (turn, guess) in enumerate(zip(story.turns, attributions, strict=True)):
-        for speaker in map(story.speakers.get, turn.quotes):
-            # If the supposed listener is the speaker, the supposed speaker is the listener.
-            heard = [
-                each
-                for each in (guess.speaker if one is speaker else one for one in guess.addressees)
-                if each
-            ]
-            found.append((at, Attribution(speaker, heard, 1.0, "corrected") if speaker else guess))
+        chapter = story.tokens.chapter(turn.first)
+        for quote in turn.quotes:
+            read = (
+                person_read_as(story.read_speakers[quote], chapter) if quote in story.read_speakers else None
+            )
+            if quote in story.speakers:
+                found.append((at, _overruled(guess, story.speakers[quote], 1.0, "corrected")))
+            elif read and (read, chapter) not in story.disputed:
+                found.append(
+                    (at, _overruled(guess, read, AGREED if read is guess.speaker else READ, "model"))
+                )
+            else:
+                found.append((at, guess))
     runs = (list(run) for _, run in groupby(found, lambda pair: (pair[0], pair[1].speaker)))
     return [(number, attribution) for number, run in enumerate(runs) for _, attribution in run]
+
+
+def _overruled(guess: Attribution, speaker: Person, confidence: float, method: str) -> Attribution:
+    """If the supposed listener is the speaker, the supposed speaker is the listener."""
+    heard = (guess.speaker if each is speaker else each for each in guess.addressees)
+    return Attribution(speaker, [each for each in heard if each], confidence, method)
 
 
 def _cast(
@@ -60,7 +74,8 @@ def _cast(
     tokens = story.tokens
     lines: Counter[Person] = Counter()
     chapters = {
-        person: {tokens.chapter(mention.first) for mention in person.mentions} for person in story.people
+        person: {*(tokens.chapter(mention.first) for mention in person.mentions), *person.read_names.values()}
+        for person in story.people
     }
     narrates: dict[Person, set[int]] = defaultdict(set)
     for quote, (_, attribution) in zip(tokens.quotes, by_quote, strict=True):
@@ -70,7 +85,7 @@ def _cast(
     for paragraph, narrator in zip(tokens.paragraphs, story.narrators, strict=True):
         if narrator:
             narrates[narrator].add(paragraph.chapter)
-    people = [p for p in story.people if lines[p] or narrates[p] or (p.mentions and (p.named or p.kept))]
+    people = [p for p in story.people if lines[p] or narrates[p] or (chapters[p] and (p.named or p.kept))]
     people.sort(key=lambda person: (-lines[person], -len(person.mentions)))
     names = dict(zip(people, unique_names(story.text, tokens, people), strict=True))
     cast = [
@@ -86,6 +101,7 @@ def _cast(
             former_ids=[slug(former) for former in person.former_names],
             same_as=names.get(person.same_as[0]) if person.same_as else None,
             same_from=person.same_as[1] if person.same_as else None,
+            reading_ids=sorted(person.reading_ids),
         )
         for person, name in names.items()
     ]

@@ -1,101 +1,134 @@
-"""Makes a character's profile from the notes on the book and from their own lines."""
+"""Makes a character's profile from the reading and their own lines. No model is asked here."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from avatar.console import track
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.judge import Judge
-from avatar.extractors.notes.entailment import Infer, infer
-from avatar.extractors.notes.knowledge import Knowledge
-from avatar.extractors.profile.biography import write_biography
-from avatar.extractors.profile.habits import counted_habits, noted_habits
-from avatar.extractors.profile.home import find_home
-from avatar.extractors.profile.impression import Impression
-from avatar.extractors.profile.livelihood import infer_livelihood
-from avatar.extractors.profile.qualities import VALUES_QUESTION, find_qualities
-from avatar.extractors.profile.relationships import find_relationships
-from avatar.extractors.profile.speech import measure_voice, speech_patterns
-from avatar.extractors.profile.subject import Embed, Subject
-from avatar.extractors.profile.traits import TRAIT_QUESTIONS, rate_traits
+from avatar.extractors.profile.arc import Arc
+from avatar.extractors.profile.speech import counted_phrase, measure_voice, measured_patterns
+from avatar.extractors.reading.notes import own_words
 from avatar.schemas.dialogue import Character
-from avatar.schemas.model import LanguageModel
-from avatar.schemas.profile import Method, Profile
+from avatar.schemas.notes import Note
+from avatar.schemas.profile import Method, Profile, Quality, Rating, Rule, SpeechPattern, Trait
+from avatar.schemas.reading import Finding, Portrait, Reading
+from avatar.schemas.record import Span
+from avatar.schemas.story import Fact
 
-VALUES = 6
-REASONING_STYLES = 3
-IMPRESSION_QUESTIONS = [*TRAIT_QUESTIONS, VALUES_QUESTION]
-
-METHODS = {
-    "biography": "lasting facts in the notes or drawn from them, a home in the text, and family ties",
-    "speech_patterns": "phrases counted against the rest of the cast",
-    "habits": "deeds repeated in the notes or the narration",
-    "relationships": "ties from the text and the notes, and who is named and addressed most",
-    "big_five": "opposed adjectives weighed after passages with the names masked, and signs counted",
-    "values": "statements nearest to a fixed list, each checked by the model",
-    "reasoning_style": "statements nearest to a fixed list, each checked by the model",
-}
+FROM_PORTRAITS = ("biography", "big_five", "values", "habits", "reasoning_style", "rules")
+FROM_CHAPTERS = ("relationships", "snapshots")
+HIGHEST_PRIORITY = 10
 
 
 def make_profile(
     annotated: AnnotatedBook,
-    knowledge: Knowledge,
+    reading: Reading,
+    notes: Sequence[Note],
+    facts: Sequence[Fact],
     character: Character,
     book_id: str,
-    model: LanguageModel | None,
-    embed: Embed,
-    infer: Infer = infer,
 ) -> Profile:
-    """The model is shown nothing past where it has read."""
-    subject = Subject(annotated, character, embed)
-    makers: dict[str, Callable[[], Any]] = {
-        "biography": lambda: write_biography(annotated, knowledge, character),
-        "speech_patterns": lambda: speech_patterns(subject, None),
-        "habits": lambda: counted_habits(subject, None),
-        "relationships": lambda: find_relationships(annotated, knowledge, character),
+    portraits, arc = reading.portraits_of(character), Arc(annotated, reading, notes, facts, character)
+    # Each portrait holds until the next. The latest comes first.
+    ends = [*(each.chapter for each in portraits[1:]), None]
+    drawn = [_Drawn(annotated, character, *pair) for pair in zip(portraits, ends, strict=False)][::-1]
+    described = min((each.chapter for each in portraits if each.speech), default=None)
+    parts: dict[str, Any] = {
+        "biography": [
+            *(q for each in drawn for q in each.qualities("biography")),
+            *_life(notes, character, portraits),
+        ],
+        "big_five": _traits(drawn),
+        "speech_patterns": [
+            *(pattern for each in drawn for pattern in each.speech()),
+            *measured_patterns(annotated, character, described),
+        ],
+        "values": [quality for each in drawn for quality in each.qualities("values")],
+        "habits": [quality for each in drawn for quality in each.qualities("habits")],
+        "reasoning_style": [quality for each in drawn for quality in each.qualities("reasoning")],
+        "rules": [rule for each in drawn for rule in each.rules()],
+        "relationships": arc.relationships(),
+        "snapshots": arc.snapshots,
     }
-    read = Subject(annotated.through(knowledge.read_through), character, embed)
-    if judge := model and Judge(model, read.annotated, infer):
-        impression = Impression(read, judge, IMPRESSION_QUESTIONS)
-        makers |= {
-            "biography": lambda: write_biography(
-                annotated,
-                knowledge,
-                character,
-                [*find_home(judge, knowledge, character), *infer_livelihood(judge, knowledge, character)],
-            ),
-            "speech_patterns": lambda: speech_patterns(subject, judge),
-            "habits": lambda: [*noted_habits(read, knowledge, judge), *counted_habits(subject, infer)],
-            "big_five": lambda: rate_traits(read, judge, impression),
-            "values": lambda: find_qualities(read, judge, "values", VALUES, impression),
-            "reasoning_style": lambda: find_qualities(read, judge, "reasoning", REASONING_STYLES),
-        }
-    parts = {part: makers[part]() for part in track(list(makers), f"Profiling {character.name}")}
+    made_by = {"speech_patterns": Method(model=None, method="phrases counted against the rest of the cast")}
+    for read in reading.in_order[-1:]:
+        made_by |= dict.fromkeys(
+            FROM_CHAPTERS, Method(model=read.model, method="the reading of each chapter")
+        )
+    for portrait in portraits[-1:]:
+        method = Method(model=portrait.model, method="portraits from their own lines and notes")
+        made_by |= dict.fromkeys([*FROM_PORTRAITS, *["speech_patterns"] * bool(portrait.speech)], method)
     return Profile(
         character_id=character.character_id,
         name=character.name,
         aliases=character.aliases,
         book=book_id,
-        voice=measure_voice(subject),
-        made_by={part: Method(model=model.name if model else None, method=METHODS[part]) for part in parts},
+        voice=measure_voice(annotated, character),
+        made_by=made_by,
         absent={
-            part: "the text has too little to go on"
-            if model or part in ("speech_patterns", "habits", "relationships")
-            else "needs a model; --llm was none"
-            for part in METHODS
-            if not parts.get(part)
+            part: "the text has too little to go on" if part in made_by else "needs a model or a reading"
+            for part, items in parts.items()
+            if not items
         },
-        dropped=dict(+judge.dropped) if judge else {},
+        dropped=dict(sum((Counter(each.dropped) for each in portraits), Counter())),
         **parts,
     )
 
 
-def with_notes(profile: Profile, annotated: AnnotatedBook, knowledge: Knowledge) -> Profile:
-    """With the parts that follow from the notes by code alone brought up to date."""
-    me = annotated.cast[profile.character_id]
-    parts = {
-        "biography": write_biography(annotated, knowledge, me),
-        "relationships": find_relationships(annotated, knowledge, me),
-    }
-    absent = {part: why for part, why in profile.absent.items() if not parts.get(part)}
-    return profile.model_copy(update={**parts, "absent": absent})
+class _Drawn:
+    """A portrait's findings as claims, which hold from the latest chapter that it saw."""
+
+    def __init__(
+        self, annotated: AnnotatedBook, me: Character, portrait: Portrait[Span], until: int | None
+    ) -> None:
+        self.annotated, self.me, self.portrait = annotated, me, portrait
+        self.chapters: dict[str, Any] = {"from_chapter": portrait.chapter, "until_chapter": until}
+
+    def claim(self, finding: Finding[Span]) -> dict[str, Any]:
+        evidence = [self.annotated.evidence(each.quote) for each in finding.evidence]
+        description = finding.text or own_words(self.annotated, evidence[0])
+        return {"description": description, "evidence": evidence, **self.chapters}
+
+    def qualities(self, part: str) -> list[Quality]:
+        return [Quality(name=each.name, **self.claim(each)) for each in getattr(self.portrait, part)]
+
+    def speech(self) -> Iterator[SpeechPattern]:
+        for finding in self.portrait.speech:
+            yield SpeechPattern(
+                **counted_phrase(self.annotated, self.me, finding.name), **self.claim(finding)
+            )
+
+    def rules(self) -> Iterator[Rule]:
+        for place, rule in enumerate(self.portrait.rules):
+            yield Rule(
+                trigger=rule.when,
+                action=rule.then,
+                cues=rule.cues,
+                example=rule.example,
+                priority=max(1, HIGHEST_PRIORITY - place),
+                support=len(rule.evidence),
+                support_chapters=[each.quote.chapter for each in rule.evidence],
+                evidence=[self.annotated.evidence(each.quote) for each in rule.evidence],
+                **self.chapters,
+            )
+
+
+def _traits(drawn: Sequence[_Drawn]) -> dict[str, Trait]:
+    ratings: dict[str, list[Rating]] = {}
+    for each in reversed(drawn):
+        for found in each.portrait.big_five:
+            ratings.setdefault(found.name, []).append(Rating(score=found.score / 100, **each.claim(found)))
+    return {name: Trait(**dict(own[-1]), earlier=own[:-1]) for name, own in ratings.items()}
+
+
+def _life(notes: Sequence[Note], me: Character, portraits: Sequence[Portrait[Span]]) -> Iterator[Quality]:
+    """The lasting facts about them that they know, each until a portrait has taken it in."""
+    for note in (each for each in notes if each.topic and each.is_about(me.name)):
+        if known := [each.chapter for each in note.learned if each.name == me.name]:
+            ends = [each.chapter for each in portraits if each.biography and each.chapter >= known[0]]
+            until = min(
+                [*ends, *(each.chapter for each in note.outdated if each.name == me.name)], default=None
+            )
+            if until != known[0]:
+                claim = {"from_chapter": known[0], "until_chapter": until, "evidence": [note.evidence]}
+                yield Quality.model_validate({"name": note.topic, "description": note.text, **claim})

@@ -68,14 +68,19 @@ def distinctive_phrases(annotated: AnnotatedBook, character: Character) -> list[
         is_rare = scenes < least or (scenes < 6 and opening < 0.3)
         if not (is_a_cry and scenes >= least - 1) and (is_rare or not _is_manner(text, opening)):
             continue
-        lift = (len(found) / sizes[True]) / ((others[text] + 0.5) / max(sizes[False], sizes[True], 1))
+        times = lift(len(found), others[text], sizes)
         chapters = len({sentence.chapter for sentence in found})
         # A log-odds z-score, weighted toward longer phrases, openers, and those used all through the book.
-        certainty = math.log(lift) / math.sqrt(1 / scenes + 1 / (others[text] + 0.7))
+        certainty = math.log(times) / math.sqrt(1 / scenes + 1 / (others[text] + 0.7))
         weight = (1 + 0.15 * text.count(" ")) * (1 + 0.5 * opening) * chapters**0.25 * (1 + is_a_cry)
-        if lift >= LEAST_LIFT and text not in names:
-            phrases.append(Phrase(text, found, lift, certainty * weight))
+        if times >= LEAST_LIFT and text not in names:
+            phrases.append(Phrase(text, found, times, certainty * weight))
     return _distinct(sorted(phrases, key=lambda phrase: (-phrase.score, phrase.text)))
+
+
+def lift(own: int, others: int, sizes: list[int]) -> float:
+    """How many times more often they use a phrase. `sizes` has the words of the others, then their own."""
+    return (own / sizes[True]) / ((others + 0.5) / max(sizes[False], sizes[True], 1))
 
 
 def _phrases(annotated: AnnotatedBook, text: str) -> Iterator[tuple[str, bool]]:

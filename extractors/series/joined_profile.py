@@ -1,11 +1,10 @@
 """Makes one profile of a character's profiles in several books."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from statistics import fmean
 from typing import TypeVar
 
 from avatar.schemas.dialogue import Character
-from avatar.schemas.profile import TRAITS, Profile, Trait
+from avatar.schemas.profile import TRAITS, Profile, Quality, Rating, SpeechPattern, Trait
 
 Item = TypeVar("Item")
 
@@ -26,24 +25,14 @@ def join_profiles(parts: Sequence[Profile], character: Character, series: str) -
             _once((each for part in parts for each in part.biography), lambda each: each.description),
             key=lambda each: each.name or "",
         ),
-        big_five={
-            name: Trait(
-                score=fmean(t.score for t in traits), evidence=[e for t in traits for e in t.evidence]
-            )
-            for name, traits in rated.items()
-            if traits
-        },
-        speech_patterns=fullest.speech_patterns,
-        values=_once((each for part in parts for each in part.values), lambda each: each.name),
-        reasoning_style=_once(
-            (each for part in parts for each in part.reasoning_style), lambda each: each.name
-        ),
-        habits=_once(
-            (each for part in parts for each in part.habits), lambda each: each.name or each.description
-        ),
+        big_five={name: _joined_trait(traits) for name, traits in rated.items() if traits},
+        speech_patterns=_once((each for part in parts for each in part.speech_patterns), _wording),
+        values=_once((each for part in parts for each in part.values), _wording),
+        reasoning_style=_once((each for part in parts for each in part.reasoning_style), _wording),
+        habits=_once((each for part in parts for each in part.habits), _wording),
         relationships=[each for part in parts for each in part.relationships],
         rules=_once(
-            (each for part in parts for each in part.rules), lambda each: (each.trigger_id, each.action_id)
+            (each for part in parts for each in part.rules), lambda each: (each.trigger, each.from_chapter)
         ),
         snapshots=[each for part in parts for each in part.snapshots],
         made_by={name: way for part in parts for name, way in part.made_by.items() if way.model},
@@ -51,6 +40,18 @@ def join_profiles(parts: Sequence[Profile], character: Character, series: str) -
             name: why for name, why in fullest.absent.items() if all(name in part.absent for part in parts)
         },
     )
+
+
+def _joined_trait(traits: Sequence[Trait]) -> Trait:
+    ratings = [
+        Rating(**each.model_dump(exclude={"earlier"})) for one in traits for each in (*one.earlier, one)
+    ]
+    return Trait(**dict(ratings[-1]), earlier=ratings[:-1])
+
+
+def _wording(claim: Quality | SpeechPattern) -> Hashable:
+    label = claim.name if isinstance(claim, Quality) else claim.phrase
+    return label or claim.description, claim.until_chapter
 
 
 def _once(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[Item]:

@@ -20,6 +20,7 @@ IDS = {"character_id", "speaker_id"}
 NAMES = {
     *("name", "speaker", "addressees", "present", "absent", "overhears", "narrator", "listener", "teller"),
     *("whose", "behind", "people", "subject", "object", "known_by", "witnesses", "about", "same_as"),
+    "added",
 }
 
 

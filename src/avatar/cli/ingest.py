@@ -50,11 +50,22 @@ def ingest(
         int | None, Option(min=0, metavar="N", help="The model reads only up to this position.")
     ] = None,
     llm: Llm = None,
+    reading: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Use this reading. `shelf`: the one that ships. `none`: have the model read it.",
+        ),
+    ] = None,
     heading: Annotated[
         str | None, Option(metavar="REGEX", help="What chapter headings look like. Kept; '' forgets it.")
     ] = None,
     review: Annotated[
-        bool | None, Option("--review/--no-review", help="Send doubtful speakers to the model. Kept.")
+        bool | None,
+        Option(
+            "--review/--no-review",
+            help="Whether a capable model mends the cast and the speakers, as it does by default. Kept.",
+        ),
     ] = None,
     embedding_model: Annotated[
         str | None, Option(metavar="MODEL", help="A sentence-transformers model for the index. Kept.")
@@ -67,7 +78,7 @@ def ingest(
     ] = False,
 ) -> None:
     """Read books, and profile a character of each. Only what has changed is done again."""
-    from avatar.flows.ingest import plan, review_setting
+    from avatar.flows.ingest import plan
     from avatar.flows.series import jobs_for_books
     from avatar.llm.spending_cap import SpendingCap
     from avatar.store.shelf import take
@@ -82,10 +93,12 @@ def ingest(
         raise AvatarError("No book is named. Give a source, as in `avatar ingest 1661`, or --shelf holmes.")
     if book_id and len(wishes) > 1:
         raise AvatarError("--id names one book. Leave it out, or give one source.")
+    if reading not in (None, "shelf", "none") and len(wishes) > 1:
+        raise AvatarError("--reading is of one book. Leave it out, or give one source.")
     settings = {
         "heading": heading,
         "embedding_model": embedding_model,
-        "review_llm": review_setting(review, llm),
+        "review": review,
     }
     shared = {"llm": llm, "spending_cap": SpendingCap(max_tokens_total), "is_one_of_many": len(wishes) > 1}
 
@@ -97,6 +110,7 @@ def ingest(
             book_id=book_id,
             until=until,
             through=through,
+            reading=reading,
             **shared,
             **wishes[source],
         )
@@ -156,12 +170,10 @@ def _estimate(job: "Job") -> None:
     if not costs:
         say("This would make no model calls and use no tokens.")
         return
-    model = (
-        f"{job.model.name}, with a budget of {job.model.budget:,} tokens a prompt"
-        if job.model
-        else "the review"
-    )
-    say(f"Estimate for {model}; nothing was sent.")
+    if job.model:
+        say(
+            f"Estimate for {job.model.name}, with a budget of {job.model.budget:,} tokens a prompt; nothing was sent."
+        )
     rows = [
         (work, f"{u.calls:,}", f"{u.prompt_tokens:,}", f"{u.output_tokens:,}") for work, u in costs.items()
     ]

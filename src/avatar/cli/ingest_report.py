@@ -4,14 +4,13 @@ import shlex
 from collections.abc import Sequence
 
 from avatar.cli.output import say, table
-from avatar.console import duration, note, warn
+from avatar.console import duration, warn
 from avatar.flows.characters import chosen
 from avatar.flows.job import Job
 from avatar.flows.outcome import Outcome
 from avatar.flows.sources import source_file
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
-from avatar.story.lookup import ingest_command
 
 
 def summarise(job: Job, outcome: Outcome) -> None:
@@ -60,8 +59,6 @@ def _cast_and_next(job: Job) -> None:
             "  Add others with --character: "
             + ", ".join(f"{each.name} ({each.lines} lines)" for each in others)
         )
-    if not files.holds(f"arc:{leads[0].character_id}"):
-        note(f"You can chat now. The arc (snapshots and rules) can wait: {ingest_command(files, leads[0])}")
     book = f" --book {files.id}" if job.is_one_of_many or len(job.workspace.books()) > 1 else ""
     if job.model:
         llm = f" --llm {shlex.quote(job.llm)}" if job.llm else ""

@@ -60,26 +60,30 @@ def _sections(shown: "Profile") -> dict[str, list[Entry]]:
     sections: dict[str, list[Entry]] = {
         "Biography": [(each.description or "", each.evidence) for each in shown.biography],
         "Big Five": [
-            (f"{name:18}{trait.score:.2f}", trait.evidence) for name, trait in shown.big_five.items()
+            (f"{name:18}{trait.score:.2f}  {trait.description or ''}".strip(), trait.evidence)
+            for name, trait in shown.big_five.items()
         ],
         "Speech": [
             (
-                joined(f"“{each.phrase}” ({each.count} times, {each.lift}× the others)", each.description),
+                joined(
+                    each.phrase and f"“{each.phrase}” ({each.count} times, {each.lift}× the others)",
+                    each.description,
+                ),
                 each.evidence,
             )
             for each in shown.speech_patterns
         ],
         "Values": [(joined(each.name, each.description), each.evidence) for each in shown.values],
         "Reasoning": [(joined(each.name, each.description), each.evidence) for each in shown.reasoning_style],
-        "Habits": [(each.description or f"Often {each.name}.", each.evidence) for each in shown.habits],
+        "Habits": [
+            (joined(each.name and f"often {each.name}", each.description), each.evidence)
+            for each in shown.habits
+        ],
         "Relationships": [
             (joined(each.name + (f" ({each.kind})" if each.kind else ""), each.description), each.evidence)
             for each in shown.relationships[:16]
         ],
-        "Rules": [
-            (f"When {each.trigger}, {each.action} ({each.support} scenes)", each.evidence[1:])
-            for each in shown.rules
-        ],
+        "Rules": [(f"When {each.trigger}, {each.action}", each.evidence) for each in shown.rules],
     }
     for latest in shown.snapshots[-1:]:
         strongest = sorted(latest.emotions.items(), key=lambda pair: -pair[1])[:3]

@@ -82,7 +82,7 @@ def _concerns(harness: Harness, offset: int, *, only_by: bool = False) -> bool:
     sentence, me = around(harness.annotated.sentences, offset), harness.me.character_id
     return sentence is not None and me in (
         sentence.owner,
-        *(() if only_by else (*sentence.named, *sentence.meant)),
+        *(() if only_by else sentence.named),
     )
 
 

@@ -61,7 +61,7 @@ def _people(view: View, profile: Profile, me: str) -> Iterator[LoreEntry]:
 def _places(view: View, me: str) -> Iterator[LoreEntry]:
     scenes = [scene for scene in view.scenes if me in scene.present]
     notes = [note.text for _, note in view.notes_known_to(me)]
-    for fact in (each for each in view.facts if each.kind == "place" and me in each.known_by):
+    for fact in (each for each in view.facts if each.kind in ("place", "thing") and me in each.known_by):
         named = re.compile(rf"\b{re.escape(fact.subject)}\b")
         found = (named.search(view.story.text, scene.start, scene.end) for scene in scenes)
         first = _sentence(view, scenes, next((each.start() for each in found if each), None), me)

@@ -5,14 +5,13 @@ from avatar.schemas.profile import Profile
 from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.prose import plain
-from avatar.text.triggers import TRIGGERS
 
 
 def rules_module(view: View, profile: Profile) -> str:
     """Python source. Every string goes in through `repr`, so nothing from a book or a model can run."""
     if "rules" not in profile.made_by:
         raise AvatarError(
-            f"{profile.name} has no rules yet. "
+            f"{profile.name} has no rules, which need a model or a reading. "
             f"Run `avatar ingest {profile.book} --character {profile.character_id}`."
         )
     rules = [
@@ -22,7 +21,7 @@ def rules_module(view: View, profile: Profile) -> str:
             "priority": rule.priority,
             "from_chapter": rule.from_chapter,
             "support": rule.support,
-            "cues": repr(", ".join(TRIGGERS[rule.trigger_id].words if rule.trigger_id in TRIGGERS else [])),
+            "cues": repr(", ".join(rule.cues)),
             "evidence": [repr((each.chapter, plain(each.text))) for each in rule.evidence],
         }
         for rule in profile.rules

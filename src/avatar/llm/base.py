@@ -27,7 +27,7 @@ class Backend(ABC):
     likely_thinking = 0  # hidden tokens that a call is likely to write beyond its answer
     concurrency = 1
     english_only = False
-    weighs_in_one_pass = False  # `choose` reads its context once, and writes nothing
+    reading_speed: float | None = None  # tokens of a book a second, where the wait is worth a warning
 
     def __init__(self) -> None:
         self.usage = Usage()

@@ -18,14 +18,9 @@ ANSWERS_VERSION = 1
 class CachedModel:
     """A `LanguageModel` that looks in `folder` before it asks `model`."""
 
-    def __init__(
-        self, model: LanguageModel, folder: Path, *, keep: bool = True, saved_only: bool = False
-    ) -> None:
-        """With `saved_only`, `fill_each` gives None where it would have had to ask."""
-        self.saved_only, self.unanswered = saved_only, 0
+    def __init__(self, model: LanguageModel, folder: Path) -> None:
         self.model = model
         self.folder = folder
-        self.keep = keep
         self.name, self.budget, self.usage = model.name, model.budget, model.usage
         self.concurrency = model.concurrency
 
@@ -52,12 +47,8 @@ class CachedModel:
                 waiting.append(number)
             else:
                 yield number, saved
-        if self.saved_only:
-            self.unanswered += len(waiting)
-            yield from ((number, None) for number in waiting)
-            return
         for place, answer in self.model.fill_each([requests[each] for each in waiting]) if waiting else ():
-            if answer and self.keep:
+            if answer:
                 replace_file(paths[waiting[place]], answer.model_dump_json())
             yield waiting[place], answer
 
@@ -78,8 +69,7 @@ class CachedModel:
             return read(json.loads(path.read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):  # never asked, or the file is damaged
             answer = ask()
-        if self.keep:
-            replace_file(path, json.dumps(answer))
+        replace_file(path, json.dumps(answer))
         return read(answer)
 
 

@@ -66,14 +66,22 @@ def _attitude(profile: Profile, other: Character) -> list[str]:
 
 
 def _who_knows(record: TurnRecord, retriever: Retriever) -> list[str]:
-    """Whether the first person named knows of the best passage, and thinks that the second does."""
+    """Whether the first person named knows of the best note or passage, and thinks that the second does."""
     if not record.people or not record.passages:
         return []
-    view, scene, (first, *rest) = retriever.view, record.passages[0].scene, record.people
+    view, (first, *rest) = retriever.view, record.people
+    note, scene = next((each.note for each in record.passages if each.note), None), record.passages[0].scene
+
+    def thought_known(thinker: str, other: str) -> str:
+        if note:
+            return note.thought_known(thinker, other, view.position)
+        return "saw" if {thinker, other} <= {*scene.present} else "unaware"
+
     name = view.shown_names[first.name]
-    beliefs = [KNOWING[scene.thought_known(view.scenes, retriever.name or "", first.name)].format(name)]
+    beliefs = [KNOWING[thought_known(retriever.name or "", first.name)].format(name)]
     for second in rest[:1]:
-        is_aware = scene.thought_known(view.scenes, first.name, second.name) != "unaware"
-        thinks = "is aware" if is_aware else "has no reason to think"
+        thinks = (
+            "has no reason to think" if thought_known(first.name, second.name) == "unaware" else "is aware"
+        )
         beliefs.append(f"{name} {thinks} that {view.shown_names[second.name]} knows of it.")
     return beliefs

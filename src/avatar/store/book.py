@@ -14,8 +14,11 @@ from avatar.schemas.book import Book, Chapter
 from avatar.schemas.dialogue import Character, Dialogue, Line, Mention
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import FORMAT_VERSION, Manifest
+from avatar.schemas.notes import SceneNotes
 from avatar.schemas.profile import PROFILE_VERSION, Profile
+from avatar.schemas.story import Scene
 from avatar.schemas.tables import TABLES
+from avatar.store.old_formats import upgraded_notes, upgraded_rule
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -50,10 +53,6 @@ class BookFiles:
     @property
     def readings(self) -> Path:
         return self.answers / "readings"
-
-    @property
-    def checks(self) -> Path:
-        return self.answers / "checks"
 
     @property
     def profiles(self) -> Path:
@@ -120,7 +119,11 @@ class BookFiles:
 
         path = self.table_path(record)
         try:
-            return [record.model_validate(row) for row in pq.ParquetFile(path).read().to_pylist()]
+            rows = pq.ParquetFile(path).read().to_pylist()
+            if record is SceneNotes and any("support" in note for row in rows for note in row["notes"]):
+                scenes = self.read(Scene)
+                rows = [upgraded_notes(row, scenes) for row in rows]
+            return [record.model_validate(row) for row in rows]
         except (OSError, ValueError, pa.ArrowException) as error:
             raise AvatarError(f"{path} is missing or damaged. Run `avatar ingest {self.id}`.") from error
 
@@ -155,6 +158,8 @@ def _read_versioned(path: Path, record: type[Row], version: int, fix: str) -> Ro
         content = json.loads(path.read_bytes())
         if content["format_version"] > version:
             raise NewerFormatError(f"{path} was written by a newer Avatar. Upgrade Avatar to open it.")
+        if record is Profile:
+            content["rules"] = [upgraded_rule(rule) for rule in content.get("rules", [])]
         return record.model_validate(content)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise AvatarError(f"{path} is missing or damaged. {fix}") from error

@@ -41,8 +41,9 @@ def in_file_order(files: BookFiles) -> list[Correction]:
 
 def add_correction(files: BookFiles, correction: Correction) -> Edit:
     with Workspace(files.root).alone(f"corrections {files.id}", quietly=True):
-        entry = as_toml(_by_first_name(correction, read_corrections(files).rename))
-        return _write(files, f"{_text(files)}\n{entry}")
+        correction = _by_first_name(correction, read_corrections(files).rename)
+        is_filed = in_file_order(files)[-1:] == [correction]  # by a run that was killed before it applied
+        return _write(files, _text(files) if is_filed else f"{_text(files)}\n{as_toml(correction)}")
 
 
 def remove_correction(files: BookFiles, number: int | None = None) -> tuple[Correction, Edit]:

@@ -1,43 +1,83 @@
-"""Keeps the model's reading of each passage in a file of its own, so that none is ever read twice."""
+"""A book's readings in the workspace: a folder for each, with a file for each chapter and portrait.
 
-from bisect import bisect_left
+One is in use. The others are kept, so that going back to a model costs nothing.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
 
 from pydantic import ValidationError
 
-from avatar.files import replace_file
-from avatar.schemas.book import Book
-from avatar.schemas.notes import Reading
-from avatar.schemas.record import Span
+from avatar.files import replace_file, replace_files
+from avatar.schemas.reading import ChapterReading, Portrait, Reading
+from avatar.schemas.record import Record
+from avatar.store.anchors import Anchors
 from avatar.store.book import BookFiles, digest
+from avatar.store.reading_records import STORED, Anchored, Stored, anchored, as_line, as_stored
+
+
+class Origin(Record):
+    kind: Literal["own", "given", "format 2"]
+    model: str | None
+    digest: str = ""  # of the file that was given
 
 
 class Readings:
-    def __init__(self, files: BookFiles, book: Book) -> None:
-        self.folder, self.book = files.readings, book
+    def __init__(self, files: BookFiles) -> None:
+        self.root = files.readings
 
-    def save(self, reading: Reading) -> None:
-        replace_file(self.folder / self._name(reading, reading.model), reading.model_dump_json())
+    @property
+    def origin(self) -> Origin | None:
+        """Of the one in use."""
+        try:
+            return Origin.model_validate_json((self.root / "in-use").read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None
 
-    def saved(self, model: str | None = None, *, only: bool = False) -> list[Reading]:
-        """Those that still fit the text, in order and without overlap. This model's come first."""
-        found = []
-        for path in sorted(self.folder.glob("*.json")):
-            try:
-                reading = Reading.model_validate_json(path.read_bytes())
-            except ValidationError:  # damaged, so that passage is read again
-                continue
-            if path.name == self._name(reading, reading.model) and self._is_in_its_chapter(reading):
-                found.append(reading)
-        kept: list[Reading] = []
-        for reading in sorted(found, key=lambda each: (each.model != model, each.start)):
-            place = bisect_left(kept, reading.end, key=lambda each: each.start)
-            if (reading.model == model or not only) and (not place or kept[place - 1].end <= reading.start):
-                kept.insert(place, reading)
-        return kept
+    @property
+    def fingerprint(self) -> str:
+        """It changes with any chapter's reading."""
+        return digest(b"".join(path.read_bytes() for path in self._paths(self.origin, "chapter")))
 
-    def _name(self, passage: Span, model: str) -> str:
-        return f"{digest(repr([model, passage.start, self.book.text[passage.start : passage.end]]))}.json"
+    def use(self, origin: Origin) -> None:
+        if origin != self.origin:
+            replace_file(self.root / "in-use", origin.model_dump_json())
 
-    def _is_in_its_chapter(self, reading: Reading) -> bool:
-        chapters = self.book.chapters[reading.chapter - 1 : reading.chapter]
-        return any(each.start <= reading.start and reading.end <= each.end for each in chapters)
+    def save(self, origin: Origin, anchors: Anchors, *records: Anchored) -> None:
+        """That reading is then the one in use."""
+        stored = [as_stored(each, anchors) for each in records]
+        replace_files({self._folder(origin) / _file_name(each): as_line(each) for each in stored})
+        self.use(origin)
+
+    def load(self, anchors: Anchors, origin: Origin | None = None) -> Reading:
+        """What fits the text. A chapter that has changed, or whose file is damaged, is read again."""
+        origin = origin or self.origin
+        return anchored([*self._records(origin, "chapter"), *self._records(origin, "portrait")], anchors)
+
+    def portrayed(self) -> Reading:
+        """Only who has a portrait, and at which chapters."""
+        fields = {"chapter", "model", "is_brief", "id", "name"}
+        found = (each.model_dump(include=fields) for each in self._records(self.origin, "portrait"))
+        return Reading(portraits=[Portrait(**each) for each in found])
+
+    def _records(self, origin: Origin | None, kind: str) -> list[Stored]:
+        records = []
+        for path in self._paths(origin, kind):
+            with suppress(ValidationError):
+                records.append(STORED.validate_json(path.read_bytes()))
+        return records
+
+    def _paths(self, origin: Origin | None, kind: str) -> list[Path]:
+        return sorted(self._folder(origin).glob(f"{kind}-*.json")) if origin else []
+
+    def _folder(self, origin: Origin) -> Path:
+        return self.root / digest(origin.model_dump_json())[:16]
+
+
+def _file_name(record: Stored) -> str:
+    """A chapter that is divided anew, or read by another model, does not write over what was paid for."""
+    is_chapter = isinstance(record, ChapterReading)
+    whose = record.letters if isinstance(record, ChapterReading) else (record.id, record.name)
+    order = "brief" if record.is_brief else "full"  # so that a full one is loaded last
+    return f"{'chapter' if is_chapter else 'portrait'}-{record.chapter:05}-{order}-{digest(repr(whose))[:8]}.json"

@@ -7,7 +7,6 @@ from itertools import islice
 from avatar.schemas.dialogue import Character, Mention
 from avatar.schemas.story import Scene
 from avatar.story.view import View
-from avatar.text.prose import plain
 
 EARLY = 12  # mentions; later ones take the person as known
 NEAR = 60  # characters before a name in which a role may be given
@@ -16,11 +15,6 @@ _ROLE_AFTER = re.compile(r"(?:(?:, who)? (?:is|was)|,) (?:an?|the|my|his|her|our
 _ROLE_BEFORE = re.compile(
     r"\b(?:(?:[Mm]y|[Hh]is|[Hh]er|[Oo]ur|[Tt]heir|the) (?:[a-z-]+ )?[a-z]+,|name (?:is|was)|named)"
     r"(?: [A-Z][\w.]+){0,2} $"
-)
-# "Ada was a clerk at the mill", or "Ada, the miller's daughter,".
-_DESCRIBED = re.compile(
-    r"(?:(?:, who)? was (an? [^,.;:!?“”\"\n]{8,80})[,.;]"
-    r"|, ((?:an?|the) (?:(?!\w+ing\b|was\b|had\b)[\w'’-]+ ?){1,9})[,.])"
 )
 
 
@@ -39,11 +33,3 @@ def introduction(view: View, person: Character, scenes: Sequence[Scene]) -> int 
         or _ROLE_BEFORE.search(text, max(0, each.start - NEAR), each.start)
     )
     return next(with_role, mentions[0].start if mentions else None)
-
-
-def apposition(view: View, person: Character) -> str | None:
-    """The book's own few words for someone, where it first names them."""
-    mentions = view.story.mentions_of.get(person.character_id, [])[:3]
-    early = (each for each in mentions if each.chapter <= view.position and not each.in_speech)
-    found = next(filter(None, (_DESCRIBED.match(view.story.text, each.end) for each in early)), None)
-    return plain(found[1] or found[2]) if found else None

@@ -25,7 +25,7 @@ def without_names(story: Story, text: str) -> str:
 
 
 def note_vectors(story: Story, embedder: Embedder) -> NDArray[np.float32]:
-    texts = [without_names(story, note.text) for row in story.notes for note in row.notes]
+    texts = [without_names(story, note.key or note.text) for row in story.notes for note in row.notes]
     return embed_once(texts, embedder) if texts else np.zeros((0, 0), np.float32)
 
 
@@ -33,7 +33,7 @@ class NoteSearch:
     def __init__(self, view: View, name: str | None, embedder: Embedder) -> None:
         self.view, self.embedder = view, embedder
         self.notes = view.notes_known_to(name)
-        self.terms = [set(stems(note.text)) for _, note in self.notes]
+        self.terms = [set(stems(f"{note.text} {note.key or ''}")) for _, note in self.notes]
         places = {id(note): at for at, note in enumerate(note for row in view.notes for note in row.notes)}
         self.rows = [places[id(note)] for _, note in self.notes]  # in `note_vectors`
         self._vectors: dict[bool, NDArray[np.float32]] = {}
@@ -53,7 +53,7 @@ class NoteSearch:
             holds = np.array([term in each for each in self.terms])
             scores += WORD_WEIGHT * holds * np.log(len(holds) / max(holds.sum(), 1))
         found, said = [], set[str]()
-        for number in (each for each in np.argsort(-scores, kind="stable") if cosines[each] >= LEAST_COSINE):
+        for number in np.argsort(-scores, kind="stable") if cosines.max() >= LEAST_COSINE else ():
             terms, length = self.terms[number], len(self.notes[number][1].text.split())
             if length > words:
                 break

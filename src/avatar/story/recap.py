@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.notes import Note, sure_events
+from avatar.schemas.notes import Note
 from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
 from avatar.story.view import View
 from avatar.text.prose import sentences
+
+USUAL_WORDS = 400
 
 
 @dataclass(frozen=True)
@@ -20,31 +22,35 @@ class Episode:
 
 
 def recap(view: View, since: int, words: int) -> list[Episode]:
-    """Of the chapters after `since`. Where there is room, the latest are told scene by scene."""
+    """Of the chapters after `since`, each in a sentence. As far as there is room, the latest are told in full."""
     if since > view.position:
         raise AvatarError(f"Position {since} is past {view.described}. Give an earlier one to recap from.")
     if words < 1:
         raise AvatarError(f"A recap cannot have {words} words. Give 1 or more.")
     if view.position and not view.story.summaries:
         raise AvatarError(view.how_far_read)
-    summaries = (each for each in view.story.summaries if since < each.chapter <= view.position)
-    episodes = [Episode(each.chapter, each.summary, each.evidence) for each in summaries]
-    notes = _events(view, None)
-    for kinds in (("summary",), ("summary", "outcome")):
-        for place, episode in reversed(list(enumerate(episodes))):
-            events = notes.get(episode.chapter, [])
-            told = [note for note in events if note.kind in kinds or note is events[-1]]
-            fuller = _episode(episode.chapter, told)
-            if 0 < _words([fuller]) - _words([episode]) <= words - _words(episodes):
-                episodes[place] = fuller
-    return shortened(episodes, words)
+    summaries = [each for each in view.story.summaries if since < each.chapter <= view.position]
+    episodes = [Episode(each.chapter, each.gist or each.summary, each.evidence) for each in summaries]
+    fuller = [[Episode(each.chapter, each.summary, each.evidence) for each in summaries]]
+    if words > USUAL_WORDS:  # scene by scene
+        events = _events(view, None)
+        fuller.append([_episode(each.chapter, events.get(each.chapter, [])) for each in summaries])
+    spare = words - _words(episodes)
+    for versions in fuller:
+        for place, version in reversed(list(enumerate(versions))):
+            if (more := _words([version]) - _words([episodes[place]])) > spare:
+                return shortened(episodes, words)
+            if more > 0:
+                episodes[place], spare = version, spare - more
+    return episodes if spare >= 0 else shortened(episodes, words)
 
 
 def _events(view: View, name: str | None) -> dict[int, list[Note]]:
     notes = defaultdict(list)
     for scene, note in view.notes_known_to(name):
-        notes[scene.chapter].append(note)
-    return {chapter: events for chapter, known in notes.items() if (events := sure_events(known))}
+        if note.kind == "event":
+            notes[scene.chapter].append(note)
+    return notes
 
 
 def _episode(chapter: int, notes: Sequence[Note]) -> Episode:
@@ -57,9 +63,9 @@ def own_story(view: View, profile: Profile) -> list[Episode]:
     notes = _events(view, view.story.character(profile.character_id).name)
     episodes = {chapter: _episode(chapter, [known[0], known[-1]]) for chapter, known in notes.items()}
     for snapshot in profile.snapshots:
-        if snapshot.present and snapshot.summary and snapshot.chapter in episodes:
+        if snapshot.present and snapshot.summary and snapshot.evidence:
             episodes[snapshot.chapter] = Episode(snapshot.chapter, snapshot.summary, snapshot.evidence)
-    return list(episodes.values())
+    return sorted(episodes.values(), key=lambda each: each.chapter)
 
 
 def shortened(episodes: Sequence[Episode], words: int) -> list[Episode]:

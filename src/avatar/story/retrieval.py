@@ -4,11 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
 from avatar.schemas.dialogue import CONFIDENT, Character
+from avatar.schemas.notes import Note
 from avatar.schemas.story import Evidence, Scene
 from avatar.store.embedding import Embedder, rerank
 from avatar.store.search import Search
@@ -48,6 +48,7 @@ class Retrieved:
     scene: Scene
     shown: str  # as the model reads it
     first_hand: bool
+    note: Note | None = None
 
 
 class Retriever:
@@ -86,7 +87,8 @@ class Retriever:
                 note.evidence,
                 scene,
                 without_slurs(note.text),
-                not self.name or scene.known_to(self.name) != "told",
+                not self.name or note.known_to(self.name, self.view.position) != "told",
+                note,
             )
             for scene, note in self.notes.find(query, int(NOTES_SHARE * words), foreign=foreign)
         ]
@@ -176,16 +178,13 @@ class Retriever:
         return Retrieved(source, scene, self._show(source, scene.narrator), self._saw(scene))
 
     def _snippets(self, scene: Scene) -> Iterator[Snippet]:
-        spans = [
-            (start + piece.start(), start + piece.end())
-            for start, end in sentences(self.text, scene.start, scene.end)
-            for piece in _PIECE.finditer(self.text[start:end])
-        ]
-        for is_hidden, run in groupby(
-            spans, lambda span: self.name and scene.hides(span[0], span[1], self.name)
-        ):
-            if not is_hidden:
-                yield from self._joined(list(run), scene)
+        for stretch in scene.open_to(self.name):
+            spans = [
+                (start + piece.start(), start + piece.end())
+                for start, end in sentences(self.text, *stretch)
+                for piece in _PIECE.finditer(self.text[start:end])
+            ]
+            yield from self._joined(spans, scene)
 
     def _joined(self, spans: list[tuple[int, int]], scene: Scene) -> Iterator[Snippet]:
         first = 0

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from avatar.schemas.profile import Rule
 from avatar.store.embedding import Embedder
-from avatar.text.triggers import TRIGGERS
+from avatar.text.prose import any_of, words
 
 MOST_FIRING = 2
 LEAST_LIKENESS = 0.5
@@ -16,19 +16,18 @@ LEAST_LIKENESS = 0.5
 
 def firing(rules: Sequence[Rule], message: str, embedder: Embedder) -> list[Rule]:
     """Those whose cue words the message holds, or whose example it is very like; highest priority first."""
-    known = [rule for rule in rules if rule.trigger_id in TRIGGERS]
-    if not known:
+    if not rules:
         return []
     vector = embedder([message])[0]
     fired = [
         rule
-        for rule in known
-        if TRIGGERS[rule.trigger_id].cues.search(message)
-        or _example(embedder.name, rule.trigger_id) @ vector >= LEAST_LIKENESS
+        for rule in rules
+        if (any(map(words, rule.cues)) and any_of(", ".join(filter(words, rule.cues))).search(message))
+        or _example(embedder.name, rule.example or rule.trigger) @ vector >= LEAST_LIKENESS
     ]
     return sorted(fired, key=lambda rule: -rule.priority)[:MOST_FIRING]
 
 
 @cache
-def _example(model: str, trigger_id: str) -> NDArray[np.float32]:
-    return np.asarray(Embedder(model)([TRIGGERS[trigger_id].like])[0])
+def _example(model: str, example: str) -> NDArray[np.float32]:
+    return np.asarray(Embedder(model)([example])[0])

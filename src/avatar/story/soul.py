@@ -47,7 +47,10 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
 
 def _biography(profile: Profile, most: int) -> list[str | None]:
     """The first claims on each topic. The family is listed with the other people."""
-    topics = groupby((each for each in profile.biography if each.name != "family"), lambda each: each.name)
+    claims = sorted(
+        (each for each in profile.biography if each.name != "family"), key=lambda each: each.name or ""
+    )
+    topics = groupby(claims, lambda each: each.name)
     return [claim.description for _, claims in topics for claim in islice(claims, most)]
 
 

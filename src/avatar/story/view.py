@@ -16,13 +16,22 @@ from typing import Any, TypeVar
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Alias, Character, Line, Mention
 from avatar.schemas.notes import ChapterSummary, Note, SceneNotes
-from avatar.schemas.profile import Claim, Profile, Relationship, Rule, Snapshot, SpeechPattern, Stance
+from avatar.schemas.profile import (
+    Portrayed,
+    Profile,
+    Relationship,
+    Rule,
+    Snapshot,
+    SpeechPattern,
+    Stance,
+    Trait,
+)
 from avatar.schemas.story import Evidence, Fact, Scene
 from avatar.store.book import BookFiles
 from avatar.text.names import Names, is_somebody
 from avatar.text.prose import fold, slug
 
-Item = TypeVar("Item", bound=Claim)
+Item = TypeVar("Item", bound=Portrayed)
 
 SHORT_PHRASE = 4  # words; a longer one waits until the book has used it
 
@@ -45,8 +54,10 @@ class Story:
         self.notes = files.read(SceneNotes) if is_read else []
         self.summaries = files.read(ChapterSummary) if is_read else []
         self.facts = files.read(Fact) if is_read or files.holds("facts") else []  # format 1's step
-        for row in self.notes:
-            self.scenes[row.scene] = row.amended(self.scenes[row.scene])
+        for row in self.notes:  # in format 2, these amend the scenes
+            self.scenes[row.scene] = self.scenes[row.scene].model_copy(
+                update={"present": row.present, "private": row.private}
+            )
         files.require("chapters", "dialogues")
         self.end = len(self.chapters)
 
@@ -135,6 +146,7 @@ class View:
                     "narrates": (told := [chapter for chapter in each.narrates if chapter <= self.position]),
                     "is_narrator": bool(told),
                     "former_ids": [],
+                    "reading_ids": [],
                     "same_as": None,
                     "same_from": None,
                 }
@@ -176,7 +188,8 @@ class View:
     def notes_known_to(self, name: str | None) -> list[tuple[Scene, Note]]:
         """None stands for the reader, who knows them all."""
         found = ((self.scenes[row.scene], note) for row in self.notes for note in row.notes)
-        return [(scene, note) for scene, note in found if name is None or note.is_known(scene, name)]
+        names = self.identities(name) if name else [None]
+        return [pair for pair in found if any(pair[1].holds_for(each, self.position) for each in names)]
 
     def mentioned(self, text: str) -> list[Character]:
         """Those met so far whom a text names, in its order."""
@@ -202,19 +215,14 @@ class View:
                 "name": self.story.names.of(me, self.position),
                 "aliases": [alias for alias in me.aliases if alias.first_chapter <= self.position],
                 "voice": whole.voice.model_copy(update={"samples": self._read(whole.voice.samples)}),
-                "biography": [each for each in whole.biography if self._holds(each)],
-                "big_five": {
-                    name: trait.model_copy(update={"evidence": self._read(trait.evidence)})
-                    for name, trait in whole.big_five.items()
-                },
-                "speech_patterns": [
-                    self._labelled(each) for each in whole.speech_patterns if self._is_safe(each)
-                ],
-                "values": [self._labelled(each) for each in whole.values],
-                "reasoning_style": [self._labelled(each) for each in whole.reasoning_style],
-                "habits": [self._labelled(each) for each in whole.habits if self._holds(each)],
+                "biography": self._holding(whole.biography),
+                "big_five": {name: self._trait(trait) for name, trait in whole.big_five.items()},
+                "speech_patterns": self._speech(whole.speech_patterns),
+                "values": self._holding(whole.values),
+                "reasoning_style": self._holding(whole.reasoning_style),
+                "habits": self._holding(whole.habits),
                 "relationships": self._relationships(whole.relationships, snapshots),
-                "rules": [self._rule(rule) for rule in whole.rules if rule.from_chapter <= self.position],
+                "rules": [self._rule(rule) for rule in whole.rules if self._holds(rule)],
                 "snapshots": snapshots,
             }
         )
@@ -234,21 +242,41 @@ class View:
     def _read(self, evidence: Sequence[Evidence]) -> list[Evidence]:
         return [each for each in evidence if each.chapter <= self.position]
 
-    def _holds(self, claim: Claim) -> bool:
-        return claim.from_chapter <= self.position
+    def _holds(self, claim: Portrayed | Rule) -> bool:
+        return claim.from_chapter <= self.position < (claim.until_chapter or self.position + 1)
 
-    def _is_safe(self, pattern: SpeechPattern) -> bool:
-        return len(pattern.phrase.split()) <= SHORT_PHRASE or bool(self._read(pattern.evidence))
+    def _as_known(self, claim: Item) -> Item:
+        return claim.model_copy(update={"evidence": self._read(claim.evidence), "until_chapter": None})
 
-    def _labelled(self, claim: Item) -> Item:
-        """A label or measured phrase holds everywhere; the model's words wait for their chapter."""
-        words = {} if self._holds(claim) else {"description": None, "from_chapter": 0}
-        return claim.model_copy(update={"evidence": self._read(claim.evidence), **words})
+    def _holding(self, claims: Sequence[Item]) -> list[Item]:
+        return [self._as_known(each) for each in claims if self._holds(each)]
+
+    def _trait(self, trait: Trait) -> Trait:
+        """Before the first portrait, its score stands without its words."""
+        ratings = [*trait.earlier, trait]
+        held = [each for each in ratings if each.from_chapter <= self.position]
+        if not held:
+            return Trait(score=ratings[0].score, evidence=[])
+        return self._as_known(Trait(**dict(held[-1]) | {"earlier": []}))
+
+    def _speech(self, patterns: Sequence[SpeechPattern]) -> list[SpeechPattern]:
+        """A short phrase that code counted holds before the book has used it."""
+        return [
+            self._as_known(each if self._holds(each) else each.model_copy(update={"from_chapter": 0}))
+            for each in patterns
+            if self._holds(each)
+            or (
+                each.description is None
+                and self.position < each.from_chapter
+                and self.position < (each.until_chapter or self.story.end)
+                and len(each.phrase.split()) <= SHORT_PHRASE
+            )
+        ]
 
     def _rule(self, rule: Rule) -> Rule:
         chapters = [chapter for chapter in rule.support_chapters if chapter <= self.position]
         seen = {"support": len(chapters), "support_chapters": chapters, "evidence": self._read(rule.evidence)}
-        return rule.model_copy(update=seen)
+        return rule.model_copy(update={**seen, "until_chapter": None})
 
     def _relationships(
         self, known: Sequence[Relationship], snapshots: Sequence[Snapshot]
@@ -256,7 +284,9 @@ class View:
         """The latest word on each, the closest first. `earlier` shows how it has moved."""
         histories: dict[str, list[Stance]] = defaultdict(list)
         for each in (*known, *(one for snapshot in snapshots for one in snapshot.relationships)):
-            histories[each.character_id] += (s for s in (*each.earlier, each) if self._holds(s))
+            histories[each.character_id] += (
+                s for s in (*each.earlier, each) if s.from_chapter <= self.position
+            )
         closest = [each.character_id for each in snapshots[-1].relationships] if snapshots else []
         names = {each.character_id: self.shown_names.get(each.name) for each in self.story.cast}
         standing = []

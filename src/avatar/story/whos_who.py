@@ -10,7 +10,6 @@ from avatar.schemas.notes import Note
 from avatar.schemas.story import Evidence
 from avatar.store.cast import find_character, matching
 from avatar.story.excerpts import excerpt
-from avatar.story.introductions import apposition
 from avatar.story.view import View
 from avatar.text.prose import fold, listed, plain
 
@@ -88,7 +87,7 @@ def whos_who(view: View, person: Character, knower: str | None = None) -> Entry:
     return Entry(
         person.name,
         [alias.text for alias in person.aliases if alias.text != person.name],
-        _description(view, person, own, facts, ties),
+        _description(view, person, own, facts, ties, knower),
         facts,
         ties,
         named,
@@ -104,18 +103,23 @@ def _ties(view: View, own: set[str], knower: str | None) -> list[Tie]:
         (fact.relation, names[fact.object]): fact.from_chapter
         for fact in reversed(view.facts)
         if fact.kind == "relation" and fact.subject in own and fact.object in names.keys() - own
-        if knower is None or knower in (*fact.known_by, fact.object)
+        if knower is None or knower in fact.known_by
     }
     return sorted((Tie(*key, chapter) for key, chapter in found.items()), key=lambda tie: ranks[tie.other])
 
 
-def _description(view: View, person: Character, own: set[str], facts: list[Note], ties: list[Tie]) -> str:
-    telling = sorted(facts, key=lambda note: (note.topic != "work", -note.support))
-    role = apposition(view, person)
+def _description(
+    view: View, person: Character, own: set[str], facts: list[Note], ties: list[Tie], knower: str | None
+) -> str:
+    """The reading's own line is the reader's, and may hold what a character does not know."""
+    lines = [each.object for each in view.facts if each.relation == "is" and each.subject in own]
+    if lines and knower is None:
+        return lines[-1]
+    telling = sorted(facts, key=lambda note: note.topic != "work")
     parts = [
         "The narrator." if person.is_narrator else "",
         f"{ties[0].relation.capitalize()} of {ties[0].other}." if ties else "",
-        telling[0].text if telling else f"{role[0].upper()}{role[1:]}." if role else "",
+        telling[0].text if telling else "",
     ]
     if any(parts[1:]):
         return " ".join(filter(None, parts))

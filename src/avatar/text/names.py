@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from pathlib import Path
 
 from avatar.schemas.book import Chapter
@@ -49,6 +50,12 @@ class Names:
                 self.proper.update(word for word in key.split() if word not in self.common)
                 if " " in key:
                     self.phrases[key] = min(alias.first_chapter, self.phrases.get(key, NEVER))
+
+    def by_word(self) -> "Names":
+        """A copy that lets known words be put together, as a given name and a surname, before the book does."""
+        names = copy(self)
+        names.phrases = {}
+        return names
 
     def unmet(self, text: str, position: int, known: str = "", *, strangers: bool = True) -> list[str]:
         """The names in `text` that neither the book has given by `position` nor `known` holds.

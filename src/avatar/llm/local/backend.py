@@ -25,7 +25,7 @@ from avatar.templates import render
 
 class LocalModel(Backend):
     budget = 3400
-    weighs_in_one_pass = True
+    reading_speed = 35
 
     def __init__(self, model: str | None = None) -> None:
         super().__init__()

@@ -1,1 +1,0 @@
-"""The model reads the book once, and code checks its notes against the text."""

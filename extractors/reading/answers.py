@@ -1,0 +1,34 @@
+"""What a model is asked to give for a chapter."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from avatar.schemas.model import Sentence
+from avatar.schemas.reading import Entity, Private, SceneStart, State, Telling, Tie, Unmasking, WrittenNote
+from avatar.schemas.record import Record
+
+
+class Speaker(Record):
+    id: str
+    speeches: list[int]
+
+
+class Answer(Record):
+    cast: list[Entity[str]]
+    unmaskings: list[Unmasking[str]]
+    scenes: list[SceneStart[str]]
+    private: list[Private[str]]
+    speakers: list[Speaker]
+    notes: list[WrittenNote[str]]
+    learning: list[Telling[str]]
+    closed: list[str]
+    ties: list[Tie[str]]
+    states: list[State[str]]
+    summary: str
+    gist: str
+
+
+class BriefAnswer(Record):
+    # All that a small model has time for, and gets right often enough to search by.
+    notes: Annotated[list[Sentence], Field(max_length=3)]

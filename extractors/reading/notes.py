@@ -1,0 +1,120 @@
+"""The notes and summaries tables: a reading's notes, each with who knows it and from when."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from avatar.extractors.annotated_book import AnnotatedBook
+from avatar.extractors.reading.cast import CastNames
+from avatar.extractors.spans import around, within
+from avatar.schemas.notes import ChapterSummary, Note, SceneNotes, Topic
+from avatar.schemas.reading import Reading, SavedNote
+from avatar.schemas.record import Span
+from avatar.schemas.story import Learning, Scene
+from avatar.text.prose import plain
+
+SURE_SPEAKER = 0.9
+SHOWN_IN_A_SUMMARY = 4  # of the book's own sentences
+
+
+def make_notes(annotated: AnnotatedBook, reading: Reading) -> list[SceneNotes]:
+    cast, notes = CastNames(annotated.dialogue.characters), dict[str, Note]()
+    for read in reading.in_order:
+        for saved in read.notes:
+            notes[saved.id] = _note(annotated, cast, saved, is_brief=read.is_brief)
+        for telling in (each for each in read.learning if each.note in notes):
+            note, scene = notes[telling.note], annotated.scene_at(telling.quote)
+            new = [name for name in cast.all(telling.who, read.chapter) if name not in scene.absent]
+            more = learnings(
+                [name for name in new if note.known_to(name, read.chapter) == "unaware"], scene, "told"
+            )
+            notes[telling.note] = note.model_copy(update={"learned": [*note.learned, *more]})
+    for read in reading.in_order:
+        for saved in (each for each in read.notes if each.replaces in notes and each.replaces != each.id):
+            if (old := notes[saved.replaces]).kind != "event":  # what happened stays so
+                outdated = [*old.outdated, *notes[saved.id].learned]
+                until = old.until_chapter or read.chapter
+                notes[saved.replaces] = old.model_copy(update={"until_chapter": until, "outdated": outdated})
+    by_scene = defaultdict(list)
+    for note in notes.values():
+        by_scene[annotated.scene_at(note.evidence).scene].append(note)
+    return [
+        SceneNotes(
+            **{key: value for key, value in scene if key in SceneNotes.model_fields},
+            summary=" ".join(note.text for note in by_scene[scene.scene] if note.kind == "event"),
+            notes=by_scene[scene.scene],
+            model=reading.chapters[scene.chapter].model,
+        )
+        for scene in annotated.scenes
+        if scene.chapter in reading.chapters
+    ]
+
+
+def learnings(names: Sequence[str], scene: Scene, how: Any = "saw") -> list[Learning]:
+    """Those of them who are openly in the scene see each other learn it."""
+    seen = [name for name in scene.present if name not in scene.overhears]
+    witnesses = seen if how == "told" else [name for name in scene.present if name in names]
+    return [
+        Learning(
+            name=name,
+            chapter=scene.chapter,
+            how=how if name in scene.present else "told",
+            witnesses=witnesses if name in seen else [name],
+        )
+        for name in names
+    ]
+
+
+def _note(annotated: AnnotatedBook, cast: CastNames, saved: SavedNote[Span], *, is_brief: bool) -> Note:
+    span, scene = saved.quote, annotated.scene_at(saved.quote)
+    people, knowers = cast.all(saved.about, span.chapter), cast.all(saved.known_by, span.chapter)
+    if is_brief:
+        mentions = within(annotated.dialogue.mentions, span.start, span.end)
+        people = list(dict.fromkeys(annotated.cast[each.character_id].name for each in mentions))
+    if saved.is_key:
+        knowers = [name for name in scene.present if not scene.hides(span.start, span.end, name)]
+    elif {*scene.present} <= {*knowers, *scene.added}:
+        knowers += [name for name in scene.added if name not in knowers]  # it is known to everyone there
+    is_lasting = saved.kind in get_args(Topic)
+    return Note.model_validate(
+        {
+            "kind": "fact" if is_lasting else saved.kind,
+            "topic": saved.kind
+            if is_lasting and people[:1] == cast.all(saved.about[:1], span.chapter)
+            else None,
+            "text": own_words(annotated, span) if saved.is_key else saved.text,
+            "key": saved.text if saved.is_key else None,
+            "people": people,
+            "evidence": annotated.evidence(span),
+            "learned": learnings([name for name in knowers if name not in scene.absent], scene),
+            "is_open": saved.is_open,
+        }
+    )
+
+
+def own_words(annotated: AnnotatedBook, span: Span) -> str:
+    """The book's sentence, with whose words they are if that is sure."""
+    text = plain(annotated.text[span.start : span.end])
+    line = around(annotated.dialogue.lines, span.start + 1)
+    if line and span.end <= line.end + 1:
+        teller = line.speaker_id if line.confidence >= SURE_SPEAKER else None
+        text = "“" + text.strip("\"“”‘’' ") + "”"
+    else:
+        teller = None if line else annotated.narrator_at(span.start)
+    return f"{annotated.names.of(annotated.cast[teller], span.chapter)}: {text}" if teller else text
+
+
+def make_summaries(rows: Sequence[SceneNotes], reading: Reading) -> list[ChapterSummary]:
+    notes = defaultdict(list)
+    for row in rows:
+        notes[row.chapter] += row.notes
+    summaries = []
+    for read in reading.in_order:
+        cited = notes[read.chapter]
+        if not read.summary:
+            cited = cited[:: max(1, -(-len(cited) // SHOWN_IN_A_SUMMARY))]
+        if text := read.summary or " ".join(note.text for note in cited):
+            gist = read.gist if read.summary else cited[0].text
+            evidence = [note.evidence for note in cited]
+            summaries.append(ChapterSummary(chapter=read.chapter, summary=text, gist=gist, evidence=evidence))
+    return summaries

@@ -1,0 +1,73 @@
+"""Which reading a book uses: a file that is given, its own, or the one that ships for it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from avatar.console import note
+from avatar.flows.job import Job
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.model import is_capable
+from avatar.schemas.reading import ChapterReading, Reading
+from avatar.schemas.record import Span
+from avatar.store.anchors import Anchors
+from avatar.store.old_reading import has_old_notes, old_reading
+from avatar.store.reading_file import ReadingFile, open_reading, shipped_readings
+from avatar.store.readings import Origin, Readings
+
+
+def may_change_reading(job: Job) -> bool:
+    is_first = Readings(job.book).origin is None and job.wants("read")
+    words = job.book.manifest.steps["chapters"].counts["words"]
+    return bool(job.reading or (is_first and shipped_readings(words)))
+
+
+def choose_reading(job: Job) -> None:
+    """Nothing changes if a file is refused."""
+    store = Readings(job.book)
+    if store.origin is None and has_old_notes(job.book) and job.book.holds("read"):
+        origin = Origin(kind="format 2", model=job.book.manifest.steps["read"].model)
+        store.save(origin, job.anchors, *old_reading(job.book))
+    if job.reading == "none":
+        if not store.origin or store.origin.kind != "own":
+            store.use(Origin(kind="own", model=job.model and job.model.name))
+    elif taken := reading_to_take(
+        job, store.origin, job.anchors, job.book.manifest.steps["chapters"].counts["words"]
+    ):
+        origin, reading = taken
+        store.save(origin, job.anchors, *reading.in_order, *reading.portraits)
+        note(f"Using a reading of {job.book_id} that {origin.model} made")
+
+
+def reading_to_take(
+    job: Job, in_use: Origin | None, anchors: Anchors, words: int
+) -> tuple[Origin, Reading] | None:
+    """The file that is named, else the shipped one for a book that has no reading yet."""
+
+    def fitted(file: ReadingFile) -> tuple[Origin, Reading] | None:
+        origin = Origin(kind="given", model=file.header.model, digest=file.digest)
+        return None if origin == in_use else (origin, file.fitted(anchors))
+
+    if job.reading not in (None, "shelf", "none"):
+        return fitted(open_reading(Path(job.reading)))
+    if job.reading == "shelf" or (in_use is None and job.wants("read")):
+        for shipped in shipped_readings(words):
+            with suppress(AvatarError):
+                return fitted(shipped)
+    if job.reading == "shelf":
+        raise AvatarError("No reading ships with Avatar for this text. Leave out --reading.")
+    return None
+
+
+def origin_for(job: Job) -> Origin:
+    """What the job's model adds to. A model that is asked for by name reads anew, unless a reading was given."""
+    origin, name = Readings(job.book).origin, job.model and job.model.name
+    if origin is None or (
+        name and origin.kind != "given" and (job.names_a_model or not origin.model) and origin.model != name
+    ):
+        return Origin(kind="own", model=name)
+    return origin
+
+
+def is_to_read(job: Job, read: ChapterReading[Span] | None) -> bool:
+    """A capable model does again what a small one did."""
+    return read is None or (read.is_brief and job.model is not None and is_capable(job.model))
