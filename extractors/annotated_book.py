@@ -40,6 +40,11 @@ class Sentence(Evidence):
     def length(self) -> int:
         return len(self.text.split())
 
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is a whole statement, short enough to quote."""
+        return 8 <= self.length <= 55 and self.text[0].isupper() and self.text[-1] in ".!"
+
 
 class AnnotatedBook:
     def __init__(self, book: Book, dialogue: Dialogue, scenes: Sequence[Scene]) -> None:

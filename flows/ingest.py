@@ -42,8 +42,8 @@ def plan(
     job = Job(workspace, resolved, book_id, until=until, options=options, **wishes)
     if options.get("review") and job.model and not is_capable(job.model):
         raise AvatarError(
-            f"--review needs a more capable model than {job.model.name}, with its budget of {job.model.budget:,} "
-            "tokens. Name one with --llm, or raise AVATAR_CONTEXT_TOKENS."
+            f"--review needs a more capable model than {job.model.name}, with its budget of "
+            f"{job.model.budget:,} tokens. Name one with --llm, or raise AVATAR_CONTEXT_TOKENS."
         )
     if wishes.get("reading") and job.is_series:
         raise AvatarError(f"{job.book_id} is a series. Give --reading to each of its books.")

@@ -1,4 +1,4 @@
-"""The `profile` stage, which has the model draw portraits and folds them into profiles, and the `arc` tables."""
+"""The `profile` stage, in which the model draws portraits, and the `arc` stage's tables."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

@@ -89,10 +89,8 @@ def _announce(job: Job, model: Backend, reader: "Reader", wanted: list[int]) -> 
     tokens = sum(model.likely_tokens(reader.book.text[each.start : each.end]) for each in chapters)
     if model.reading_speed and (seconds := tokens / model.reading_speed) >= LONG_WAIT:
         note(
-            f"On two CPU cores, that takes about {seconds / 60:.0f} minutes. Quicker and better: a reading that "
-            "someone has made (--reading FILE), or a hosted model (--llm). --through N reads only N chapters."
+            f"On two CPU cores, that takes about {seconds / 60:.0f} minutes. Quicker and better: someone "
+            "else's reading (--reading FILE), or a hosted model (--llm). --through N reads only N chapters."
         )
     elif reader.is_brief and not model.reading_speed:
-        note(
-            "With so small a prompt budget it takes only brief notes. AVATAR_CONTEXT_TOKENS sets a larger one."
-        )
+        note("With a budget so small it takes only brief notes. AVATAR_CONTEXT_TOKENS sets a larger one.")

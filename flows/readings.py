@@ -16,7 +16,7 @@ from avatar.store.readings import Origin, Readings
 
 
 def may_change_reading(job: Job) -> bool:
-    is_first = Readings(job.book).origin is None and job.wants("read")
+    is_first = _takes_shipped(job, Readings(job.book).origin)
     words = job.book.manifest.steps["chapters"].counts["words"]
     return bool(job.reading or (is_first and shipped_readings(words)))
 
@@ -29,12 +29,12 @@ def choose_reading(job: Job) -> None:
         store.save(origin, job.anchors, *old_reading(job.book))
     if job.reading == "none":
         if not store.origin or store.origin.kind != "own":
-            store.use(Origin(kind="own", model=job.model and job.model.name))
+            store.use(_own(job))
     elif taken := reading_to_take(
         job, store.origin, job.anchors, job.book.manifest.steps["chapters"].counts["words"]
     ):
         origin, reading = taken
-        store.save(origin, job.anchors, *reading.in_order, *reading.portraits)
+        store.save(origin, job.anchors, *reading.records)
         note(f"Using a reading of {job.book_id} that {origin.model} made")
 
 
@@ -49,7 +49,7 @@ def reading_to_take(
 
     if job.reading not in (None, "shelf", "none"):
         return fitted(open_reading(Path(job.reading)))
-    if job.reading == "shelf" or (in_use is None and job.wants("read")):
+    if job.reading == "shelf" or _takes_shipped(job, in_use):
         for shipped in shipped_readings(words):
             with suppress(AvatarError):
                 return fitted(shipped)
@@ -58,14 +58,26 @@ def reading_to_take(
     return None
 
 
+def _takes_shipped(job: Job, in_use: Origin | None) -> bool:
+    """Not in place of what a model has made, which in format 1 is only profiles."""
+    steps = job.book.manifest.steps if job.is_known else {}
+    is_made = any(step.model for name, step in steps.items() if name.startswith("profile:"))
+    return in_use is None and job.wants("read") and not is_made
+
+
 def origin_for(job: Job) -> Origin:
-    """What the job's model adds to. A model that is asked for by name reads anew, unless a reading was given."""
-    origin, name = Readings(job.book).origin, job.model and job.model.name
-    if origin is None or (
-        name and origin.kind != "given" and (job.names_a_model or not origin.model) and origin.model != name
-    ):
-        return Origin(kind="own", model=name)
-    return origin
+    """What the job's model adds to. One that is asked for by name reads anew, unless a reading was given."""
+    origin, own = Readings(job.book).origin, _own(job)
+    if origin is None:
+        return own
+    is_asked_for = job.names_a_model or not origin.model
+    return (
+        own if own.model and is_asked_for and origin.kind != "given" and origin.model != own.model else origin
+    )
+
+
+def _own(job: Job) -> Origin:
+    return Origin(kind="own", model=job.model.name if job.model else None)
 
 
 def is_to_read(job: Job, read: ChapterReading[Span] | None) -> bool:

@@ -1,6 +1,6 @@
 """A book's reading: all that a model wrote of it.
 
-`Quote` is the quoted words in a model's answer, a `Span` once they are found in the text, and a hash in a file.
+`Quote` is the quoted words in a model's answer, a `Span` once they are found, and an anchor in a file.
 These records have comments for docstrings, since a docstring would be sent to the model with the schema.
 """
 
@@ -191,6 +191,10 @@ class Reading:
     @property
     def in_order(self) -> list[ChapterReading[Span]]:
         return [self.chapters[number] for number in sorted(self.chapters)]
+
+    @property
+    def records(self) -> list[ChapterReading[Span] | Portrait[Span]]:
+        return [*self.in_order, *self.portraits]
 
     @property
     def read_through(self) -> int:

@@ -58,7 +58,7 @@ def _meanings(story: ParsedBook, reading: Reading) -> dict[Reference, list[str]]
         by_chapter[story.tokens.chapter(mention.first)].append(mention)
     meant, lasting = {}, dict[str, list[str]]()
     for read in reading.in_order:
-        here = defaultdict(list)
+        here: dict[str, list[str]] = defaultdict(list)
         for entity in (each for each in read.cast if each.is_person):
             for name in {*map(_key, entity.names)}:
                 here[name] += [entity.id] * (entity.id not in here[name])

@@ -85,7 +85,9 @@ class Arc:
             feeling=feeling,
             emotions=emotions,
             relationships=self.relationships(CLOSEST),
-            evidence=[note.evidence for note in (notes if states else told) if note.evidence.chapter == chapter],
+            evidence=[
+                note.evidence for note in (notes if states else told) if note.evidence.chapter == chapter
+            ],
             changes=changes,
             beliefs=list(self._beliefs(chapter))[-MOST_BELIEFS:],
         )

@@ -77,7 +77,7 @@ class Portraitist:
         asked = [self.request(chapter) for chapter in chapters]
         for number, answer in self.model.fill_each([request for request, _ in asked]):
             whole = answer.in_full() if isinstance(answer, BriefAnswer) else answer
-            yield whole and self._anchored(whole, asked[number][1], chapters[number])
+            yield self._anchored(whole, asked[number][1], chapters[number]) if whole else None
 
     def _anchored(self, answer: Answer, passages: Sequence[Passage], chapter: int) -> Portrait[Span]:
         names, dropped = self.annotated.names.by_word(), Counter[str]()
@@ -117,10 +117,10 @@ class Portraitist:
                 if each.owner != me and each.scene == scene.scene and turn[0].start - each.end < NEAR
                 if each.length <= HEARD_WORDS and not scene.hides(each.start, each.end, self.character.name)
             ]
-            shown = [
-                f'{annotated.name(owner, chapter) if owner else "Someone"}: "{plain(" ".join(s.text for s in run))}"'
-                for owner, run in groupby([*heard, *said], lambda each: each.owner)
-            ]
+            shown = []
+            for owner, run in groupby([*heard, *said], lambda each: each.owner):
+                name = annotated.name(owner, chapter) if owner else "Someone"
+                shown.append(f'{name}: "{plain(" ".join(each.text for each in run))}"')
             span = Span(chapter=chapter, start=(heard or said)[0].start, end=said[-1].end)
             yield Passage(span, " / ".join(shown))
 

@@ -94,7 +94,7 @@ def anchor(
 
     written, before = answer.model_dump(), stamp.pop("notes_before")
     notes = found(written["notes"], in_order=True)
-    fields = {
+    fields: dict[str, Any] = {
         **{key: found(written[key]) for key in ("unmaskings", "learning", "ties", "states")},
         **{key: found(written[key], in_order=True) for key in ("scenes", "private")},
         **{key: safe(written[key]) for key in ("summary", "gist")},

@@ -1,4 +1,4 @@
-"""Anchors a small model's notes. It cannot quote, and its paraphrases are often wrong, so they are only keys."""
+"""Anchors a small model's notes. It cannot quote, and often paraphrases wrongly, so they are only keys."""
 
 from collections import Counter
 from math import log

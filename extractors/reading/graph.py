@@ -85,7 +85,9 @@ def _ties(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> list[F
             scene = annotated.scene_at(tie.quote)
             for one, other in product(cast.all(tie.people, read.chapter), cast.all(tie.of, read.chapter)):
                 knowers = (
-                    cast.all(tie.known_only_to, read.chapter) if tie.known_only_to else [one, other, *scene.present]
+                    cast.all(tie.known_only_to, read.chapter)
+                    if tie.known_only_to
+                    else [one, other, *scene.present]
                 )
                 learned = learnings(list(dict.fromkeys(knowers)), scene)
                 both_ways = [(one, tie.are.strip().lower(), other), (other, tie.who_are.strip().lower(), one)]

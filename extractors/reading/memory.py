@@ -64,9 +64,9 @@ class Memory:
         ranked = sorted(latest, key=lambda each: each.id not in named)
         cast = take((f"{e.id}: {e.name} ({', '.join(e.names)}). {e.about}" for e in ranked), CAST_SHARE)
         others = take((f"{each.id} ({each.name})" for each in ranked[len(cast) :]), CAST_SHARE / 2)
-        notes = sorted([*self.open_notes.values()][::-1], key=lambda each: named.isdisjoint(each.about))
+        notes = sorted(self.open_notes.values(), key=lambda each: not named.isdisjoint(each.about))[::-1]
         open_notes = take((f"{n.id} {n.text} Known to: {', '.join(n.known_by)}" for n in notes), NOTES_SHARE)
-        pairs = sorted([*self.ties][::-1], key=lambda pair: not pair[0] <= named)
+        pairs = sorted(self.ties, key=lambda pair: pair[0] <= named)[::-1]
         ties = take((self.ties[pair] for pair in pairs), TIES_SHARE)
         told = (each.summary if each is self.story[-1] else each.gist for each in reversed(self.story))
         return {

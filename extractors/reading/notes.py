@@ -105,7 +105,7 @@ def own_words(annotated: AnnotatedBook, span: Span) -> str:
 
 
 def make_summaries(rows: Sequence[SceneNotes], reading: Reading) -> list[ChapterSummary]:
-    notes = defaultdict(list)
+    notes: dict[int, list[Note]] = defaultdict(list)
     for row in rows:
         notes[row.chapter] += row.notes
     summaries = []

@@ -1,5 +1,6 @@
 """Cuts a chapter into as few pieces as fit a prompt, and marks the speeches that are in doubt."""
 
+import itertools
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -9,14 +10,13 @@ from avatar.extractors.spans import within
 from avatar.schemas.dialogue import Line
 from avatar.schemas.record import Span
 from avatar.text.prose import sentence_ends, straight_quotes
-import itertools
 
 SURE = 0.95  # for a line with a name in its tag, which the model is then not asked about
 SLACK = 0.2  # of a piece's length, by which a cut may move to find a break
 
 
 def cut(text: str, chapter: Span, scenes: Sequence[Span], longest: int) -> list[Span]:
-    """At a scene's start where one is near, else at a paragraph's or a sentence's. `longest` is in characters."""
+    """Where a scene starts if one is near, else a paragraph or a sentence. `longest` is in characters."""
     breaks = [
         [scene.start for scene in within(scenes, chapter.start, chapter.end)],
         [found.end() for found in re.compile(r"\n\n").finditer(text, chapter.start, chapter.end)],

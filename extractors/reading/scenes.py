@@ -43,7 +43,8 @@ def _read_scenes(
     ordered.sort(key=lambda pair: pair[0])
     edges = [chapter.start, *(start for start, _ in ordered[1:]), chapter.end]
     # A note's passage is as private as the note, which holds even where the model forgot to say so.
-    limited = [(each.quote, cast.all(each.known_by, number)) for each in (*read.private, *read.notes)]
+    limited = [(each.quote, cast.all(each.known_by, number)) for each in read.private]
+    limited += [(each.quote, cast.all(each.known_by, number)) for each in read.notes]
     for (_, scene), edge in zip(ordered, pairwise(edges), strict=True):
         start, end = trimmed(text, *edge)
         lines = within(dialogue.lines, start, end)

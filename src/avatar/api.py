@@ -35,6 +35,7 @@ def ingest(
     through: int | None = None,
     llm: str | None = None,
     heading: str | None = None,
+    reading: Place | None = None,
     home: Place | None = None,
 ) -> str:
     """Run the pipeline on a Gutenberg number, a URL or a file, as `avatar ingest` does.
@@ -44,7 +45,7 @@ def ingest(
     from avatar.flows.ingest import plan, run
 
     names = [characters] if isinstance(characters, str) else list(characters)
-    wishes = {"characters": names, "through": through, "llm": llm}
+    wishes = {"characters": names, "through": through, "llm": llm, "reading": reading and os.fspath(reading)}
     job = plan(Workspace.at(home), source, {"heading": heading}, book_id=id, until=until, **wishes)
     return run(job).book_id or ""
 

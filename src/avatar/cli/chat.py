@@ -109,20 +109,8 @@ def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
     job = plan(
         Workspace.at(), source, {}, characters=[character] if character else [], until="profile", llm=llm
     )
-    # The embedded model would keep a first chat waiting, and code can measure enough to begin.
+    # The embedded model would keep a first chat waiting, so it reads nothing now.
     if job.model and job.model.name.startswith("local:"):
-        # A profile that a model made is kept.
-        job = replace(job, through=0, until="read") if _has_used_a_model(job) else replace(job, llm="none")
+        job = replace(job, llm="none")
     summarise(job, run(job))
     return job
-
-
-def _has_used_a_model(job: "Job") -> bool:
-    from avatar.flows.characters import chosen
-    from avatar.schemas.dialogue import Character
-
-    if not (job.is_known and job.book.holds("dialogues")):
-        return False
-    lead = chosen(job, job.book.read(Character))[0]
-    step = job.book.manifest.steps.get(f"profile:{lead.character_id}")
-    return bool(step and step.model)

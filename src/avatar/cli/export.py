@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
-from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, Llm, User
+from avatar.cli.options import DEFAULT_USER, At, BookOption, Llm, User
 from avatar.console import note, warn
 from avatar.files import replace_file
 from avatar.schemas.errors import AvatarError, ModelError
@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from avatar.schemas.profile import Profile
     from avatar.story.view import View
 
-USUAL_NAMES = {"card": "card.png", "soul": "SOUL.md", "rules": "rules.py"}
+USUAL_NAMES = {"card": "card.png", "soul": "SOUL.md", "rules": "rules.py", "reading": "reading.jsonl"}
 OTHER_CARD_FILES = (".jpg", ".jpeg", ".webp", ".gif", ".charx", ".yaml", ".yml")
 
 Kind = Annotated[
-    Literal["card", "soul", "rules"],
+    Literal["card", "soul", "rules", "reading"],
     Option(
         "--format",
         help="card: a Character Card, as .json or .png. soul: a SOUL.md for Hermes Agent. "
-        "rules: a runnable Python module.",
+        "rules: a runnable Python module. reading: all that a model wrote of a book, for `ingest --reading`.",
     ),
 ]
 Output = Annotated[Path, Option("-o", "--output", metavar="PATH", help="The file to write; - for stdout.")]
@@ -36,7 +36,7 @@ CardSpec = Annotated[
 
 
 def export(
-    character: CharacterArgument,
+    character: Annotated[str, Argument(metavar="NAME", help="A character; for a reading, a book.")],
     kind: Kind,
     output: Output,
     spec: CardSpec = None,
@@ -45,27 +45,35 @@ def export(
     user: User = DEFAULT_USER,
     llm: Llm = None,
 ) -> None:
-    """Write a character to a file, as they stand at a position."""
+    """Write a character to a file, as they stand at a position; or a book's reading."""
     from avatar.export import card_json, card_png, hermes_soul, rules_module
+    from avatar.export.reading import reading_file
     from avatar.store.workspace import Workspace
     from avatar.story.position import open_profile
 
     output = output.expanduser()
     _check(kind, output, spec)
-    view, profile = open_profile(Workspace.at(), character, book, at, user)
-    if kind != "card":
-        content = {"soul": hermes_soul, "rules": rules_module}[kind](view, profile).encode()
-    elif output.suffix.lower() == ".png":
-        content = card_png(view, profile, spec or "v3", _greetings(view, profile, user, llm))
+    if kind == "reading" and at is not None:
+        raise AvatarError("A reading is of the whole book. Leave out --at.")
+    if kind == "reading":
+        files = Workspace.at().find_book(character)
+        content, written = reading_file(files), f"the reading of {files.id}, which tells the whole story,"
     else:
-        content = card_json(view, profile, spec or "v2", _greetings(view, profile, user, llm)).encode()
+        view, profile = open_profile(Workspace.at(), character, book, at, user)
+        written = f"{profile.name} at {view.described}"
+        if kind != "card":
+            content = {"soul": hermes_soul, "rules": rules_module}[kind](view, profile).encode()
+        elif output.suffix.lower() == ".png":
+            content = card_png(view, profile, spec or "v3", _greetings(view, profile, user, llm))
+        else:
+            content = card_json(view, profile, spec or "v2", _greetings(view, profile, user, llm)).encode()
     if str(output) == "-":
         sys.stdout.buffer.write(content)
         return
     if kind == "soul":
         _back_up(output, content)
     replace_file(output.resolve(), content)
-    note(f"Wrote {profile.name} at {view.described} to {output}")
+    note(f"Wrote {written} to {output}")
 
 
 def _greetings(view: "View", profile: "Profile", user: str, llm: str | None) -> list[str]:
@@ -74,9 +82,17 @@ def _greetings(view: "View", profile: "Profile", user: str, llm: str | None) -> 
     from avatar.memory.user_memory import PARTS
     from avatar.runtime.greetings import write_greetings
     from avatar.runtime.persona import Persona
+    from avatar.store.book import BookFiles
+    from avatar.store.readings import Readings
     from avatar.story.position import Bookmark
 
-    makers = (each.model for each in profile.made_by.values() if each.model)
+    files = view.story.files
+    origins = [
+        Readings(BookFiles(files.root, each)).origin
+        for each in (files.id, *(p.book for p in files.manifest.parts))
+    ]
+    is_given = any(each and each.kind == "given" for each in origins)  # a stranger's file picks no model
+    makers = (each.model for each in profile.made_by.values() if each.model and not is_given)
     try:
         if model := select_model(llm or os.environ.get("AVATAR_LLM") or next(makers, "none")):
             bookmark = Bookmark(view.story.files, user)

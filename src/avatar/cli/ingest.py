@@ -171,9 +171,7 @@ def _estimate(job: "Job") -> None:
         say("This would make no model calls and use no tokens.")
         return
     if job.model:
-        say(
-            f"Estimate for {job.model.name}, with a budget of {job.model.budget:,} tokens a prompt; nothing was sent."
-        )
+        say(f"Estimate for {job.model.name}, at {job.model.budget:,} tokens a prompt; nothing was sent.")
     rows = [
         (work, f"{u.calls:,}", f"{u.prompt_tokens:,}", f"{u.output_tokens:,}") for work, u in costs.items()
     ]

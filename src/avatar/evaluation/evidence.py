@@ -48,6 +48,7 @@ def _claims(harness: Harness) -> list[CitedClaim]:
         *(
             CitedClaim(f'{name} often says "{each.phrase}".', each.evidence, each.phrase)
             for each in whole.speech_patterns
+            if each.phrase
         ),
         *(
             CitedClaim(plain(f"{name} {verb} {each.name}."), each.evidence)

@@ -11,9 +11,9 @@ from itertools import chain, zip_longest
 from avatar.console import track
 from avatar.evaluation.entailment import disclaims
 from avatar.evaluation.harness import SCRIPTS, Harness
+from avatar.evaluation.questions import question_template
 from avatar.evaluation.trials import Trial
 from avatar.extractors.annotated_book import Sentence
-from avatar.extractors.questions import question_template
 from avatar.schemas.story import Scene
 from avatar.text.prose import plain, stems
 

@@ -6,13 +6,11 @@ from statistics import mean
 
 from avatar.console import track
 from avatar.evaluation.harness import SCRIPTS, Harness
+from avatar.evaluation.questions import question_template
 from avatar.evaluation.trials import AVATAR, NAME_ONLY, Trial
-from avatar.extractors.arc.accounts import FEELS
-from avatar.extractors.feelings import emotions_in
-from avatar.extractors.questions import question_template
 from avatar.schemas.model import Question
 from avatar.story.soul import write_soul
-from avatar.text.prose import WORD, plain
+from avatar.text.prose import any_of, plain
 
 OPTIONS = 4
 _DENIED = re.compile(r"\b(?:no|not|never|without)\b")
@@ -89,16 +87,13 @@ def _question(key: str, passage: str, right: str, wrong: Sequence[str]) -> tuple
 
 def _feelings(harness: Harness) -> list[tuple[Question, str]]:
     """Later narration that gives the character one feeling, with that word taken out."""
-    cases = []
+    cases, feelings = [], {feeling: any_of(cues) for feeling, cues in SCRIPTS["feelings"].items()}
     for sentence in harness.annotated.told_of(harness.me):
-        felt = [emotion for emotion, count in emotions_in(sentence.text).items() if count]
+        felt = [feeling for feeling, cues in feelings.items() if cues.search(sentence.text)]
         is_plain = len(felt) == 1 and 10 <= sentence.length <= 40 and not _DENIED.search(sentence.text)
         if sentence.chapter > harness.view.position and is_plain:
-            gapped = WORD.sub(
-                lambda word: "___" if any(emotions_in(word[0]).values()) else word[0], plain(sentence.text)
-            )
-            right = FEELS[felt[0]]
+            gapped = feelings[felt[0]].sub("___", plain(sentence.text))
             cases.append(
-                _question("feeling", gapped, right, [each for each in FEELS.values() if each != right])
+                _question("feeling", gapped, felt[0], [each for each in feelings if each != felt[0]])
             )
     return cases

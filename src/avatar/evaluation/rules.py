@@ -1,56 +1,61 @@
-"""Whether rules found in odd chapters foretell how the character answers in even ones."""
+"""Whether the rules that hold at a position foretell how the character answers in later chapters."""
 
-from collections.abc import Iterator
-from statistics import mean
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from avatar.console import track
-from avatar.evaluation.entailment import entailment
 from avatar.evaluation.harness import Harness
+from avatar.evaluation.questions import question_template
 from avatar.evaluation.trials import AVATAR, NAME_ONLY, Trial
-from avatar.extractors.arc.rules import Exchange, exchanges, find_rules
-from avatar.extractors.judge import Judge
-from avatar.extractors.questions import question_template
+from avatar.extractors.annotated_book import Sentence
 from avatar.schemas.model import Question
-from avatar.schemas.profile import Rule
 from avatar.store.embedding import Embedder
 from avatar.story.rules import firing
 from avatar.text.prose import plain
-from avatar.text.triggers import ACTIONS, TRIGGERS
 
-MEASURE = "the foretold action is the one that the answer entails most"
+MEASURE = "the foretold action is the one that fits the answer best"
+NEITHER = "do none of these"
+NEAR = 400  # characters between a remark and its answer
+MOST_WORDS = 70
 
 
 def run(harness: Harness, size: int) -> Iterator[Trial]:
-    pairs, embed = exchanges(harness.annotated, harness.me.character_id), Embedder()
-    seen = [each for each in pairs if each.answer[0].chapter % 2]
-    rules = find_rules(seen, Judge(harness.judge, harness.annotated), embed)
-    cases: list[tuple[Exchange, str, Rule]] = []
-    for pair in harness.sample([each for each in pairs if not each.answer[0].chapter % 2], len(pairs)):
-        heard = plain(" ".join(each.text for each in pair.heard))
-        if len(cases) < size and (fired := firing(rules, heard, embed)):
-            cases.append((pair, heard, fired[0]))
-    for pair, heard, rule in track(cases, "Rules"):
-        options = TRIGGERS[rule.trigger_id].actions
-        # Neither the cue words nor the model that found the rules may judge them.
-        said = f'B answers: "{plain(" ".join(each.text for each in pair.answer))}"'
-        entailed = entailment([(said, f"B {ACTIONS[key].described}.") for key in options])
-        shown = {options[entailed.index(max(entailed))]}
-        asked = question_template(__file__, "response", heard=heard)
-        question = Question(asked.question, tuple(ACTIONS[key].do for key in options), asked.opening)
-        [odds] = harness.judge.choose(harness.baseline_prompt, [question])
-        foretold = {
-            AVATAR: [rule.action_id],
-            "shuffled rules": options,  # the mean of every action that the trigger allows
-            NAME_ONLY: [options[odds.index(max(odds))]],
-        }
-        for arm, actions in foretold.items():
-            score, item = mean(each in shown for each in actions), str(pair.answer[0].start)
+    rules, me = harness.profile.rules, harness.me.character_id
+    actions = tuple(dict.fromkeys(rule.action for rule in rules))
+    exchanges = [
+        (_said(heard[-2:]), _said(answer), answer[0].start)
+        for heard, answer in pairwise(harness.annotated.turns)
+        if heard[0].owner != me == answer[0].owner and answer[0].start - heard[-1].end < NEAR
+        if heard[0].chapter > harness.view.position
+    ]
+    cases: list[tuple[str, str, int, str]] = []
+    for heard, answer, start in harness.sample(exchanges, len(exchanges)) if len(actions) > 1 else ():
+        if len(cases) < size and (fired := firing(rules, heard, Embedder())):
+            cases.append((heard, answer, start, fired[0].action))
+    # The judge sees the answer alone, so it cannot tell which rule fired.
+    judged = _picks(harness, "", "answer", [case[1] for case in cases], (*actions, NEITHER))
+    guessed = _picks(harness, harness.baseline_prompt, "response", [case[0] for case in cases], actions)
+    for (heard, answer, start, action), shown, guess in zip(cases, judged, guessed, strict=True):
+        for arm, foretold in {AVATAR: [action], "shuffled rules": actions, NAME_ONLY: [guess]}.items():
             yield Trial(
                 measure=MEASURE,
                 arm=arm,
-                item=item,
-                score=score,
+                item=str(start),
+                score=foretold.count(shown) / len(foretold),
                 asked=heard,
-                answer=", ".join(actions),
-                source=plain(pair.with_tag),
+                answer=", ".join(foretold),
+                source=answer,
             )
+
+
+def _said(sentences: Sequence[Sentence]) -> str:
+    return " ".join(plain(" ".join(each.text for each in sentences)).split()[:MOST_WORDS])
+
+
+def _picks(
+    harness: Harness, context: str, key: str, speeches: list[str], options: tuple[str, ...]
+) -> list[str]:
+    asked = [question_template(__file__, key, said=speech) for speech in speeches]
+    questions = [Question(each.question, options, each.opening) for each in asked]
+    return (
+        [options[odds.index(max(odds))] for odds in harness.judge.choose(context, questions)] if asked else []
+    )

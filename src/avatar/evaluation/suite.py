@@ -42,7 +42,7 @@ AXES = {
         12,
         "Twenty public-domain IPIP items, in two orders; and later scenes with the telling word taken out.",
     ),
-    "rules": Axis(rules.run, 40, "Do rules from the odd chapters foretell the answers in the even ones?"),
+    "rules": Axis(rules.run, 40, "Do the rules that hold at the position foretell the answers after it?"),
     "drift": Axis(drift.run, 100, "Faults in replays of a spoilt conversation. Lower is better."),
     "inertia": Axis(
         inertia.run,

@@ -75,9 +75,9 @@ class Anchors:
         letters, hashes = self.letters[chapter - 1], self.hashes[chapter - 1]
         heads = (np.flatnonzero(hashes == int(found[4], 16)) - WINDOW).tolist()
         tails = np.flatnonzero(hashes == int(found[5], 16)).tolist()
-        first = min(heads or [tail - length for tail in tails], key=lambda at: abs(at - place), default=None)
-        if first is None:
+        if not (starts := heads or [tail - length for tail in tails]):
             return None
+        first: int = min(starts, key=lambda at: abs(at - place))
         stop = min(tails, key=lambda at: abs(at - first - length), default=first + length)
         stop = stop if abs(stop - first - length) <= LEEWAY * length else first + length
         first, stop = max(first, 0), min(stop, len(letters.stream))

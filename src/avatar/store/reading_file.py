@@ -44,22 +44,17 @@ class ReadingFile:
                 f"{name}, and none of its chapters is in this book. Give that book, divided into the same "
                 "chapters, or leave out --reading."
             )
-        order = [record.chapter for record in self.records if isinstance(record, ChapterReading)]
-        if (
-            len(reading.chapters) < chapters
-            or [*reading.chapters] != sorted(reading.chapters)
-            or order != sorted(order)
-        ):
+        if len(reading.chapters) < chapters or [*reading.chapters] != sorted(reading.chapters):
             raise AvatarError(
-                f"{name}, but only {len(reading.chapters)} of its {chapters} chapters are in this book, whole and "
-                "in order. Use an unabridged edition with the same chapters; --heading can divide it anew."
+                f"{name}, but only {len(reading.chapters)} of its {chapters} chapters are in this book, "
+                "whole and in order. Use an unabridged edition, or divide it anew with --heading."
             )
         return reading
 
 
 def reading_as_file(header: Header, reading: Reading, anchors: Anchors) -> bytes:
     taken_out = CopiedWords(anchors).taken_out
-    records = [as_stored(each, anchors) for each in (*reading.in_order, *reading.portraits)]
+    records = [as_stored(each, anchors) for each in reading.records]
     lines = [as_line(STORED.validate_python(with_texts(each.model_dump(), taken_out))) for each in records]
     return (
         header.model_copy(update={"records": len(lines)}).model_dump_json() + "\n" + "".join(lines)
@@ -73,9 +68,7 @@ def open_reading(path: Path) -> ReadingFile:
     except OSError as error:
         raise AvatarError(f"Cannot read {path}: {error.strerror}. Check the path after --reading.") from error
     if len(content) > LARGEST_FILE:
-        raise AvatarError(
-            f"{path} is over {LARGEST_FILE // 10**6} MB, which no reading is. Check that it is the right file."
-        )
+        raise AvatarError(f"{path} is oversized: no reading has {LARGEST_FILE // 10**6} MB. Check the file.")
     text = decode(content, ["utf-8", "utf-8-sig", "utf-16"]).replace("\r", "\n")
     lines = [line for line in map(str.strip, text.split("\n")) if line]
     header = _header(path, lines[0] if lines else "")

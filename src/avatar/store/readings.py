@@ -77,7 +77,6 @@ class Readings:
 
 def _file_name(record: Stored) -> str:
     """A chapter that is divided anew, or read by another model, does not write over what was paid for."""
-    is_chapter = isinstance(record, ChapterReading)
     whose = record.letters if isinstance(record, ChapterReading) else (record.id, record.name)
     order = "brief" if record.is_brief else "full"  # so that a full one is loaded last
-    return f"{'chapter' if is_chapter else 'portrait'}-{record.chapter:05}-{order}-{digest(repr(whose))[:8]}.json"
+    return f"{record.record}-{record.chapter:05}-{order}-{digest(repr(whose))[:8]}.json"

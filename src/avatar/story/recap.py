@@ -22,7 +22,7 @@ class Episode:
 
 
 def recap(view: View, since: int, words: int) -> list[Episode]:
-    """Of the chapters after `since`, each in a sentence. As far as there is room, the latest are told in full."""
+    """Of the chapters after `since`, each in a sentence. Where there is room, the latest are told in full."""
     if since > view.position:
         raise AvatarError(f"Position {since} is past {view.described}. Give an earlier one to recap from.")
     if words < 1:

@@ -257,7 +257,7 @@ class View:
         held = [each for each in ratings if each.from_chapter <= self.position]
         if not held:
             return Trait(score=ratings[0].score, evidence=[])
-        return self._as_known(Trait(**dict(held[-1]) | {"earlier": []}))
+        return self._as_known(Trait.model_validate(dict(held[-1]) | {"earlier": []}))
 
     def _speech(self, patterns: Sequence[SpeechPattern]) -> list[SpeechPattern]:
         """A short phrase that code counted holds before the book has used it."""

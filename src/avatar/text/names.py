@@ -52,7 +52,7 @@ class Names:
                     self.phrases[key] = min(alias.first_chapter, self.phrases.get(key, NEVER))
 
     def by_word(self) -> "Names":
-        """A copy that lets known words be put together, as a given name and a surname, before the book does."""
+        """A copy that lets a known given name and surname be put together before the book does so."""
         names = copy(self)
         names.phrases = {}
         return names
