@@ -148,11 +148,9 @@ def _unmask(story: ParsedBook, reading: Reading, people: dict[str, Person]) -> N
             mask, owner = (
                 story.person_read_as(key, read.chapter) for key in (unmasking.id, unmasking.is_really)
             )
-            if mask and owner and mask is not owner and unmasking.id in people:
-                if (
-                    min(owner.read_names.values(), default=0)
-                    == read.chapter
-                    > min(mask.read_names.values(), default=0)
-                ):
-                    mask, owner = owner, mask  # a true name that is new: they keep the one that readers know
-                story.reveal(owner, mask, read.chapter)
+            if not (mask and owner and mask is not owner and unmasking.id in people):
+                continue
+            masked, known = (min(each.read_names.values(), default=0) for each in (mask, owner))
+            if mask.named and masked < known == read.chapter:  # they keep the name that readers know
+                mask, owner = owner, mask
+            story.reveal(owner, mask, read.chapter)

@@ -60,12 +60,36 @@ def test_each_diarist_tells_their_own_part_of_a_chapter():
     assert (owners["I lost my key."], owners["I found a key."]) == ("ada-hale", "owen-pell")
 
 
-def test_what_a_narrator_feels_is_not_put_down_to_their_companion():
+def given_to(name, *chapters):
+    book = story(*chapters)
+    return " ".join(book.text[a:b] for scene in book.scenes for a, b in scene.open_to(name))
+
+
+def test_what_a_narrator_feels_is_kept_from_their_companion():
     talk = '"Come along, Ned," said Owen.\n\n"Gladly," said I.\n\nOwen walked ahead. Owen took the lamp.\n\n'
-    reading = story(talk * 4 + "To me the cellar seemed a dreadful place.")
-    feeling = reading.sentences[-1]
-    assert [reading.concerns(feeling, each) for each in ("ned", "owen")] == [True, False]
-    assert reading.show(feeling) == "To me (Ned) the cellar seemed a dreadful place."
+    chapter = talk * 4 + "To me Owen seemed a dreadful man."
+    assert "dreadful" in given_to("Ned", chapter)
+    assert "dreadful" not in given_to("Owen", chapter)
+    assert "Gladly" in given_to("Owen", chapter)
+
+
+@pytest.mark.parametrize(
+    "thought",
+    [
+        "Mr. Hale looked at the fire. He had a dreadful secret.",
+        "Miss Pell smiled, and Mr. Hale felt a dreadful pang.",
+        "Miss Pell smiled, but he knew the dreadful truth.",
+        "It was a dreadful thing to be so much in debt.",
+        '"What a dreadful bore she is," thought Mr. Hale.',
+        '"It is late. What a dreadful bore," said Mr. Hale to himself.',
+        '"Do stay," said Mr. Hale, with a dreadful wish that she would go.',
+    ],
+)
+def test_nobody_is_given_anothers_thought_in_a_chapter_that_is_not_read(thought):
+    talk = '"Good day," said Mr. Hale.\n\n"Good day," said Miss Pell. She was glad of the fire.\n\n'
+    given = given_to("Miss Pell", talk * 3 + thought)
+    assert "dreadful" not in given
+    assert "glad of the fire" in given
 
 
 GOSSIP = (
@@ -77,7 +101,7 @@ GOSSIP = (
 
 def hidden_from_ada(chapter):
     book = story(chapter)
-    asides = (each for scene in book.scenes for each in scene.private if each.hides_from("Ada"))
+    asides = (each for scene in book.scenes for each in scene.private if each.behind == "Ada")
     return " ".join(book.text[each.start : each.end] for each in asides)
 
 

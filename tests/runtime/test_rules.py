@@ -13,12 +13,12 @@ HOSTILE = '"""\nraise SystemExit("ran")  # \\'
 
 def give_rules(action):
     files = Workspace.at().book("sample")
-    shared = {"action_id": "", "support": 2, "evidence": []}
+    shared = {"support": 2, "evidence": []}
     rules = [
         Rule(
             trigger="complimented",
             action=action,
-            trigger_id="compliment",
+            cues=["brilliant", "clever"],
             priority=6,
             from_chapter=3,
             support_chapters=[3, 5],
@@ -27,7 +27,7 @@ def give_rules(action):
         Rule(
             trigger="greeted",
             action="nod",
-            trigger_id="greeting",
+            cues=["good morn*"],
             priority=1,
             from_chapter=1,
             support_chapters=[1, 2],

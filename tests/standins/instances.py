@@ -5,12 +5,18 @@ from itertools import cycle
 
 from hypothesis import Phase, find, settings, strategies
 
+from standins.answers import plausible_chapter, plausible_portrait
+
 SENTENCE = "Weighs the evidence before speaking."
 
 
 def parroted(schema: dict, prompt: str):
     """An instance whose sentences are the longest of the prompt's, and so pass for notes on it."""
-    said = prompt.rpartition("Passage:")[2].partition("\n\nAnswer with one JSON")[0]
+    said = prompt.partition("\n\nAnswer with one JSON")[0]
+    if "gist" in schema.get("properties", {}):
+        return plausible_chapter(said)
+    if "big_five" in schema.get("properties", {}):
+        return plausible_portrait(said)
     longest = sorted(re.findall(r"[A-Z](?:Mrs?\.|[^.!?\n\"])+\.", said), key=len, reverse=True)
     return instance_of(schema, cycle([each[:380] for each in longest] or [SENTENCE]))
 

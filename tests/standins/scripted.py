@@ -1,4 +1,4 @@
-"""A model in the test's own process, which parrots its prompt unless a script says otherwise."""
+"""A model in the test's own process, which gives the next of its answers, and then parrots its prompt."""
 
 import json
 
@@ -10,19 +10,17 @@ from standins.instances import parroted
 class Scripted(Backend):
     name = "scripted"
 
-    def __init__(self, script=None, budget=3400):
-        """`script` maps words in a prompt to fields of the answer. A field that the form lacks is ignored."""
+    def __init__(self, *answers, budget=24_000):
         super().__init__()
-        self.script, self.budget, self.prompts = script or {}, budget, []
+        self.answers, self.budget, self.prompts, self.instructions = list(answers), budget, [], set()
 
     def stream(self, messages, *, max_tokens):
         raise AssertionError("extractors do not stream")
 
     def write_json(self, messages, schema, max_tokens):
         self.prompts.append(prompt := messages[-1].content)
-        answer = parroted(inline_references(schema), prompt)
-        answer |= {field: [] for field in ("facts", "thinks", "overhears") if field in answer}
-        for words, fields in self.script.items():
-            if words in prompt:
-                answer |= {field: value for field, value in fields.items() if field in answer}
+        self.instructions.add(messages[0].content)
+        answer = self.answers.pop(0) if self.answers else parroted(inline_references(schema), prompt)
+        if isinstance(answer, Exception):
+            raise answer
         return json.dumps(answer)
