@@ -15,12 +15,10 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.notes import ChapterSummary, SceneNotes
 from avatar.schemas.reading import Reading
 from avatar.schemas.story import Chunk, Fact, Scene
-from avatar.store.book import DIALOGUE, NOTES, TEXT
+from avatar.store.book import DIALOGUE, INDEX_INPUTS, NOTES, TEXT
 from avatar.store.corrections import read_corrections
 from avatar.store.readings import Readings
 from avatar.store.revision import Revision
-
-INDEX_INPUTS = (*TEXT, "scenes.parquet")
 
 # Finding speakers is pure Python. Taken in turn, one book's runs beside another's embedding.
 _ATTRIBUTING = threading.Lock()

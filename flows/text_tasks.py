@@ -4,12 +4,12 @@ from avatar.console import note
 from avatar.flows.job import Job
 from avatar.flows.recipes import recipe
 from avatar.flows.sources import new_id, read_source, source_file
-from avatar.flows.tables import INDEX_INPUTS, build_tables, tables_recipe
+from avatar.flows.tables import build_tables, tables_recipe
 from avatar.hub import model_folder
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.manifest import Manifest
 from avatar.schemas.story import Chunk, Scene
-from avatar.store.book import TEXT, digest
+from avatar.store.book import INDEX_INPUTS, TEXT, digest
 from avatar.store.corrections import add_correction, read_corrections
 from avatar.store.embedding import RERANKING_MODEL, Embedder
 from avatar.store.index import VectorIndex, is_indexed, remove_indexes

@@ -51,6 +51,10 @@ def _key(name: str) -> str:
     return fold(name).removeprefix("the ")
 
 
+def _words(name: str) -> set[str]:
+    return {*fold(name).split()} - EVERYDAY
+
+
 def _meanings(story: ParsedBook, reading: Reading) -> dict[Reference, list[str]]:
     """The ids that each mention may stand for: those given its words in that chapter, else most lately."""
     by_chapter = defaultdict(list)
@@ -80,12 +84,15 @@ def _people(reading: Reading, trusted: set[int]) -> dict[str, Person]:
     for read in (each for each in reading.in_order if each.chapter in trusted):
         for entity in (each for each in read.cast if each.is_person and each.name.strip()):
             person = people[entity.id]
-            person.label, person.named = entity.name.strip(), not entity.name.islower()
+            name = entity.name.strip()
+            # A name may grow. One that is quite new is only an alias, since others may not know it.
+            if person.label[:1].islower() or not person.label or _words(name) & _words(person.label):
+                person.label, person.named = name, not name.islower()
             person.gender = GENDERS.get(entity.kind, person.gender)
             person.reading_ids.add(entity.id)
-            proper = (name for name in entity.names if name[0].isupper() and name.istitle())
-            for name in (person.label, *(each for each in proper if not {*fold(each).split()} <= EVERYDAY)):
-                person.read_names.setdefault(name, read.chapter)
+            proper = (each for each in entity.names if each.istitle() and _words(each))
+            for alias in (name, *proper):
+                person.read_names.setdefault(alias, read.chapter)
     return dict(people)
 
 

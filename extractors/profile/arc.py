@@ -33,7 +33,11 @@ class Arc:
         for note in notes:
             if chapters := [each.chapter for each in note.learned if each.name == me.name]:
                 self.learned[min(chapters)].append(note)
-        self.ties = [each for each in facts if each.kind == "relation" and each.object == me.name]
+        self.ties = [
+            each
+            for each in facts
+            if each.kind == "relation" and each.object == me.name and each.relation != "alias"
+        ]
         self.talks: dict[int, list[tuple[str, Span]]] = defaultdict(list)
         for line in annotated.dialogue.lines:
             pair = [line.speaker or "", *line.addressees[:1]]

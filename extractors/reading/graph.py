@@ -26,6 +26,7 @@ def make_graph(annotated: AnnotatedBook, reading: Reading, rows: Sequence[SceneN
         *_people(annotated),
         *_entities(annotated, reading, cast),
         *_ties(annotated, reading, cast),
+        *_disguises(annotated, reading, cast),
         *events,
     ]
     return sorted(facts, key=lambda fact: fact.from_chapter)
@@ -74,6 +75,34 @@ def _entities(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> li
                 latest[name] = len(facts)
                 facts.append(_fact(annotated, kind, (name, "is", entity.about), entity.quote, []))
     return facts
+
+
+def _disguises(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> Iterator[Fact]:
+    """Known to those who see the unmasking, and to those who then know a note about both."""
+    for read in reading.in_order:
+        for unmasking in read.unmaskings:
+            keys, span, scene = (
+                {unmasking.id, unmasking.is_really},
+                unmasking.quote,
+                annotated.scene_at(unmasking.quote),
+            )
+            pair = cast.all([unmasking.id, unmasking.is_really], read.chapter - 1)
+            if len(pair) == 2:
+                seen = [name for name in scene.present if not scene.hides(span.start, span.end, name)]
+                learned = learnings(list(dict.fromkeys([*pair, *seen])), scene)
+                for note in (
+                    n
+                    for each in reading.in_order[read.chapter - 1 :]
+                    for n in each.notes
+                    if keys <= {*n.about}
+                ):
+                    new = [
+                        n
+                        for n in cast.all(note.known_by, note.quote.chapter)
+                        if n not in {e.name for e in learned}
+                    ]
+                    learned += learnings(new, annotated.scene_at(note.quote))
+                yield _fact(annotated, "relation", (pair[0], "alias", pair[1]), span, learned)
 
 
 def _ties(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> list[Fact]:

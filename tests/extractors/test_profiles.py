@@ -23,10 +23,7 @@ def test_an_early_position_has_a_portrait_that_saw_nothing_later(book):
     values = book.profile("Tabitha Wren", model := Scripted()).values
     assert "Holt" not in model.prompts[0] and "Holt" in model.prompts[-1]
     assert (values[-1].from_chapter, values[0].from_chapter, values[0].until_chapter) == (1, 5, None)
-    assert all(
-        later.from_chapter == earlier.until_chapter
-        for later, earlier in itertools.pairwise(values)
-    )
+    assert all(later.from_chapter == earlier.until_chapter for later, earlier in itertools.pairwise(values))
     assert all(each.chapter <= value.from_chapter for value in values for each in value.evidence)
 
 

@@ -24,6 +24,7 @@ Row = TypeVar("Row", bound=BaseModel)
 
 TEXT = ("text.txt", "chapters.parquet")
 DIALOGUE = ("dialogues.parquet", "characters.parquet", "mentions.parquet", "scenes.parquet")
+INDEX_INPUTS = (*TEXT, "scenes.parquet")
 NOTES = ("notes.parquet", "summaries.parquet", "facts.parquet")
 ARC = ("snapshots.parquet", "rules.parquet")
 RENAMING_SECONDS = 0.2  # ample for a writer to move a finished stage's files into place

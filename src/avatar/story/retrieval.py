@@ -58,6 +58,7 @@ class Retriever:
         """`name` is the character's in the tables. None stands for the reader, who knows every scene."""
         self.view, self.search, self.name = view, search, name
         self.text = view.story.text
+        self.shown_names = view.names_known_to(name) if name else view.shown_names
         self.scenes = [scene for scene in view.scenes if not name or scene.known_to(name) != "unaware"]
         self.snippets = [snippet for scene in self.scenes for snippet in self._snippets(scene)]
         self.starts = [snippet.start for snippet in self.snippets]
@@ -217,4 +218,4 @@ class Retriever:
         return shown
 
     def _called(self, name: str) -> str:
-        return "You" if name == self.name else self.view.shown_names.get(name, "Someone")
+        return "You" if name == self.name else self.shown_names.get(name, "Someone")

@@ -125,6 +125,20 @@ class View:
         names = {each.name: self.story.names.of(each, self.position) for each in met}
         return names | {mask: names[name] for mask, name in self.unmasked.items()}
 
+    def unmasked_to(self, name: str) -> dict[str, str]:
+        """Less the disguises that the reading says someone has not seen through."""
+        hidden = {
+            each.subject for each in self.facts if each.relation == "alias" and name not in each.known_by
+        }
+        return {mask: owner for mask, owner in self.unmasked.items() if mask not in hidden}
+
+    def names_known_to(self, name: str) -> dict[str, str]:
+        """`shown_names`, as one character has them."""
+        masks = [
+            each for each in self.story.cast if each.name in self.unmasked.keys() - self.unmasked_to(name)
+        ]
+        return self.shown_names | {each.name: self.story.names.of(each, self.position) for each in masks}
+
     def identities(self, name: str) -> set[str]:
         """Someone's name in the tables, with those that have proved to be theirs."""
         return {name, *(mask for mask, owner in self.unmasked.items() if owner == name)}
@@ -221,7 +235,7 @@ class View:
                 "values": self._holding(whole.values),
                 "reasoning_style": self._holding(whole.reasoning_style),
                 "habits": self._holding(whole.habits),
-                "relationships": self._relationships(whole.relationships, snapshots),
+                "relationships": self._relationships(me.name, whole.relationships, snapshots),
                 "rules": [self._rule(rule) for rule in whole.rules if self._holds(rule)],
                 "snapshots": snapshots,
             }
@@ -279,7 +293,7 @@ class View:
         return rule.model_copy(update={**seen, "until_chapter": None})
 
     def _relationships(
-        self, known: Sequence[Relationship], snapshots: Sequence[Snapshot]
+        self, me: str, known: Sequence[Relationship], snapshots: Sequence[Snapshot]
     ) -> list[Relationship]:
         """The latest word on each, the closest first. `earlier` shows how it has moved."""
         histories: dict[str, list[Stance]] = defaultdict(list)
@@ -288,7 +302,8 @@ class View:
                 s for s in (*each.earlier, each) if s.from_chapter <= self.position
             )
         closest = [each.character_id for each in snapshots[-1].relationships] if snapshots else []
-        names = {each.character_id: self.shown_names.get(each.name) for each in self.story.cast}
+        shown = self.names_known_to(me)
+        names = {each.character_id: shown.get(each.name) for each in self.story.cast}
         standing = []
         for key in dict.fromkeys([*closest, *histories]):
             by_chapter = {each.from_chapter: each for each in histories[key]}
@@ -300,13 +315,13 @@ class View:
                 turns = [next(run) for _, run in groupby(stances, itemgetter("kind", "attitude"))]
                 fields = {**stances[-1], "character_id": key, "name": name, "earlier": turns[:-1]}
                 standing.append(Relationship.model_validate(fields))
-        return self._without_aliases(standing)
+        return self._without_aliases(me, standing)
 
-    def _without_aliases(self, people: list[Relationship]) -> list[Relationship]:
+    def _without_aliases(self, me: str, people: list[Relationship]) -> list[Relationship]:
         """Once a name has proved to be someone's disguise, the two are one."""
         cast = {each.character_id: each for each in self.story.cast}
         kept = {cast[each.character_id].name: each for each in people}
-        for mask, name in self.unmasked.items():
+        for mask, name in self.unmasked_to(me).items():
             if mask in kept and name in kept:
                 alias, person = (
                     self.story.names.of(cast[kept.pop(mask).character_id], self.position),

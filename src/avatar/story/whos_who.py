@@ -112,9 +112,11 @@ def _description(
     view: View, person: Character, own: set[str], facts: list[Note], ties: list[Tie], knower: str | None
 ) -> str:
     """The reading's own line is the reader's, and may hold what a character does not know."""
-    lines = [each.object for each in view.facts if each.relation == "is" and each.subject in own]
+    lines = {
+        each.subject: each.object for each in view.facts if each.relation == "is" and each.subject in own
+    }
     if lines and knower is None:
-        return lines[-1]
+        return lines.get(view.story.character(person.character_id).name) or [*lines.values()][-1]
     telling = sorted(facts, key=lambda note: note.topic != "work")
     parts = [
         "The narrator." if person.is_narrator else "",
