@@ -14,22 +14,26 @@ from avatar.schemas.notes import Note
 from avatar.schemas.reading import Portrait
 from avatar.schemas.record import Span
 from avatar.templates import render
-from avatar.text.prose import plain, straight_quotes
+from avatar.text.prose import any_of, plain, straight_quotes
 
 LEAST_PASSAGES = 5
 GROWTH = 4  # times as much to go on, before another portrait is worth drawing
 MOST_PORTRAITS = 3
 BOOK_SHARE, LEAST_TOKENS, BRIEF_TOKENS = 0.085, 2400, 1400  # of passages in one prompt
 SPEECH_WORDS, HEARD_WORDS = range(6, 90), 30
+DEED_WORDS = range(9, 60)
+SHARES = {"deed": 0.2, "note": 0.4, "speech": 1.0}  # each of the room that is still left
 NEAR = 400  # characters between a remark and its answer
 ANSWER_TOKENS, BRIEF_ANSWER_TOKENS = 5000, 400
+
+_FIRST_PERSON = any_of("I, me, my")
 
 
 @dataclass(frozen=True)
 class Passage:
     span: Span
     shown: str
-    is_a_note: bool = False
+    kind: str
 
 
 class Portraitist:
@@ -40,12 +44,12 @@ class Portraitist:
         self.is_brief = not is_capable(model)
         # The character is given their portrait, so it must rest on nothing that they do not know.
         own = [
-            Passage(note.evidence, note.text, is_a_note=True)
+            Passage(note.evidence, note.text, "note")
             for note in notes
             if character.name in note.people
             and note.known_to(character.name, note.evidence.chapter) != "unaware"
         ]
-        self.passages = sorted([*own, *self._speeches()], key=lambda each: each.span.start)
+        self.passages = sorted([*own, *self._speeches(), *self._deeds()], key=lambda each: each.span.start)
         share = max(LEAST_TOKENS, BOOK_SHARE * model.count_tokens(annotated.text))
         self.room = min(BRIEF_TOKENS if self.is_brief else share, 0.7 * model.budget)
 
@@ -122,15 +126,26 @@ class Portraitist:
                 name = annotated.name(owner, chapter) if owner else "Someone"
                 shown.append(f'{name}: "{plain(" ".join(each.text for each in run))}"')
             span = Span(chapter=chapter, start=(heard or said)[0].start, end=said[-1].end)
-            yield Passage(span, " / ".join(shown))
+            yield Passage(span, " / ".join(shown), "speech")
+
+    def _deeds(self) -> Iterator[Passage]:
+        """The narration that names them as its subject, which has the small habits that notes pass over."""
+        me = self.character
+        for each in self.annotated.told_of(me):
+            scene = self.annotated.scenes[each.scene]
+            is_open = not scene.hides(each.start, each.end, me.name)
+            is_seen = scene.narrator and not _FIRST_PERSON.search(each.text)  # and not the narrator's thought
+            is_theirs = me.character_id in each.named and me.name in scene.present
+            if is_theirs and each.length in DEED_WORDS and (is_open or is_seen):
+                yield Passage(each, plain(each.text), "deed")
 
     def _chosen(self, passages: Sequence[Passage]) -> list[Passage]:
-        """As many as fit, evenly through the story, with half of the room for notes."""
+        """As many as fit, evenly through the story."""
         chosen, room = [], self.room
-        groups = [[each for each in passages if each.is_a_note == kind] for kind in (True, False)]
-        for left, group in zip((2, 1), sorted(groups, key=len), strict=True):
+        for kind, most in SHARES.items():
+            group = [each for each in passages if each.kind == kind]
             sizes = [self.model.count_tokens(each.shown) + 2 for each in group]
-            share, credit = min(1, room / left / max(sum(sizes), 1)), 0.0
+            share, credit = min(1, most * room / max(sum(sizes), 1)), 0.0
             for passage, size in zip(group, sizes, strict=True):
                 credit += share * size
                 if credit > 0 and size <= room:
