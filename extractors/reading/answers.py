@@ -1,8 +1,8 @@
 """What a model is asked to give for a chapter."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from avatar.schemas.model import Sentence
 from avatar.schemas.reading import Entity, Private, SceneStart, State, Telling, Tie, Unmasking, WrittenNote
@@ -27,6 +27,12 @@ class Answer(Record):
     states: list[State[str]]
     summary: str
     gist: str
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.notes or self.summary.strip()):  # a refusal, in the shape that was asked for
+            raise ValueError("it has no notes and no summary")
+        return self
 
 
 class BriefAnswer(Record):

@@ -7,6 +7,7 @@ from standins.workspaces import tables_of
 
 import avatar
 from avatar import AvatarError
+from avatar.store.revision import Revision
 from avatar.store.workspace import Workspace
 from avatar.story.view import Story
 
@@ -62,3 +63,22 @@ def test_a_bad_correction_is_not_kept(sample, arguments, cause):
         avatar_command("correct", *arguments)
     assert "no corrections" in avatar_command("correct", "list", "sample").err
     assert speaker_of("kipper") == "Mrs. Gammage"
+
+
+def test_a_kill_leaves_the_notes_and_the_rerun_files_the_correction_once(sample, monkeypatch):
+    arguments = ("correct", "line", "sample", "as stiff as a kipper", "Ned", "--chapter", 2)
+    recap, real = avatar.recap("sample"), Revision.save
+    for saves in (0, 1):
+
+        def save(revision, saves=saves):
+            if saves:
+                real(revision)
+            raise SystemExit(137)
+
+        with monkeypatch.context() as patch, pytest.raises(AvatarError):
+            patch.setattr(Revision, "save", save)
+            avatar_command(*arguments)
+        assert avatar.recap("sample") == recap
+    avatar_command(*arguments)
+    assert avatar_command("correct", "list", "sample").out.count("[[line]]") == 1
+    assert speaker_of("kipper") == "Ned Farthing"

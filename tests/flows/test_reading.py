@@ -1,30 +1,42 @@
-"""The `read` stage: stopping, resuming, its cost, and what chat makes of it."""
+"""The `read` stage: stopping, resuming, its cost, and that what one model made stays."""
 
 import re
-import shutil
 
 import pytest
 from conftest import SAMPLE
+from standins.answers import chapter
 from standins.command import avatar_command
 from standins.pipeline import run_stages
-from standins.replies import failure
+from standins.replies import Reply, failure
+from standins.workspaces import tables_of
 
 import avatar
 from avatar import AvatarError
+from avatar.llm.local.backend import LocalModel
 from avatar.store.workspace import Workspace
 
+REFUSAL = Reply("I cannot help with that.", stop="content_filter")
 
-def passages_read(server):
-    return [prompt for prompt in server.prompts if "Passage:" in prompt]
+
+def chapters_read(server):
+    return [
+        int(number) for prompt in server.prompts for number in re.findall(r"(?m)^# Chapter (\d+)", prompt)
+    ]
 
 
 @pytest.fixture
-def unread(sample):
-    """The sample, indexed, with nothing that a model made."""
-    shutil.rmtree(sample / "data/answers")
-    shutil.rmtree(sample / "profiles")
-    (sample / "data/processed/sample/notes.parquet").unlink()
+def unread(sample, model_server, monkeypatch):
+    """The sample, indexed, with its shipped reading set aside and a capable model at hand."""
+    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "24000")
+    run_stages("sample", llm="none", reading="none")
     return Workspace.at().book("sample")
+
+
+@pytest.fixture
+def no_embedded_model(monkeypatch):
+    monkeypatch.setattr(
+        LocalModel, "engine", property(lambda _: pytest.fail("the embedded model was loaded"))
+    )
 
 
 def test_through_shows_the_model_nothing_later_and_a_later_run_goes_on(unread, model_server):
@@ -35,44 +47,83 @@ def test_through_shows_the_model_nothing_later_and_a_later_run_goes_on(unread, m
     assert run_stages("sample", through=2) == []
 
     assert run_stages("sample") == ["read", "profile", "arc"]
-    assert unread.read_through == 5
-    assert len(set(passages_read(model_server))) == len(passages_read(model_server))
+    assert chapters_read(model_server) == [1, 2, 3, 4, 5]
     assert run_stages("sample", through=1) == []
 
 
 def test_chat_opens_while_the_reading_is_unfinished_and_nothing_is_read_twice(unread, model_server):
-    answer = {
-        "summary": "The clock stopped.",
-        "outcome": "It stopped.",
-        "facts": [],
-        "thinks": [],
-        "overhears": [],
-    }
-    model_server.queue(answer, failure(401, "No"))
+    model_server.queue(chapter(), failure(401, "No"))
     with pytest.raises(AvatarError, match="key"):
         run_stages("sample")
     assert avatar.load("Wren", off=["reflection"]).reply("Who is Ned?")
-
     run_stages("sample")
-    assert len(passages_read(model_server)) == len(set(passages_read(model_server))) + 1, (
-        "the one that failed"
-    )
+    assert chapters_read(model_server) == [1, 2, 2, 3, 4, 5]
 
 
-def test_a_damaged_reading_costs_one_call(sample, model_server):
-    files = Workspace.at().book("sample")
-    before = (files.folder / "notes.parquet").read_bytes()
-    next(files.readings.glob("*.json")).write_text("{")
-    (files.folder / "notes.parquet").unlink()
+def test_a_refused_chapter_is_reported_and_read_next_time(unread, model_server):
+    model_server.queue(chapter(), REFUSAL)
+    with pytest.raises(AvatarError, match="did not read chapter 2 of sample"):
+        run_stages("sample")
+    assert {each.chapter for each in avatar.recap("sample")} == {1, 3, 4, 5}
+    assert "read" in run_stages("sample")
+    assert chapters_read(model_server) == [1, 2, 3, 4, 5, 2]
+    assert "Holt" not in next(each for each in reversed(model_server.prompts) if "# Chapter 2" in each)
+    assert run_stages("sample") == []
+
+
+def test_an_empty_answer_is_no_reading_and_is_not_kept(unread, model_server):
+    model_server.queue(*[chapter(summary="", gist="")] * 3)
+    with pytest.raises(AvatarError, match="did not read chapter 1"):
+        run_stages("sample", through=1, until="read")
+    run_stages("sample", through=1, until="read")
+    assert unread.read_through == 1
+
+
+def test_a_refused_portrait_is_reported_and_drawn_next_time(unread, model_server):
+    run_stages("sample", until="read")
+    model_server.queue(REFUSAL, REFUSAL, REFUSAL)
+    with pytest.raises(AvatarError, match="refused a portrait"):
+        run_stages("sample")
+    assert run_stages("sample") == ["profile", "arc"]
+    assert avatar.load("Wren").profile.values
+
+
+def test_what_a_hosted_model_made_stays_until_another_is_named(
+    unread, model_server, monkeypatch, no_embedded_model
+):
     run_stages("sample")
-    assert len(passages_read(model_server)) == 1
-    assert (files.folder / "notes.parquet").read_bytes() == before
+    made, calls = tables_of(unread.root), len(model_server.requests)
+    monkeypatch.delenv("AVATAR_LLM")
+    for llm in (None, "none"):
+        run_stages("sample", llm=llm)
+        assert tables_of(unread.root) == made
+
+    run_stages("sample", llm="openai:other")
+    assert set(avatar.load_book("sample").notes.model) == {"openai:other"}
+    assert len(model_server.requests) == 2 * calls
+    run_stages("sample", llm="openai:stand-in")
+    assert set(avatar.load_book("sample").notes.model) == {"openai:stand-in"}
+    assert len(model_server.requests) == 2 * calls, "going back costs nothing"
 
 
-def test_no_model_keeps_the_notes(sample):
-    (sample / "data/processed/sample/notes.parquet").unlink()
-    run_stages("sample", llm="none")
-    assert Workspace.at().book("sample").read_through == 5
+def test_a_capable_model_does_again_what_a_small_one_did(unread, model_server, monkeypatch):
+    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "3000")
+    run_stages("sample")
+    assert not chapters_read(model_server)
+    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "24000")
+    run_stages("sample")
+    assert chapters_read(model_server) == [1, 2, 3, 4, 5]
+    assert "weigh the evidence" in avatar.load("Wren").profile.values[0].description
+
+
+def test_a_damaged_chapter_is_made_again_from_its_kept_answer(unread, model_server):
+    run_stages("sample")
+    before, calls = tables_of(unread.root), len(model_server.requests)
+    next(
+        path for path in unread.readings.glob("*/chapter-00002*") if "stand-in" in path.read_text()
+    ).write_text("{")
+    run_stages("sample")
+    assert (tables_of(unread.root), len(model_server.requests)) == (before, calls)
 
 
 def test_a_dry_run_is_within_a_fifth(unread, model_server):
@@ -83,14 +134,23 @@ def test_a_dry_run_is_within_a_fifth(unread, model_server):
     )
     run_stages("sample")
     assert estimated == pytest.approx(sum(len(prompt) // 4 for prompt in model_server.prompts), rel=0.2)
-    assert "budget of 2,800" in report
 
 
-def test_a_dry_run_counts_no_reading_for_a_book_that_has_been_read(sample):
-    shutil.rmtree(sample / "data/answers")
-    shutil.rmtree(sample / "profiles")
-    report = avatar_command("ingest", SAMPLE, "--dry-run").out
+def test_a_dry_run_counts_only_what_the_reading_lacks(sample, model_server):
+    assert "no model calls" in avatar_command("ingest", SAMPLE, "--dry-run").out
+    report = avatar_command("ingest", SAMPLE, "--dry-run", "--character", "Pounce").out
     assert "profile of" in report and not re.search(r"^\W*reading\b", report, re.MULTILINE)
+
+
+def test_a_long_wait_is_announced(unread, model_server, monkeypatch, capsys):
+    monkeypatch.setattr("avatar.llm.base.Backend.reading_speed", 1)
+    run_stages("sample", through=3, until="read")
+    assert re.search(r"about \d+ minutes\. Quicker", capsys.readouterr().err)
+
+
+def test_review_needs_a_capable_model(sample):
+    with pytest.raises(AvatarError, match="more capable"):
+        avatar_command("ingest", "sample", "--review")
 
 
 def test_the_prompt_has_the_story_so_far_and_a_recap_spans_it(sample, model_server):

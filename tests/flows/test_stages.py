@@ -31,13 +31,15 @@ def test_a_second_character_costs_only_their_stages(sample, model_server, no_ind
     before = (sample / WREN).read_bytes()
     assert run_stages("sample", characters=["pounce"]) == ["profile", "arc"]
     assert (sample / WREN).read_bytes() == before
-    assert not [prompt for prompt in model_server.prompts if "Passage:" in prompt]
+    assert not [prompt for prompt in model_server.prompts if "You take notes" in prompt]
 
 
 def test_changed_code_repeats_no_model_call(sample, model_server, monkeypatch, no_indexing):
     real = recipes._code_hash
-    monkeypatch.setattr(recipes, "_code_hash", lambda stage: real(stage) + "new" * (stage.__name__ == "arc"))
-    assert run_stages("sample") == ["arc"]
+    monkeypatch.setattr(
+        recipes, "_code_hash", lambda stage: real(stage) + "new" * (stage.__name__ == "_save_profile")
+    )
+    assert run_stages("sample") == ["profile", "arc"]
     assert not model_server.requests
 
 
@@ -53,8 +55,8 @@ def test_a_correction_keeps_the_id_and_the_vectors(sample, model_server, no_inde
     corrections = sample / "data/corrections/sample.toml"
     corrections.parent.mkdir()
     corrections.write_text('[[rename]]\r\nname = "Miss Wren"\r\nto = "Tabby"\r\n', "utf-16")
-    assert run_stages("sample") == ["dialogues", "index", "read", "profile", "arc"]
-    assert not [prompt for prompt in model_server.prompts if "Passage:" in prompt]
+    assert run_stages("sample") == ["dialogues", "profile", "arc"]
+    assert not [prompt for prompt in model_server.prompts if "You take notes" in prompt]
     assert json.loads((sample / WREN).read_bytes())["name"] == "Tabby"
     assert avatar.load("Tabby").name == "Tabby"
 
@@ -86,15 +88,15 @@ def test_another_text_of_the_same_title_gets_its_own_id(home, tmp_path):
 def test_a_model_that_fails_leaves_the_profile(sample, model_server, answer):
     before = (sample / WREN).read_bytes()
     model_server.queue(*[answer] * 60)
-    with pytest.raises(AvatarError, match="no usable notes"):
-        run_stages("sample", llm="openai:other")
+    with pytest.raises(AvatarError, match="did not read chapters 1, 2"):
+        run_stages("sample", llm="openai:other", reading="none")
     assert (sample / WREN).read_bytes() == before
 
 
-def test_no_model_says_what_is_absent(sample):
-    run_stages("sample", llm="none")
+def test_no_model_and_no_reading_says_what_is_absent(sample):
+    run_stages("sample", llm="none", reading="none")
     profile = avatar.load("Wren", llm="none").profile
-    assert {"big_five", "values"} <= set(profile.absent)
+    assert {"big_five", "values", "relationships", "rules"} <= set(profile.absent)
     assert "let us take it to pieces" in [pattern.phrase for pattern in profile.speech_patterns]
 
 
