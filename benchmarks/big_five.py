@@ -7,18 +7,9 @@ from pathlib import Path
 import numpy as np
 
 import avatar
-from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.judge import Judge
-from avatar.extractors.profile import IMPRESSION_QUESTIONS
-from avatar.extractors.profile.impression import Impression
-from avatar.extractors.profile.subject import Subject
-from avatar.extractors.profile.traits import score_traits
-from avatar.llm.cache import CachedModel
-from avatar.llm.select import select_model
+from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import TRAITS
-from avatar.schemas.story import Scene
 from avatar.store.cast import find_character
-from avatar.store.embedding import Embedder
 from avatar.store.workspace import Workspace
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -42,26 +33,20 @@ def main() -> None:
     parser.add_argument("files", nargs="*", default=["1342-0.txt", "1399-0.txt"])
     parser.add_argument("--llm")
     args = parser.parse_args()
-    model = select_model(args.llm)
     with (DATA / "big_five_ratings.csv").open(encoding="utf-8") as file:
         ratings = list(csv.DictReader(file))
     for name in args.files:
-        files = Workspace.at().book(avatar.ingest(DATA / "gutenberg" / name, until="dialogues"))
-        reading = AnnotatedBook(files.book(), files.dialogue(), files.read(Scene))
-        judge = Judge(CachedModel(model, files.answers), reading)
-        embed = Embedder(files.manifest.settings.embedding_model)
         rows = [row for row in ratings if row["file"] == name]
-        ours = []
-        for row in rows:
-            who = find_character(
-                IN_THE_BOOK.get(row["character"], row["character"]), reading.dialogue.characters
-            )
-            subject = Subject(reading, who, embed)
-            ours.append(
-                list(score_traits(subject, Impression(subject, judge, IMPRESSION_QUESTIONS)).values())
-            )
-            print(f"  {who.name}: {ours[-1]}", flush=True)
-        report(f"{files.manifest.title}, {model.name}", np.array(ours), rows)
+        people = [IN_THE_BOOK.get(row["character"], row["character"]) for row in rows]
+        files = Workspace.at().book(avatar.ingest(DATA / "gutenberg" / name, characters=people, llm=args.llm))
+        profiles = [
+            files.profile(find_character(each, files.read(Character)).character_id) for each in people
+        ]
+        ours = [
+            [each.big_five[trait].score if trait in each.big_five else 0.5 for trait in TRAITS]
+            for each in profiles
+        ]
+        report(files.manifest.title, np.array(ours), rows)
 
 
 def report(title, ours, rows) -> None:

@@ -75,20 +75,20 @@ def tenfold() -> None:
 
 
 def reading() -> None:
-    """Avatar's own share of the `read` stage, with a stand-in for the model."""
+    """Avatar's own share of reading a book and profiling a character, with a stand-in for a capable model."""
     sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
     from standins.openai_server import OpenAIServer
 
     book = read_book((BOOKS / "1399-0.txt").read_bytes(), "1399-0.txt")
     for count in (10, 100):
         with tempfile.TemporaryDirectory() as home, OpenAIServer() as server:
-            os.environ["OPENAI_BASE_URL"] = server.base_url
+            os.environ.update(OPENAI_BASE_URL=server.base_url, AVATAR_CONTEXT_TOKENS="24000")
             bodies = [book.text[each.start : each.end] for each in book.chapters[:count]]
             text = as_chapters(bodies)
             Path(home, "book.txt").write_text(text, "utf-8")
             ingest = [*AVATAR, "ingest", Path(home, "book.txt"), "--llm", "openai:stand-in", "--until"]
             timed([*ingest, "index"], home)
-            took, memory = timed([*ingest, "read"], home)
+            took, memory = timed([*ingest, "arc"], home)
         print(f"{len(text.split()):,} words: read in {took:.0f} s, {memory:.2f} GB", flush=True)
 
 

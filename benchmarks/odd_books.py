@@ -1,19 +1,14 @@
 """Looks for quadratic work: each odd book is read at one size, then at four times that."""
 
+import sys
 import time
+from pathlib import Path
 
-import numpy as np
-
-from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.arc import make_arc
 from avatar.extractors.chunks import make_chunks
-from avatar.extractors.dialogue import read_dialogue
-from avatar.extractors.edition import read_book
-from avatar.extractors.hearsay import with_hearsay
-from avatar.extractors.notes.digest import Digester
-from avatar.extractors.notes.passages import unread_passages
-from avatar.extractors.profile import make_profile
-from avatar.extractors.scenes import find_scenes
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from standins.scripted import Scripted
+from standins.stories import ReadBy, read
 
 OPENING = 'Ada came in.\n\n"Good day," said Ada.\n\n"Good day," said Owen.\n\n'
 BOOKS = {
@@ -27,20 +22,13 @@ BOOKS = {
 }
 
 
-def embed(texts):
-    return np.ones((len(texts), 1), np.float32)
-
-
 def seconds(text: str) -> float:
     """Every stage but the models' own work."""
     began = time.process_time()
-    book = read_book((OPENING + text).encode(), "odd.txt")
-    dialogue = read_dialogue(book)
-    reading = AnnotatedBook(book, dialogue, with_hearsay(book, dialogue, find_scenes(book, dialogue)))
-    make_chunks(book, reading.scenes)
-    knowledge, _, _ = Digester(reading).digest([], list(unread_passages(reading, [])), None)
-    for lead in dialogue.characters[:1]:
-        make_arc(reading, knowledge, make_profile(reading, knowledge, lead, "odd", None, embed), None, embed)
+    tables = ReadBy(Scripted(), read((OPENING + text).encode()))
+    make_chunks(tables.book.book, tables.book.scenes)
+    for lead in tables.book.dialogue.characters[:1]:
+        tables.profile(lead.name, Scripted())
     return time.process_time() - began
 
 

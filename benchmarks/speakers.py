@@ -14,21 +14,21 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import avatar
 from avatar.extractors.dialogue import read_dialogue
 from avatar.extractors.dialogue.attribution import attribute
 from avatar.extractors.dialogue.parsed_book import read_story
 from avatar.extractors.dialogue.ranker import load_ranker
 from avatar.extractors.dialogue.records import build_dialogue
-from avatar.extractors.dialogue.review import review_doubtful
-from avatar.llm.select import select_model
 from avatar.schemas.book import Book, Chapter
-from avatar.schemas.dialogue import CONFIDENT, Dialogue
+from avatar.schemas.dialogue import Dialogue
+from avatar.store.workspace import Workspace
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 import pdnc
 
 LEVELS = (0.9, 0.7, 0.5, 0.0)
-REVIEWED, REVIEWED_TURNS = "TheSignOfTheFour", 25
+REVIEWED = ("DaisyMiller", "TheSignOfTheFour")
 
 
 def judge(folder: Path, text: str, dialogue: Dialogue) -> Counter[str]:
@@ -100,27 +100,14 @@ def accuracy() -> None:
 
 
 def review() -> None:
-    """The first doubtful turns of a hard novel, before and after a model's review."""
-    ranker, model = load_ranker(), select_model()
-    for network, fold in zip(ranker.networks, pdnc.folds(), strict=True):
-        for folder in (each for each in fold if each.name == REVIEWED):
-            book = pdnc.read_novel(folder)
-            story = read_story(book)
-            before = build_dialogue(story, attribute(story, replace(ranker, networks=[network])), ())
-            last = sorted({line.turn for line in before.lines if line.confidence < CONFIDENT})[REVIEWED_TURNS]
-            part = [line for line in before.lines if line.turn < last]
-            revised = review_doubtful(book, before.model_copy(update={"lines": part}), model).lines
-            after = before.model_copy(update={"lines": revised + before.lines[len(part) :]})
-            was, now = (
-                sum(judge(folder, story.text, each)[f"{level} right"] for level in LEVELS)
-                for each in (before, after)
-            )
-            doubtful = sum(line.confidence < CONFIDENT for line in part)
-            changed = sum(old.speaker != new.speaker for old, new in zip(part, revised, strict=True))
-            print(
-                f"{folder.name}: {doubtful} doubtful lines, {changed} changed, {now - was:+} right",
-                flush=True,
-            )
+    """Two short novels, once the model in AVATAR_LLM has read them into the workspace."""
+    scorer, scores = pdnc.scorer(), {}
+    for folder in (each for fold in pdnc.folds() for each in fold if each.name in REVIEWED):
+        files = Workspace.at().book(avatar.ingest(folder / "novel_text.txt", until="read"))
+        scores[folder.name] = scorer.score(folder, *scorer.read_book(files.folder))[0]
+        cast = judge_cast(folder, files.text(), files.dialogue())
+        print(f"{folder.name}: exactly one character: {cast['whole']} of {cast['people']}")
+    scorer.print_table(scorer.report(scores))
 
 
 def seconds(book: Book) -> float:
