@@ -2,7 +2,8 @@
 
     python benchmarks/claims.py BOOK [COUNT] > claims.txt
 
-A claim is borne out if its passages show all of it. The kinds are drawn in turn, so that notes do not swamp the rest.
+A claim is borne out if its passages show all of it. Two in five are notes, and the rest are in turn
+from portraits, snapshots and summaries.
 """
 
 import random

@@ -28,9 +28,7 @@ def main(file, count):
         list(reader.read([chapter.chapter], {}))
         taking_in, reading = taking_in + middle - began, reading + time.monotonic() - middle
         words += len(book.text[chapter.start : chapter.end].split())
-    print(
-        f"{words:,} words: read in {reading:.0f} s, {reading / taking_in:.2f} times the {taking_in:.0f} s to take in"
-    )
+    print(f"{words:,} words: read in {reading:.0f} s, {reading / taking_in:.2f} times {taking_in:.0f} s")
     print(model.usage)
 
 

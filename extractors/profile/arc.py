@@ -103,21 +103,22 @@ class Arc:
             self.dealings[name] += 1
             if name not in self.stances and name not in fresh:
                 fresh[name]["evidence"] = [self.annotated.evidence(line)]
-        holding = {
-            tie.subject: tie
-            for tie in self.ties
-            if any(each.name == self.me and each.chapter <= chapter for each in tie.learned)
-            and chapter < (tie.until_chapter or chapter + 1)
-        }
+        holding = defaultdict(list)
+        for tie in self.ties:
+            is_known = any(each.name == self.me and each.chapter <= chapter for each in tie.learned)
+            if is_known and chapter < (tie.until_chapter or chapter + 1):
+                holding[tie.subject].append(tie)
         for name in dict.fromkeys([*holding, *self.stances]):
-            tie, kind = holding.get(name), self.stances[name][-1].kind if name in self.stances else None
-            if kind != (tie and tie.relation):
-                fresh[name] |= {"kind": tie.relation, "evidence": tie.evidence} if tie else {"kind": None}
-                if tie:
+            ties = [*holding[name][:1], *holding[name][1:][-1:]]  # the first and the latest
+            kind = " and ".join(tie.relation for tie in ties) or None
+            if kind != (self.stances[name][-1].kind if name in self.stances else None):
+                evidence = [each for tie in ties for each in tie.evidence]
+                fresh[name] |= {"kind": kind, "evidence": evidence} if kind else {"kind": None}
+                if kind:
                     names = (
                         self.annotated.name(self.annotated.ids[each], chapter) for each in (name, self.me)
                     )
-                    yield _claim("{} is {}'s ".format(*names) + f"{tie.relation}.", chapter, *tie.evidence)
+                    yield _claim("{} is {}'s {}.".format(*names, kind), chapter, *evidence)
         for opinion in (each for state in states for each in state.opinions):
             if (other := self.cast.one(opinion.of, chapter)) and other != self.me:
                 claim = _claim(opinion.text, chapter, self.annotated.evidence(opinion.quote))

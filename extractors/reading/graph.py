@@ -61,7 +61,8 @@ def _entities(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> li
     latest: dict[str, int] = {}
     names: dict[str, str] = {}
     for read in reading.in_order:
-        for entity in read.cast:
+        masks = {each.id for each in read.unmaskings}
+        for entity in sorted(read.cast, key=lambda each: each.id not in masks):  # their own line comes last
             kind = "person" if entity.is_person else entity.kind
             if not entity.is_person and entity.id not in names:
                 triple = names.setdefault(entity.id, entity.name), "is a", kind
