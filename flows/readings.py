@@ -28,7 +28,8 @@ def choose_reading(job: Job) -> None:
         origin = Origin(kind="format 2", model=job.book.manifest.steps["read"].model)
         store.save(origin, job.anchors, *old_reading(job.book))
     if job.reading == "none":
-        if not store.origin or store.origin.kind != "own":
+        # With a model, the reading in use stays until that has read a chapter.
+        if not (store.origin and (store.origin.kind == "own" or (job.model and job.wants("read")))):
             store.use(_own(job))
     elif taken := reading_to_take(
         job, store.origin, job.anchors, job.book.manifest.steps["chapters"].counts["words"]
@@ -67,13 +68,14 @@ def _takes_shipped(job: Job, in_use: Origin | None) -> bool:
 
 def origin_for(job: Job) -> Origin:
     """What the job's model adds to. One that is asked for by name reads anew, unless a reading was given."""
-    origin, own = Readings(job.book).origin, _own(job)
-    if origin is None:
+    store, own = Readings(job.book), _own(job)
+    if (origin := store.origin) is None or (job.reading == "none" and origin.kind != "own"):
         return own
     is_asked_for = job.names_a_model or not origin.model
-    return (
-        own if own.model and is_asked_for and origin.kind != "given" and origin.model != own.model else origin
-    )
+    if not (own.model and is_asked_for) or origin.kind == "given" or origin.model == own.model:
+        return origin
+    old = Origin(kind="format 2", model=own.model)
+    return old if store.has(old) and not store.has(own) and job.reading != "none" else own
 
 
 def _own(job: Job) -> Origin:

@@ -20,6 +20,7 @@ from standins.openai_server import OpenAIServer  # noqa: E402
 
 COMMANDS = [
     ["ingest", "77", "--id", "sample"],
+    ["ingest", "sample", "--character", "Pounce"],
     ["cast", "sample", "--correct"],
     ["progress", "sample", "3"],
     ["chat", "Wren", "--message", "My dog is called Pip."],

@@ -86,7 +86,8 @@ def _people(reading: Reading, trusted: set[int]) -> dict[str, Person]:
             person = people[entity.id]
             name = entity.name.strip()
             # A name may grow. One that is quite new is only an alias, since others may not know it.
-            if person.label[:1].islower() or not person.label or _words(name) & _words(person.label):
+            was_described = not person.label or person.label.split()[-1].islower()
+            if was_described or _words(name) & _words(person.label):
                 person.label, person.named = name, not name.islower()
             person.gender = GENDERS.get(entity.kind, person.gender)
             person.reading_ids.add(entity.id)

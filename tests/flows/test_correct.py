@@ -41,10 +41,10 @@ def test_someone_who_is_absent_does_not_know_the_scene(sample, model_server):
 
 
 def test_a_merge_from_a_chapter_spoils_nothing(sample):
-    avatar_command("correct", "merge", "sample", "Ned", "Gammage", "--from", 4)
-    assert avatar.who("sample", "Gammage", at=3).name == "Mrs. Gammage"
+    avatar_command("correct", "merge", "sample", "Ned", "Mrs. Gammage", "--from", 4)
+    assert avatar.who("sample", "Mrs. Gammage", at=3).name == "Mrs. Gammage"
     assert "Gammage" not in " ".join(avatar.who("sample", "Ned", at=3).aliases)
-    assert avatar.who("sample", "Gammage", at=4).name == "Ned Farthing"
+    assert avatar.who("sample", "Mrs. Gammage", at=4).name == "Ned Farthing"
 
 
 @pytest.mark.parametrize(

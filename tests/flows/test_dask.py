@@ -55,7 +55,7 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_tables(home, tmp_path, mod
     monkeypatch.setenv("AVATAR_HOME", str(tmp_path / "local"))
     for book in books:
         book.write_bytes(another_story(book.stem))
-        run_stages(book)
+        run_stages(book, reading="none")
     monkeypatch.setenv("AVATAR_HOME", str(home))
 
     chroma, scheduler = free_port(), f"tcp://127.0.0.1:{free_port()}"
@@ -79,7 +79,7 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_tables(home, tmp_path, mod
         client = stack.enter_context(Client(scheduler, timeout=120, set_as_default=False))
         client.wait_for_workers(2, timeout=120)
 
-        run = start("avatar", "ingest", *books)
+        run = start("avatar", "ingest", *books, "--reading", "none")
         wait_until(lambda: len(list(home.glob("data/processed/*"))) >= 2 or run.poll() is not None)
         assert all(client.processing().values()), "both workers should be in mid-book"
         workers[0].kill()

@@ -39,9 +39,9 @@ def correct(home):
     (home / "data/corrections/sample.toml").write_text(RENAME)
 
 
-def test_after_kill_9_the_same_command_gives_the_same_tables(home, sample_home, model_server, monkeypatch):
+def test_after_kill_9_the_same_command_gives_the_same_tables(home, model_server, monkeypatch, tmp_path):
     monkeypatch.setenv("AVATAR_CONCURRENCY", "1")
-    with started("ingest", SAMPLE, "--id", "sample") as process:
+    with started("ingest", SAMPLE, "--id", "sample", "--reading", "none") as process:
         while len(model_server.requests) < 4 and process.poll() is None:
             time.sleep(0.01)
         children = psutil.Process(process.pid).children(recursive=True)
@@ -55,8 +55,10 @@ def test_after_kill_9_the_same_command_gives_the_same_tables(home, sample_home, 
 
     model_server.requests.clear()
     run_stages(SAMPLE, book_id="sample")
-    assert tables_of(home) == tables_of(sample_home)
     assert not set(finished) & set(model_server.prompts)
+    monkeypatch.setenv("AVATAR_HOME", str(tmp_path / "unbroken"))
+    run_stages(SAMPLE, book_id="sample", reading="none")
+    assert tables_of(home) == tables_of(tmp_path / "unbroken")
 
 
 class Killed(BaseException):

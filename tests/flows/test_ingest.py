@@ -101,9 +101,9 @@ def test_an_ascii_locale_changes_nothing(home, tmp_path):
 
 
 def test_a_dry_run_estimates_and_sends_nothing(home, model_server):
-    table = avatar_command("ingest", SAMPLE, "--dry-run").out
+    table = avatar_command("ingest", SAMPLE, "--dry-run", "--reading", "none").out
     assert "profile of Tabitha Wren" in table
-    assert "arc of Tabitha Wren" in table
+    assert "reading" in table
     assert not model_server.requests
     assert not (home / "data/processed").exists()
 

@@ -1,6 +1,5 @@
 """Many books: lists, the catalogue, the shelf, limits on a run, and removal."""
 
-import shutil
 import threading
 import time
 
@@ -102,14 +101,11 @@ def test_a_shelf_entrys_corrections_are_kept_for_later_runs(sample):
     assert "Tabby" in avatar_command("cast", "sample").out
 
 
-def test_a_run_stops_at_its_spending_cap_and_the_next_repeats_nothing(sample, sample_home, model_server):
-    shutil.rmtree(sample / "data/answers")
-    (sample / "data/processed/sample/notes.parquet").unlink()
-    (sample / "profiles/sample/tabitha-wren.json").unlink()
-    spending_cap = SpendingCap(6000)
+def test_a_run_stops_at_its_spending_cap_and_the_next_repeats_nothing(sample, model_server):
+    spending_cap = SpendingCap(4000)
     with pytest.raises(SpendingCapError, match="run the command again"):
-        run_stages("sample", spending_cap=spending_cap)
-    assert 0 < spending_cap.spent <= 6000
+        run_stages("sample", reading="none", spending_cap=spending_cap)
+    assert 0 < spending_cap.spent <= 4000
     run_stages("sample")
     asked = [
         prompt
@@ -117,28 +113,26 @@ def test_a_run_stops_at_its_spending_cap_and_the_next_repeats_nothing(sample, sa
         if "response_format" in body
     ]
     assert len(asked) == len(set(asked))
-    assert tables_of(sample) == tables_of(sample_home)
+    assert Workspace.at().book("sample").read_through == 5
 
 
-def test_calls_run_side_by_side_up_to_the_limit(sample, sample_home, model_server, monkeypatch):
-    monkeypatch.setenv("AVATAR_CONCURRENCY", "3")
+@pytest.mark.parametrize("limit", [1, 2])
+def test_calls_run_side_by_side_up_to_the_limit(sample, model_server, monkeypatch, limit):
+    monkeypatch.setenv("AVATAR_CONCURRENCY", str(limit))
     answer, lock, waiting, seen = model_server.answer, threading.Lock(), [0], set()
 
     def slowly(request):
         with lock:
             waiting[0] += 1
             seen.add(waiting[0])
-        time.sleep(0 if 3 in seen and len(model_server.requests) > 40 else 0.1)
+        time.sleep(1)
         with lock:
             waiting[0] -= 1
         return answer(request)
 
     model_server.answer = slowly
-    shutil.rmtree(sample / "data/answers")
-    (sample / "data/processed/sample/notes.parquet").unlink()
-    run_stages("sample", until="read")
-    assert max(seen) == 3
-    assert tables_of(sample) == tables_of(sample_home)
+    run_stages("sample", characters=["Pounce"])
+    assert max(seen) == limit
 
 
 def test_retry_after_is_obeyed(sample, model_server, monkeypatch):

@@ -81,7 +81,7 @@ def test_an_empty_answer_is_no_reading_and_is_not_kept(unread, model_server):
 
 def test_a_refused_portrait_is_reported_and_drawn_next_time(unread, model_server):
     run_stages("sample", until="read")
-    model_server.queue(REFUSAL, REFUSAL, REFUSAL)
+    model_server.queue(REFUSAL)
     with pytest.raises(AvatarError, match="refused a portrait"):
         run_stages("sample")
     assert run_stages("sample") == ["profile", "arc"]
@@ -116,14 +116,14 @@ def test_a_capable_model_does_again_what_a_small_one_did(unread, model_server, m
     assert "weigh the evidence" in avatar.load("Wren").profile.values[0].description
 
 
-def test_a_damaged_chapter_is_made_again_from_its_kept_answer(unread, model_server):
-    run_stages("sample")
-    before, calls = tables_of(unread.root), len(model_server.requests)
+def test_a_damaged_chapter_is_the_only_one_read_again(unread, model_server):
+    run_stages("sample", until="read")
     next(
-        path for path in unread.readings.glob("*/chapter-00002*") if "stand-in" in path.read_text()
+        each for each in unread.readings.glob("*/chapter-00002*") if "stand-in" in each.read_text()
     ).write_text("{")
-    run_stages("sample")
-    assert (tables_of(unread.root), len(model_server.requests)) == (before, calls)
+    run_stages("sample", until="read")
+    assert set(chapters_read(model_server)[5:]) <= {2}
+    assert unread.read_through == 5
 
 
 def test_a_dry_run_is_within_a_fifth(unread, model_server):

@@ -13,7 +13,10 @@ PROGRAM = """
 import json
 from avatar.flows.recipes import recipe
 from avatar.flows.stages import PIPELINE
-print(json.dumps({each.stage: recipe(each.run) for each in PIPELINE[1:]}))
+from avatar.flows.profile_tasks import _save_profile
+from avatar.flows.tables import build_tables
+stages = {each.stage: each.run for each in PIPELINE[1:4]} | {"dialogues": build_tables, "profile": _save_profile}
+print(json.dumps({stage: recipe(run) for stage, run in stages.items()}))
 """
 
 
@@ -38,8 +41,8 @@ def before(tmp_path_factory):
         ("extractors/scenes.py", "always opens a scene", "opens a scene", []),
         ("extractors/scenes.py", "SHORTEST = 120", "SHORTEST = 121", ["dialogues"]),
         ("extractors/dialogue/lexicon.toml", "said", "sayeth", ["dialogues"]),
-        ("extractors/arc/prompts/questions.toml", "?", "?!", ["arc"]),
-        ("text/windows.py", "WINDOW_WORDS = 80", "WINDOW_WORDS = 70", ["index"]),
+        ("extractors/profile/arc.py", "CLOSEST = 8", "CLOSEST = 9", ["profile"]),
+        ("text/windows.py", "WINDOW_WORDS = 80", "WINDOW_WORDS = 70", ["dialogues", "index"]),
         ("flows/text_tasks.py", '{"chunks": len', '{"pieces": len', ["index"]),
         ("runtime/guard.py", "DOUBTFUL = ", "DOUBTFUL = 0 + ", []),
     ],

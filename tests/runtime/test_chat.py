@@ -28,7 +28,7 @@ def wren(sample, model_server):
 def test_a_turn_has_the_profile_the_conduct_and_its_passages(wren, model_server):
     assert wren.reply("Who tied up the pendulum?") == CHAT_TEXT
     system, *_, user = chats(model_server)[0]
-    assert "let us take it to pieces" in system["content"]
+    assert "Let us take it to pieces" in system["content"]
     assert "## Conduct" in system["content"]
     assert "pendulum" in wren.sources[0].text
     assert user["role"] == "user", "code never begins the reply"

@@ -83,7 +83,8 @@ def test_holmes_fits_every_edition_and_holds_none_of_it(shared_data, edition):
     )
     written = sum(len(each.notes) for each in file.records if each.record == "chapter")
     assert len(cited(file.fitted(anchors), anchors)) >= 0.98 * written
-    assert not runs(file.path.read_text("utf-8")) & runs(anchors.text)
+    texts = re.findall(r'"((?:[^"\\]|\\.)*)"', file.path.read_text("utf-8"))
+    assert not set().union(*map(runs, texts)) & runs(anchors.text)
 
 
 @pytest.mark.parametrize(
@@ -136,6 +137,12 @@ def test_another_books_is_refused_and_the_reading_in_use_stays(sample):
         run_stages("sample", reading=str(SHIPPED / "1661.jsonl"), llm="none")
     assert run_stages("sample", llm="none", until="read") == []
     assert tables_of(sample) == before
+
+
+def test_the_same_text_with_other_people_is_another_book():
+    renamed = SAMPLE.read_text("utf-8").replace("Ned", "Kit").replace("Farthing", "Sparrow")
+    with pytest.raises(AvatarError, match="lacks its names"):
+        open_reading(READING).fitted(anchors_of(renamed.encode()))
 
 
 def test_an_edition_that_is_divided_otherwise_is_refused():

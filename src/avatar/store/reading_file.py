@@ -14,11 +14,13 @@ from avatar.store.anchors import Anchors
 from avatar.store.book import digest
 from avatar.store.copied_words import CopiedWords
 from avatar.store.reading_records import STORED, Stored, anchored, as_line, as_stored, with_texts
+from avatar.text.letters import letters_of
 
 LARGEST_FILE = 30_000_000  # bytes
 LONGEST_TEXT = 20_000  # characters in one field
 SHIPPED = Path(__file__).with_name("shipped")
 LEEWAY = 0.1  # of a book's words, between editions
+NAMES_LEEWAY, MOST_NAMES = 0.05, 2000
 
 _ASK_AGAIN = "Ask for a new copy, made with `avatar export BOOK --format reading`."
 
@@ -49,7 +51,21 @@ class ReadingFile:
                 f"{name}, but only {len(reading.chapters)} of its {chapters} chapters are in this book, "
                 "whole and in order. Use an unabridged edition, or divide it anew with --heading."
             )
+        if lacking := _names_lacking(reading, anchors):
+            raise AvatarError(
+                f"{name}, but this text lacks its names, such as {lacking[0][:60]!r}. Give the same book."
+            )
         return reading
+
+
+def _names_lacking(reading: Reading, anchors: Anchors) -> list[str]:
+    """If there are more than editions differ by. A text may be the same but for its people."""
+    book = "".join(each.stream for each in anchors.letters)
+    names = sorted({name for each in reading.in_order for one in each.cast for name in one.names})[
+        :MOST_NAMES
+    ]
+    lacking = [name for name in names if letters_of(name) not in book]
+    return lacking if len(lacking) > NAMES_LEEWAY * len(names) else []
 
 
 def reading_as_file(header: Header, reading: Reading, anchors: Anchors) -> bytes:

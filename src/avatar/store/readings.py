@@ -40,6 +40,9 @@ class Readings:
         """It changes with any chapter's reading."""
         return digest(b"".join(path.read_bytes() for path in self._paths(self.origin, "chapter")))
 
+    def has(self, origin: Origin) -> bool:
+        return bool(self._paths(origin, "chapter"))
+
     def use(self, origin: Origin) -> None:
         if origin != self.origin:
             replace_file(self.root / "in-use", origin.model_dump_json())
