@@ -88,4 +88,4 @@ def _count(usage: Usage, model: Backend, request: Request[Any], more: int, writt
     usage.prompt_tokens += more + model.likely_tokens(
         model.as_sent(request.messages, request.form.model_json_schema())
     )
-    usage.output_tokens += written
+    usage.output_tokens += written + model.likely_thinking
