@@ -15,7 +15,8 @@ from avatar.flows.recipes import recipe
 from avatar.flows.stages import PIPELINE
 from avatar.flows.profile_tasks import _save_profile
 from avatar.flows.tables import build_tables
-stages = {each.stage: each.run for each in PIPELINE[1:4]} | {"dialogues": build_tables, "profile": _save_profile}
+stages = {each.stage: each.run for each in PIPELINE[1:4]}
+stages |= {"dialogues": build_tables, "profile": _save_profile}
 print(json.dumps({stage: recipe(run) for stage, run in stages.items()}))
 """
 
