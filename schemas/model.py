@@ -44,9 +44,24 @@ class Usage:
 
 class LanguageModel(Protocol):
     name: str  # as given to --llm, with the model spelled out
-    budget: int  # tokens that one prompt may hold
     concurrency: int  # calls that may be under way at once
     usage: Usage
+
+    @property
+    def context(self) -> int:
+        """Tokens that it can take in: a prompt and its answer together."""
+
+    @property
+    def budget(self) -> int:
+        """Tokens that are worth sending in one prompt, at its speed."""
+
+    @property
+    def reply_tokens(self) -> int:
+        """The longest reply. It fits in the context beside a full budget."""
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is known to have too few parameters to be a good reader."""
 
     def count_tokens(self, text: str) -> int:
         """An estimate that errs high. It loads and sends nothing."""
@@ -64,6 +79,11 @@ class LanguageModel(Protocol):
         """For each question about `context`, a probability for each option."""
 
 
+def reading_budget(model: LanguageModel) -> int:
+    """The budget of a prompt whose answer is long, and needs a third of the context."""
+    return min(model.budget, model.context * 2 // 3)
+
+
 def is_capable(model: LanguageModel) -> bool:
-    """Whether it is asked for all that a good reader can give. A small budget means a small model."""
-    return model.budget >= CAPABLE_BUDGET
+    """Whether it is asked for all that a good reader can give."""
+    return not model.is_small and reading_budget(model) >= CAPABLE_BUDGET

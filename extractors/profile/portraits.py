@@ -9,7 +9,7 @@ from typing import Any
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.profile.answers import Answer, BriefAnswer
 from avatar.schemas.dialogue import Character
-from avatar.schemas.model import LanguageModel, Message, Request, is_capable
+from avatar.schemas.model import LanguageModel, Message, Request, is_capable, reading_budget
 from avatar.schemas.notes import Note
 from avatar.schemas.reading import Portrait
 from avatar.schemas.record import Span
@@ -51,7 +51,7 @@ class Portraitist:
         ]
         self.passages = sorted([*own, *self._speeches(), *self._deeds()], key=lambda each: each.span.start)
         share = max(LEAST_TOKENS, BOOK_SHARE * model.count_tokens(annotated.text))
-        self.room = min(BRIEF_TOKENS if self.is_brief else share, 0.7 * model.budget)
+        self.room = min(BRIEF_TOKENS if self.is_brief else share, 0.7 * reading_budget(model))
 
     def chapters(self, through: int) -> list[int]:
         """Where to draw them: as early as can be, as they become much better known, and at the last."""

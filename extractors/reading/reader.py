@@ -13,7 +13,7 @@ from avatar.extractors.spans import within
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.dialogue import Dialogue
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import LanguageModel, Message, Request, is_capable
+from avatar.schemas.model import LanguageModel, Message, Request, is_capable, reading_budget
 from avatar.schemas.reading import ChapterReading
 from avatar.schemas.record import Span
 from avatar.templates import render
@@ -34,10 +34,10 @@ class Reader:
         self.book, self.dialogue, self.scenes, self.model = book, dialogue, scenes, model
         self.is_brief, self.memory = not is_capable(model), Memory()
         self.names = Names(book.text, book.chapters, dialogue.characters).by_word()
-        tokens = model.count_tokens(book.text)
+        tokens, budget = model.count_tokens(book.text), reading_budget(model)
         wanted = max(MEMORY_SHARE * tokens, MEMORY_FOR_A_BOOK) / len(book.chapters)
-        self.memory_tokens = 0 if self.is_brief else int(min(wanted, MOST_MEMORY, model.budget / 5))
-        room = min(model.budget - FRAME_TOKENS - self.memory_tokens, LONGEST_PIECE) * 0.92  # marks take some
+        self.memory_tokens = 0 if self.is_brief else int(min(wanted, MOST_MEMORY, budget / 5))
+        room = min(budget - FRAME_TOKENS - self.memory_tokens, LONGEST_PIECE) * 0.92  # marks take some
         room = min(BRIEF_PIECE, model.budget * 0.7) if self.is_brief else room
         self.longest = int(room * len(book.text) / tokens)
         bearers = defaultdict(set)

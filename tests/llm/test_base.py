@@ -14,6 +14,7 @@ from avatar.llm.claude_cli import ClaudeCli
 from avatar.llm.json_forms import closed, grammar_safe, mend_choices
 from avatar.llm.openai_api import OpenAIModel
 from avatar.schemas.errors import ModelError, UnusableAnswerError
+from avatar.schemas.model import is_capable
 
 
 class Scripted(Backend):
@@ -87,7 +88,8 @@ def test_only_choices_are_mended():
 
 @pytest.mark.parametrize("backend", [AnthropicModel, OpenAIModel, ClaudeCli])
 def test_the_budget_can_be_set(backend, monkeypatch):
-    assert backend("m").budget == 24_000
+    hosted = backend("m")
+    assert (hosted.context, hosted.budget, hosted.reply_tokens) == (120_000, 80_000, 4000)
     monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "9000")
     assert backend("m").budget == 9000
     monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "9k")
@@ -102,3 +104,18 @@ def test_making_a_back_end_imports_no_sdk():
         "sys.exit('anthropic' in sys.modules or 'openai' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    ("context", "budget", "is_small", "capable"),
+    [
+        (9000, 6000, False, True),
+        (8192, 6800, False, False),  # no room for a reading's answer
+        (200_000, 5999, False, False),
+        (200_000, 24_000, True, False),
+    ],
+)
+def test_a_capable_model_is_large_and_has_room_for_a_long_answer(context, budget, is_small, capable):
+    model = Scripted()
+    model.context, model.budget, model.is_small = context, budget, is_small
+    assert is_capable(model) == capable and model.budget + model.reply_tokens <= model.context

@@ -5,6 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextvars import copy_context
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import ValidationError, create_model
@@ -17,6 +18,8 @@ from avatar.templates import render
 from avatar.threads import as_finished
 
 ATTEMPTS = 3
+ANSWER_ROOM = 1_300  # tokens of a context, at the least, for a schema and an answer
+LONGEST_REPLY = 4_000  # tokens
 
 
 class Backend(ABC):
@@ -24,6 +27,7 @@ class Backend(ABC):
 
     name: str
     budget: int
+    is_small = False
     likely_thinking = 0  # hidden tokens that a call is likely to write beyond its answer
     concurrency = 1
     english_only = False
@@ -34,6 +38,15 @@ class Backend(ABC):
         self.spending_cap = SpendingCap()
         self._counting = threading.Lock()
         self.stop_preparing = threading.Event()
+
+    @cached_property
+    def context(self) -> int:
+        """Where only the budget is known, it is taken to leave room for an answer."""
+        return self.budget + max(ANSWER_ROOM, (self.budget + 1) // 2)
+
+    @cached_property
+    def reply_tokens(self) -> int:
+        return min(self.budget // 8, self.context - self.budget, LONGEST_REPLY)
 
     @abstractmethod
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]: ...

@@ -21,8 +21,9 @@ class CachedModel:
     def __init__(self, model: LanguageModel, folder: Path) -> None:
         self.model = model
         self.folder = folder
-        self.name, self.budget, self.usage = model.name, model.budget, model.usage
-        self.concurrency = model.concurrency
+        self.name, self.usage, self.concurrency = model.name, model.usage, model.concurrency
+        self.context, self.budget, self.reply_tokens = model.context, model.budget, model.reply_tokens
+        self.is_small = model.is_small
 
     def count_tokens(self, text: str) -> int:
         return self.model.count_tokens(text)

@@ -271,7 +271,7 @@ async def _answer(
 def _tell_budget(name: str, budget: int) -> None:
     note(
         f"{name} gets a budget of {budget:,} tokens a prompt, since the server's context is unknown. "
-        f"If it takes more, set AVATAR_CONTEXT_TOKENS, as to {HOSTED_BUDGET}."
+        "If it takes more, set AVATAR_CONTEXT_TOKENS, as to 24000."
     )
 
 

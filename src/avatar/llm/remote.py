@@ -19,7 +19,7 @@ from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.schemas.model import Message
 from avatar.templates import render
 
-HOSTED_BUDGET = 24_000
+HOSTED_BUDGET = 80_000  # every note on a novel, with history and passages; the context is half as much again
 HOSTED_CONCURRENCY = 4
 THINKING_ROOM = 8_000  # services count hidden thinking against the output limit
 LIKELY_THINKING = 1_000  # tokens a call; a guess, since services publish no figure

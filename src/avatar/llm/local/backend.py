@@ -24,7 +24,7 @@ from avatar.templates import render
 
 
 class LocalModel(Backend):
-    budget = 3400
+    context, budget = MAX_TOKENS, 3400
     reading_speed = 35
 
     def __init__(self, model: str | None = None) -> None:
