@@ -50,6 +50,7 @@ class Turn(Record):
 
 Kind = Literal["lasting", "preference", "passing", "worry"]
 PASSING: tuple[Kind, ...] = ("passing", "worry")
+Wish = Literal["shorter", "longer", "vivid"]
 
 
 class Statement(Record):

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from avatar.memory.emotion import Levels
-from avatar.schemas.user import Episode
+from avatar.schemas.user import Episode, Wish
 from avatar.templates import render
 
 
@@ -19,6 +19,7 @@ class MemoryContext(BaseModel, frozen=True):
     episodes: list[Episode] = []
     worry: str = ""  # to be voiced in this reply
     worries_voiced: list[str] = []
+    wish: Wish | None = None  # how the user last asked replies to be; for the prompt and its limits
 
     def text(self) -> str:
         return render(__file__, "context", **dict(self))
