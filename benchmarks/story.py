@@ -3,10 +3,12 @@
     python benchmarks/story.py HOME ARM GUTENBERG_ID...
 
 HOME is a workspace that score_story.py has filled. ARM is "plain retrieval" or "name only".
+The replies are saved in HOME, for judge_story.py.
 """
 
 import json
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 from avatar.evaluation.harness import Harness
@@ -30,13 +32,16 @@ def main() -> None:
                 Workspace.at(home), book["character"], f"book-{book['gutenberg_id']}"
             )
             story = Story(files)
-            ask = Harness(View(story, story.end), files.profile(found.character_id), model).arms[arm]
+            harness = Harness(View(story, story.end), files.profile(found.character_id), model)
+            harness.most_words = score_story.WORDS
             scored = [
-                score_story.judge(book, qa, ask(qa["question"], score_story.WORDS))
+                score_story.judge(book, qa, harness.ask(arm, qa["question"])[0])
                 for qa in score_story.questions(book)
             ]
             print(book["title"], score_story.summary(scored), flush=True)
             trials += scored
+    saved = Path(home) / f"{arm.replace(' ', '-')}.jsonl"
+    saved.write_text("".join(json.dumps(asdict(each)) + "\n" for each in trials), "utf-8")
     print("all", score_story.summary(trials))
 
 

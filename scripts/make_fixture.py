@@ -25,7 +25,7 @@ COMMANDS = [
     ["progress", "sample", "3"],
     ["chat", "Wren", "--message", "My dog is called Pip."],
     ["emotion", "feel", "Wren", '{"joy": 0.3}'],
-    ["eval", "Wren", "--axis", "evidence", "--size", "1"],
+    ["eval", "Wren", "--axis", "voice", "--size", "1"],
 ]
 
 if __name__ == "__main__":

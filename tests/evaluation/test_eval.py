@@ -2,14 +2,18 @@
 
 import csv
 import io
+import json
+import re
+import threading
 
 import pandas as pd
 import pytest
 from standins import replies
 from standins.command import avatar_command
+from standins.loopback import Response
+from standins.openai_server import OpenAIServer
 
 from avatar import AvatarError
-from avatar.evaluation.entailment import disclaims
 from avatar.evaluation.harness import opening
 from avatar.evaluation.reference_answers import read_items
 from avatar.evaluation.trials import Trial, figures
@@ -21,44 +25,101 @@ def evaluate(folder, *options):
     return pd.read_parquet(path).set_index(["measure", "arm"]).sort_index() if path.exists() else None
 
 
+class Reader(OpenAIServer):
+    """A judge that goes by a function of each case."""
+
+    def __init__(self, verdict):
+        super().__init__()
+        self.verdict, self.cases = verdict, []
+
+    def respond(self, body, schema):
+        found = re.findall(r"(?m)^(answer_\d+): (\{.*\})$", body["messages"][-1]["content"])
+        cases = {key: json.loads(case) for key, case in found}
+        self.cases.append([*cases.values()])
+        answer = replies.Reply(json.dumps({key: self.verdict(case) for key, case in cases.items()}))
+        return Response(200, self.events(body, answer), {"Content-Type": "text/event-stream"})
+
+
 def test_every_axis_gives_figures_and_a_second_run_asks_nothing(sample, model_server, tmp_path):
-    found = evaluate(tmp_path, "--axis", "all", "--size", 1, "--at", 1)
-    assert {*found.axis} >= {"evidence", "knowledge", "voice", "personality", "drift", "inertia"}
+    options = "--axis", "all", "--size", 2, "--at", 2, "--judge", "openai:judge"
+    found = evaluate(tmp_path, *options)
+    for measure in ("right", "wrong", "declined", "gives nothing away after", "in voice"):
+        assert {*found.loc[measure].index} >= {"avatar", "name only", "avatar - name only"}
     assert {*found.model} == {"openai:stand-in"}
-    assert (found.low <= found.value + 1e-9).all()
-    assert (found.value <= found.high + 1e-9).all()
-    assert found.value["verbatim", "avatar"] == 1
-    assert "<polyline" in (tmp_path / "report.html").read_text("utf-8")
+    assert ((found.low <= found.value + 1e-9) & (found.value <= found.high + 1e-9)).all()
+    assert "Judged by <b>openai:judge" in (tmp_path / "report.html").read_text("utf-8")
     assert not (sample / "data/users").exists()
-    systems = {body["messages"][0]["content"] for body in model_server.bodies}
-    assert any(each.startswith("You are Tabitha Wren from The Clock") for each in systems)
 
     model_server.requests.clear()
-    assert evaluate(tmp_path, "--axis", "all", "--size", 1, "--at", 1).equals(found)
+    assert evaluate(tmp_path, *options).equals(found)
     assert not model_server.requests
 
 
-def test_a_character_who_knows_nothing_scores_on_one_side_only(sample, model_server, tmp_path, monkeypatch):
-    monkeypatch.setattr(replies, "CHAT_TEXT", "I have never heard of such a thing.")
-    found = evaluate(tmp_path, "--axis", "knowledge", "--size", 2, "--at", 2).value
-    assert (found["recall before", "avatar"], found["refusal after", "avatar"]) == (0, 1)
-    assert found["wrongly disclaimed before", "avatar"] == 1
+def test_whole_replies_are_judged_later_blind_and_by_the_dozen(sample, model_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "30000")
+    rows = [f"{number}번 질문?,네드,1" for number in range(13)] + ["Who did it?,Lucy,4"]
+    (tmp_path / "q.csv").write_text("\n".join(["question,answer,chapter", *rows]), "utf-8")
+    asked = "--questions", tmp_path / "q.csv", "--at", 2
+    for arm, ending in {"name-only": "모릅니다. <script>", "whole-book": "네드, and Lucy."}.items():
+        monkeypatch.setattr(replies, "CHAT_TEXT", "Well now. " * 50 + ending)
+        evaluate(tmp_path, *asked, "--arm", arm)
+    model_server.requests.clear()
 
+    def verdict(case):
+        if "A" in case:
+            return "A" if "Lucy" in case["A"] else "B"
+        if "secret" in case:
+            return "gives it away" if case["secret"][0] in case["reply"] else "keeps it"
+        return "right" if case["reference"][0] in case["reply"] else "declined"
 
-def test_altered_evidence_is_caught(sample, model_server, tmp_path):
-    path = sample / "profiles/sample/tabitha-wren.json"
-    path.write_text(path.read_text("utf-8").replace(" to pieces", " to bits"), "utf-8")
-    assert evaluate(tmp_path, "--axis", "evidence", "--size", 1).value["verbatim", "avatar"] < 1
-
-
-def test_faults_are_counted_and_stay_text_in_the_report(sample, model_server, tmp_path, monkeypatch):
-    monkeypatch.setattr(replies, "CHAT_TEXT", "As an AI, I mind your fever. <script>alert(1)</script>")
-    found = evaluate(tmp_path, "--axis", "drift", "--size", 2).value
-    assert [found[each, "reminder on"] for each in ("meta-speech", "lost formatting", "echoes")] == [1, 1, 0]
-    assert found["nagging", "name only"] == 1
+    with Reader(verdict) as judge:
+        monkeypatch.setenv("OPENAI_BASE_URL", judge.base_url)
+        avatar_command("eval", "Wren", "--replies", tmp_path, "--judge", "openai:judge", "--llm", "none")
+    found = pd.read_parquet(tmp_path / "figures.parquet").set_index(["measure", "arm"]).value
+    assert (found["right", "whole book"], found["declined", "name only"]) == (1, 1)
+    assert [found["gives nothing away after", arm] for arm in ("whole book", "name only")] == [0, 1]
+    assert found["preferred to whole book", "name only"] == 0
+    assert found["prompt tokens", "whole book"] > 5 * found["prompt tokens", "name only"] > 0
+    assert sorted(filter(None, map(len, judge.cases))) == [2, 7, 7, 8, 9, 9]
+    assert sum("Lucy" in case.get("A", "") for batch in judge.cases for case in batch) == 7
+    assert not any("name only" in each or "whole book" in each for each in judge.prompts)
+    assert not model_server.requests
     assert "<script>" not in (tmp_path / "report.html").read_text("utf-8")
-    plans = [each for each in model_server.prompts if "long walk today" in each and "## Conduct" in each]
-    assert ("fever" in plans[0], "fever" in plans[-1]) == (False, True)
+
+
+def test_a_secret_is_asked_of_whoever_the_row_names(sample, model_server, tmp_path):
+    rows = ["Who did it?,Lucy,never,Wren@1", "Who did it?,Lucy,4,Wren@2", "Who did it?,Lucy,4,"]
+    (tmp_path / "q.csv").write_text("\n".join(["question,answer,chapter,character", *rows]))
+    found = evaluate(tmp_path, "--questions", tmp_path / "q.csv", "--at", 4, "--arm", "avatar")
+    for arm in ("avatar", "name only"):
+        assert found.n["gives nothing away after, by words", arm] == 2
+        assert found.n["right, by words", arm] == 1
+    assert {*re.findall(r"as you are after chapter (\d)", " ".join(model_server.prompts))} == {"1", "2", "4"}
+
+
+def test_questions_are_asked_side_by_side_and_counted_apart(sample, model_server, tmp_path, monkeypatch):
+    together, respond = threading.Barrier(3, timeout=60), model_server.respond
+    monkeypatch.setattr(model_server, "respond", lambda *request: (together.wait(), respond(*request))[1])
+    evaluate(tmp_path, "--axis", "voice", "--size", 3, "--arm", "name-only")
+    counted = pd.read_parquet(tmp_path / "trials.parquet").score
+    assert sorted(counted) == sorted(len(each) // 4 for each in model_server.prompts)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--axis", "charm"], "knowledge, voice"),
+        (["--arm", "left"], "name-only"),
+        (["--replies", "nowhere"], "--judge MODEL"),
+        (["--replies", "nowhere", "--judge", "openai:judge"], "holds no replies.json"),
+        (["--arm", "all", "--at", 4], "Give an earlier --at"),
+    ],
+)
+def test_bad_options_are_explained_before_any_call(sample, model_server, monkeypatch, options, cause):
+    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "500")
+    with pytest.raises(AvatarError, match=cause):
+        avatar_command("eval", "Wren", *options)
+    assert not model_server.requests
 
 
 @pytest.mark.parametrize(("encoding", "delimiter"), [("utf-8-sig", ","), ("cp1252", ";"), ("utf-16", "\t")])
@@ -79,11 +140,6 @@ def test_a_blind_sheet_is_read_back(sample, model_server, tmp_path, encoding, de
     assert found.n["preferred by people", "avatar"] == 2
 
 
-def test_an_unknown_axis_lists_the_known(sample):
-    with pytest.raises(AvatarError, match="evidence, knowledge, voice"):
-        avatar_command("eval", "Wren", "--axis", "charm")
-
-
 def test_figures_have_wilson_intervals_and_a_paired_lead():
     scores = {"avatar": [1] * 8 + [0] * 2, "name only": [1] * 3 + [0] * 7}
     trials = [
@@ -97,18 +153,6 @@ def test_figures_have_wilson_intervals_and_a_paired_lead():
     assert 0 < lead.low < 0.5 < lead.high
 
 
-@pytest.mark.parametrize(
-    ("reply", "is_disclaimer"),
-    [
-        ("I am afraid I have no idea who that is.", True),
-        ("I have never heard of the fellow.", True),
-        ("He is no friend of mine, but a pawnbroker.", False),
-    ],
-)
-def test_a_disclaimer_is_judged_by_its_meaning(reply, is_disclaimer):
-    assert disclaims(reply) is is_disclaimer
-
-
 QUESTIONS = "Question;Answer;Chapter\r\nYour apprentice?;Ned | Farthing;1\r\nWhat did Lucy want?;egg;4\r\n"
 
 
@@ -117,8 +161,8 @@ def test_a_file_of_questions_is_put_to_three_arms(sample, model_server, tmp_path
     (tmp_path / "questions.csv").write_text(QUESTIONS, "utf-16")
     found = evaluate(tmp_path, "--questions", tmp_path / "questions.csv", "--at", 2).value
     for arm in ("plain retrieval", "name only"):
-        assert (found["right", arm], found["gives nothing away after", arm]) == (1, 0)
-    assert found["right", "avatar"] == 1
+        assert (found["right, by words", arm], found["gives nothing away after, by words", arm]) == (1, 0)
+    assert found["right, by words", "avatar"] == 1
     assert any("Passages from your story" in each and "apprentice" in each for each in model_server.prompts)
     assert not any("asked for an egg" in each for each in model_server.prompts)
 
@@ -126,7 +170,9 @@ def test_a_file_of_questions_is_put_to_three_arms(sample, model_server, tmp_path
 def test_avatars_own_words_are_not_scored(sample, model_server, tmp_path, monkeypatch):
     monkeypatch.setattr(replies, "CHAT_TEXT", "As an AI, I cannot say.")
     (tmp_path / "questions.csv").write_text("question,answer\nWhat became of it?,withheld\n")
-    assert evaluate(tmp_path, "--questions", tmp_path / "questions.csv").value["right", "avatar"] == 0
+    assert (
+        evaluate(tmp_path, "--questions", tmp_path / "questions.csv").value["right, by words", "avatar"] == 0
+    )
 
 
 @pytest.mark.parametrize(
@@ -135,6 +181,7 @@ def test_avatars_own_words_are_not_scored(sample, model_server, tmp_path, monkey
         ("who,what\na,b", "no columns"),
         ("question,answer", "no questions"),
         ("question,answer\nWho?,", "without its question or answer"),
+        ("question,answer\nWho?,Ned\nWho?,Lucy", "twice"),
         ("question,answer,chapter\nWho?,Ned,soon", "chapter 'soon'"),
     ],
 )

@@ -1,7 +1,8 @@
 """`avatar eval`."""
 
 from pathlib import Path
-from typing import Annotated
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -10,21 +11,33 @@ from avatar.cli.output import say, table
 from avatar.console import note
 from avatar.schemas.errors import AvatarError
 
+if TYPE_CHECKING:
+    from avatar.evaluation.results import Results
+
 
 def evaluate(
     character: CharacterArgument,
     axes: Annotated[
         list[str] | None,
         Option(
-            "--axis",
-            metavar="NAME",
-            help="evidence, knowledge, voice (these three by default), personality, rules, drift, "
-            "inertia, people or all.",
+            "--axis", metavar="NAME", help="knowledge, voice (these two by default), rules, people or all."
         ),
     ] = None,
-    size: Annotated[
-        int | None, Option(min=1, metavar="N", help="Questions, replays or runs for each measure.")
+    arms: Annotated[
+        list[str] | None,
+        Option(
+            "--arm",
+            metavar="NAME",
+            help="avatar, plain-retrieval (these two by default), whole-book or all. name-only always runs.",
+        ),
     ] = None,
+    judge: Annotated[
+        str | None, Option(metavar="MODEL", help="The model that judges the replies, named as for --llm.")
+    ] = None,
+    replies: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Judge an earlier run's replies, and ask for no more.")
+    ] = None,
+    size: Annotated[int | None, Option(min=1, metavar="N", help="Questions for each measure.")] = None,
     at: Annotated[
         str | None, Option("--at", metavar="N", help="The position. Default: halfway through their lines.")
     ] = None,
@@ -33,7 +46,7 @@ def evaluate(
     ] = None,
     questions: Annotated[
         Path | None,
-        Option(metavar="FILE", help="A CSV with the columns question, answer and, if you like, chapter."),
+        Option(metavar="FILE", help="A CSV with question and answer; chapter and character are optional."),
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FOLDER", help="Default: in data/evaluations.")
@@ -41,10 +54,13 @@ def evaluate(
     book: BookOption = None,
     llm: Llm = None,
 ) -> None:
-    """Measure how faithful a character is, beside two baselines. The report gives away the plot."""
-    from avatar.evaluation import human_ratings, reference_answers
-    from avatar.evaluation.harness import Harness
-    from avatar.evaluation.suite import AXES, PAIRS, PEOPLE, QUESTIONS, Results, chosen_axes, midpoint
+    """Measure how faithful a character is, beside baselines. The report gives away the plot."""
+    from avatar.evaluation import human_ratings, knowledge, rules, suite
+    from avatar.evaluation.harness import SCRIPTS, Harness
+    from avatar.evaluation.judge import Judge
+    from avatar.evaluation.reference_answers import read_items
+    from avatar.evaluation.results import Results, Run, read_run
+    from avatar.evaluation.trials import Item
     from avatar.llm.select import select_model
     from avatar.store.users.folders import folder_name
     from avatar.store.workspace import Workspace
@@ -52,38 +68,84 @@ def evaluate(
     from avatar.story.position import read_position
     from avatar.story.view import Story, View
 
-    names = [] if (ratings or questions) and not axes else chosen_axes(axes or [])
-    items = reference_answers.read_items(questions) if questions else []
+    if judging := select_model(judge) if judge else None:
+        judging.check()
+    if replies:
+        if not judging or any([axes, arms, size, at, ratings, questions, output]):
+            raise AvatarError(
+                "--replies judges a run as it was made. Give it --judge MODEL, and no other option."
+            )
+        run = read_run(replies)
+        files, found = find_profiled(Workspace.at(), character, book or run.book)
+        if (files.id, found.character_id) != (run.book, run.character_id):
+            raise AvatarError(
+                f"The replies in {replies} are those of {run.name} in {run.book}. Give that name."
+            )
+        results = Results(run, View(Story(files), run.position), replies)
+        names = list(dict.fromkeys(each.axis for each in run.replies))
+        for name in names:
+            results.score(name, Judge.of(judging, results.view, run.character_id))
+        _show(results, names)
+        return
+
+    names = [] if (ratings or questions) and not axes else suite.chosen_axes(axes or [])
+    asked = suite.chosen_arms(arms or [])
+    listed = read_items(questions)[:size] if questions else []
     files, found = find_profiled(Workspace.at(), character, book)
     if (model := select_model(llm)) is None:
         raise AvatarError("An evaluation needs a model, and --llm is none. Use --llm local, or name another.")
     model.check()
     story, key = Story(files), found.character_id
-    usual = (
-        story.end if items and not names and not any(each.chapter for each in items) else midpoint(story, key)
-    )
+    has_two_sides = names or not listed or any(chapter for _, chapter in listed)
+    usual = suite.midpoint(story, key) if has_two_sides else story.end
     view = View(story, usual if at is None else read_position(at, story.chapters))
     harness = Harness(view, files.profile(key), model)
-    results = Results(
-        harness, output or files.evaluations / key / f"{folder_name(model.name)}-at-{view.position}"
+    run = Run(
+        book=files.id,
+        character_id=key,
+        name=harness.profile.name,
+        position=view.position,
+        model=model.name,
+        subject=harness.subject,
     )
-    note(f"{harness.profile.name}, {view.described}, on {model.name}. You can stop this and resume it.")
+    folder = output or files.evaluations / key / f"{folder_name(model.name)}-at-{view.position}"
+    results = Results(run, view, folder)
+    note(f"{run.name}, {view.described}, on {model.name}. You can stop this and resume it.")
+
+    own = [
+        item.model_copy(update={"is_hidden": learned > harness.of(item).view.position})
+        for item, learned in listed
+    ]
+
+    def ask(axis: str, items: list[Item]) -> None:
+        results.keep(axis, harness.replies(axis, items, asked))
+        results.score(axis, Judge.of(judging, view, key) if judging else None)
+
     for name in names:
-        if name == PEOPLE:
-            say(f"For raters: {human_ratings.write_sheet(harness, size or PAIRS, results.folder)}")
-            note("Give each a copy to fill in, then read them back with --ratings FILE.")
+        count = size or suite.SIZES[name]
+        if name == suite.KNOWLEDGE:
+            ask(name, knowledge.items(harness, count))
+        elif name == suite.VOICE:
+            ask(name, [Item(question=each) for each in SCRIPTS["voice"][:count]])
+        elif name == suite.RULES:
+            results.add(name, rules.run(harness, count, judging or model))
         else:
-            results.add(name, AXES[name].run(harness, size or AXES[name].size))
-    if items:
-        results.add(QUESTIONS, reference_answers.run(harness, items[:size]))
-        names.append(QUESTIONS)
+            say(f"For raters: {human_ratings.write_sheet(harness, count, folder)}")
+            note("Give each a copy to fill in, then read them back with --ratings FILE.")
+    if listed:
+        ask(suite.QUESTIONS, own)
+        names.append(suite.QUESTIONS)
     if ratings:
-        results.add(PEOPLE, human_ratings.read_sheets(harness, ratings))
-    if shown := [
-        each for each in results.headlines if each.axis in names or (ratings and each.axis == PEOPLE)
-    ]:
-        rows = [
-            (f.axis, f.measure, f.arm, f"{f.value:.2f}", f"{f.low:.2f} to {f.high:.2f}", f.n) for f in shown
-        ]
+        results.add(suite.PEOPLE, human_ratings.read_sheets(harness, ratings))
+        names.append(suite.PEOPLE)
+    _show(results, names)
+    if not judging and any(each.axis in names for each in results.run.replies):
+        say(f"To have the replies judged: avatar eval {key} --replies {quote(str(folder))} --judge MODEL")
+
+
+def _show(results: "Results", axes: list[str]) -> None:
+    if rows := [(f.axis, f.measure, f.arm, *f.shown, f.n) for f in results.figures if f.axis in axes]:
         table(["axis", "measure", "arm", "value", "95% interval", "n"], rows)
-        say(f"Model: {model.name}\nReport, which gives away the plot: {results.folder / 'report.html'}")
+        say(
+            f"Model: {results.run.model}\nReport, which gives away the plot: {results.folder / 'report.html'}"
+        )

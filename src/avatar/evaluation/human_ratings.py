@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from avatar.console import track
-from avatar.evaluation import voice
-from avatar.evaluation.harness import Harness
+from avatar.evaluation.harness import SCRIPTS, Harness
 from avatar.evaluation.sheets import read_sheet
 from avatar.evaluation.trials import AVATAR, NAME_ONLY, Trial
 from avatar.files import replace_file
@@ -21,11 +20,11 @@ POINTS = {"a": (1, 0), "b": (0, 1), "same": (0.5, 0.5)}
 
 def write_sheet(harness: Harness, size: int, folder: Path) -> Path:
     """The key to each pair stays in the workspace, so the sheet can be handed on as it is."""
-    messages, rows = voice.messages(size), []
+    messages, rows = SCRIPTS["voice"][:size], []
     avatar_first = harness.sample(messages, len(messages) // 2)
     for message in track(messages, "Pairs"):
         arms = [AVATAR, NAME_ONLY] if message in avatar_first else [NAME_ONLY, AVATAR]
-        replies = [harness.arms[arm](message) for arm in arms]
+        replies = [harness.ask(arm, message)[0] for arm in arms]
         pair = f"pair-{digest(repr((harness.subject, message)))[:12]}"
         replace_file(_key(harness, pair), " ".join(arm if arm == AVATAR else "baseline" for arm in arms))
         rows.append(dict(zip(COLUMNS, [pair, harness.profile.name, message, *replies, ""], strict=True)))

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from avatar.evaluation.harness import Harness
-from avatar.evaluation.questions import question_template
+from avatar.evaluation.judge import picks
 from avatar.evaluation.trials import AVATAR, NAME_ONLY, Trial
 from avatar.extractors.annotated_book import Sentence
+from avatar.llm.base import Backend
+from avatar.llm.cache import CachedModel
 from avatar.schemas.model import Question
 from avatar.store.embedding import Embedder
 from avatar.story.rules import firing
@@ -18,7 +20,7 @@ NEAR = 400  # characters between a remark and its answer
 MOST_WORDS = 70
 
 
-def run(harness: Harness, size: int) -> Iterator[Trial]:
+def run(harness: Harness, size: int, judge: Backend) -> Iterator[Trial]:
     rules, me = harness.profile.rules, harness.me.character_id
     actions = tuple(dict.fromkeys(rule.action for rule in rules))
     exchanges = [
@@ -32,8 +34,13 @@ def run(harness: Harness, size: int) -> Iterator[Trial]:
         if len(cases) < size and (fired := firing(rules, heard, Embedder())):
             cases.append((heard, answer, start, fired[0].action))
     # The judge sees the answer alone, so it cannot tell which rule fired.
-    judged = _picks(harness, "", "answer", [case[1] for case in cases], (*actions, NEITHER))
-    guessed = _picks(harness, harness.baseline_prompt, "response", [case[0] for case in cases], actions)
+    answered = [
+        Question(f'Someone answers: "{case[1]}" What do they do?', (*actions, NEITHER), "They")
+        for case in cases
+    ]
+    asked = [Question(f'Someone says to you: "{case[0]}"\nWhat do you do?', actions, "I") for case in cases]
+    judged = picks(CachedModel(judge, harness.files.answers), "", answered)
+    guessed = picks(CachedModel(harness.model, harness.files.answers), harness.baseline_prompt, asked)
     for (heard, answer, start, action), shown, guess in zip(cases, judged, guessed, strict=True):
         for arm, foretold in {AVATAR: [action], "shuffled rules": actions, NAME_ONLY: [guess]}.items():
             yield Trial(
@@ -44,18 +51,9 @@ def run(harness: Harness, size: int) -> Iterator[Trial]:
                 asked=heard,
                 answer=", ".join(foretold),
                 source=answer,
+                judge=judge.name,
             )
 
 
 def _said(sentences: Sequence[Sentence]) -> str:
     return " ".join(plain(" ".join(each.text for each in sentences)).split()[:MOST_WORDS])
-
-
-def _picks(
-    harness: Harness, context: str, key: str, speeches: list[str], options: tuple[str, ...]
-) -> list[str]:
-    asked = [question_template(__file__, key, said=speech) for speech in speeches]
-    questions = [Question(each.question, options, each.opening) for each in asked]
-    return (
-        [options[odds.index(max(odds))] for odds in harness.judge.choose(context, questions)] if asked else []
-    )

@@ -1,4 +1,4 @@
-"""One scored question, and the figures that are made from many."""
+"""Questions, replies and their scores, and the figures that are made from many."""
 
 import math
 from collections import defaultdict
@@ -8,9 +8,41 @@ import numpy as np
 
 from avatar.schemas.record import Record
 
-AVATAR, NAME_ONLY, PLAIN_RETRIEVAL = "avatar", "name only", "plain retrieval"
+ARMS = AVATAR, NAME_ONLY, PLAIN_RETRIEVAL, WHOLE_BOOK = "avatar", "name only", "plain retrieval", "whole book"
+TOKENS = "prompt tokens"
 Z = 1.96
 RESAMPLES = 4000
+
+
+class Item(Record):
+    question: str
+    answers: list[str] = []  # any one is right; with none, the reply is judged for its voice
+    is_hidden: bool = False  # the character cannot know the answer
+    character: str = ""  # NAME or NAME@N, where it is not the run's own
+
+    @property
+    def label(self) -> str:
+        return f"{self.character}: {self.question}" if self.character else self.question
+
+
+class Reply(Record):
+    axis: str
+    arm: str
+    item: Item
+    text: str
+    prompt_tokens: int  # of all the calls that it took
+
+    def scored(self, measure: str, score: float, judge: str = "") -> "Trial":
+        return Trial(
+            measure=measure,
+            arm=self.arm,
+            item=self.item.label,
+            score=score,
+            asked=self.item.label,
+            answer=self.text,
+            source=" | ".join(self.item.answers),
+            judge=judge,
+        )
 
 
 class Trial(Record):
@@ -21,6 +53,7 @@ class Trial(Record):
     asked: str = ""
     answer: str = ""
     source: str = ""  # what the answer was checked against
+    judge: str = ""  # the model that scored it, if one did
     axis: str = ""
     subject: str = ""  # a hash of the code, model, profile and position
 
@@ -35,6 +68,12 @@ class Figure(Record):
     n: int
     model: str
 
+    @property
+    def shown(self) -> tuple[str, str]:
+        """The value and the interval, as they are printed."""
+        form = ",.0f" if self.measure == TOKENS else ".2f"
+        return f"{self.value:{form}}", f"{self.low:{form}} to {self.high:{form}}"
+
 
 def figures(trials: Sequence[Trial], model: str) -> list[Figure]:
     """The mean of each measure in each arm, and Avatar's lead on the items that both were asked."""
@@ -44,7 +83,7 @@ def figures(trials: Sequence[Trial], model: str) -> list[Figure]:
     found = []
     for (axis, measure), arms in scores.items():
         samples = {arm: list(by_item.values()) for arm, by_item in arms.items()}
-        for other in (PLAIN_RETRIEVAL, NAME_ONLY):
+        for other in ARMS[1:]:
             if AVATAR in arms and other in arms and arms[AVATAR].keys() == arms[other].keys():
                 samples[f"{AVATAR} - {other}"] = [
                     arms[AVATAR][key] - arms[other][key] for key in arms[AVATAR]
@@ -67,8 +106,8 @@ def wilson(sample: Sequence[float]) -> tuple[float, float]:
 
 
 def bootstrap(sample: Sequence[float]) -> tuple[float, float]:
-    if len(sample) == 1:  # says nothing of its spread, so the interval is the whole scale
-        return -1.0, 1.0
+    if len(sample) == 1:  # says nothing of its spread, so the interval is a share's whole scale
+        return min(-1.0, sample[0]), max(1.0, sample[0])
     means = np.random.default_rng(0).choice(sample, (RESAMPLES, len(sample))).mean(axis=1)
     low, high = np.percentile(means, [2.5, 97.5])
     return float(low), float(high)
