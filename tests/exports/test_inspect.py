@@ -96,7 +96,7 @@ def test_one_who_keeps_saying_their_own_name_is_doubtful(speaker, text, doubts):
     ("conditions", "fits"),
     [
         (["chapter=3"], lambda line: line.chapter == 3),
-        (["chapter >= 2", "confidence<0.95"], lambda line: line.chapter >= 2 and line.confidence < 0.95),
+        (["chapter >= 2", "start<9000"], lambda line: line.chapter >= 2 and line.start < 9000),
         (["speaker=ned farthing"], lambda line: line.speaker == "Ned Farthing"),
         (
             ["speaker!~wren", "text~can't"],

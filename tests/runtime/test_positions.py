@@ -9,7 +9,8 @@ from standins.pipeline import run_stages
 import avatar
 from avatar import AvatarError
 from avatar.runtime.persona import Controls
-from avatar.schemas.story import Hearsay, Scene
+from avatar.schemas.notes import Note
+from avatar.schemas.story import Evidence, Learning
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
 from avatar.story.spoilers import is_later_event
@@ -115,25 +116,26 @@ def test_fewer_passages_than_asked_for(sample):
 
 
 def test_a_character_recalls_only_what_they_saw_or_heard(sample, model_server):
-    run_stages("sample", characters=["Gammage"])
-    gammage = avatar.load("Gammage", at=4, off=QUIET)
-    gammage.reply("What happened with the flannel at Curlew Point?")
+    run_stages("sample", characters=["Mrs. Gammage"])
+    gammage = avatar.load("Mrs. Gammage", at=4, off=QUIET)
+    gammage.reply("Whose flannel was it, and who lives at Curlew Point?")
     assert {source.chapter for source in gammage.sources} == {2}
 
 
 @pytest.mark.parametrize(("position", "belief"), [(3, "has not been told"), (4, "but has been told")])
-def test_whether_another_knows_comes_from_the_scenes(sample, model_server, position, belief):
+def test_whether_another_knows_comes_from_the_reading(sample, model_server, position, belief):
     wren = avatar.load("Wren", at=position, off=QUIET)
-    wren.reply("Does Pounce know about the house made from half of a brig?")
+    wren.reply("Does Pounce know about the night watch at Lucy’s window?")
     assert any(each.startswith("Alderman Pounce") and belief in each for each in Controls(wren).why().beliefs)
 
 
 def test_a_telling_behind_ones_back_is_not_believed():
-    def scene(number, present, told=()):
-        return Scene(chapter=1, start=number, end=number + 1, scene=number, present=present, told=list(told))
-
-    telling = Hearsay(listener="Cy", teller="Bo", chapter=1, scene=1, start=1, end=2)
-    scenes = [scene(0, ["Al", "Bo"], [telling]), scene(1, ["Bo", "Cy"])]
-    assert scenes[0].thought_known(scenes, "Bo", "Cy") == "told"
-    assert scenes[0].thought_known(scenes, "Al", "Cy") == "unaware"
-    assert scenes[0].thought_known(scenes, "Cy", "Al") == "saw"
+    learned = [
+        Learning(name="Al", chapter=1, how="saw", witnesses=["Al", "Bo"]),
+        Learning(name="Cy", chapter=2, how="told", witnesses=["Bo", "Cy"]),
+    ]
+    evidence = Evidence(chapter=1, start=0, end=1, text="A")
+    note = Note(kind="event", topic=None, text="A", people=[], evidence=evidence, learned=learned)
+    assert note.thought_known("Bo", "Cy", 2) == "told"
+    assert note.thought_known("Bo", "Cy", 1) == "unaware"
+    assert note.thought_known("Al", "Cy", 2) == "unaware"

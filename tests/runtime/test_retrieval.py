@@ -50,9 +50,10 @@ def test_a_slur_is_kept_from_the_model_but_not_from_the_source(tmp_path):
     assert "The Chinaman has mended" in found.source.text
 
 
-def test_only_another_diarists_entry_is_marked_as_theirs(tmp_path):
+def test_a_diary_is_its_writers_alone(tmp_path):
     recall = diaries(tmp_path)
-    assert recall.find("the lantern in the porch", 50)[0].shown.startswith("(as Owen Pell tells it)")
+    shown = " ".join(each.shown for each in recall.find("the lantern in the porch", 50))
+    assert "Here is the lantern" in shown and "porch" not in shown
     own = recall.find("my thimble down the well", 50)[0].shown
     assert "thimble" in own and "tells it" not in own
 

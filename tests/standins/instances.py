@@ -5,6 +5,7 @@ from itertools import cycle
 
 from hypothesis import Phase, find, settings, strategies
 
+from avatar.llm.json_forms import inline_references
 from standins.answers import plausible_chapter, plausible_portrait
 
 SENTENCE = "Weighs the evidence before speaking."
@@ -18,7 +19,7 @@ def parroted(schema: dict, prompt: str):
     if "big_five" in schema.get("properties", {}):
         return plausible_portrait(said)
     longest = sorted(re.findall(r"[A-Z](?:Mrs?\.|[^.!?\n\"])+\.", said), key=len, reverse=True)
-    return instance_of(schema, cycle([each[:380] for each in longest] or [SENTENCE]))
+    return instance_of(inline_references(schema), cycle([each[:380] for each in longest] or [SENTENCE]))
 
 
 def instance_of(schema: dict, sentences=None):
