@@ -80,6 +80,7 @@ class Job:
 
     @property
     def names_a_model(self) -> bool:
+        """A saved choice does not count, so that it replaces nothing that another model made."""
         return bool(self.llm or os.environ.get("AVATAR_LLM"))
 
     @property

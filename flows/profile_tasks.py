@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from avatar.console import note
 from avatar.flows.characters import INPUTS, chosen, stored
 from avatar.flows.job import Job
+from avatar.flows.readings import redoes_brief
 from avatar.flows.recipes import recipe
 from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
@@ -77,7 +78,7 @@ def chapters_to_draw(job: Job, portraitist: "Portraitist", reading: Reading, thr
     if _old_profile(job, reading, portraitist.character):
         return []
     if drawn and drawn[-1].is_brief != portraitist.is_brief:
-        return [] if portraitist.is_brief else portraitist.chapters(through)
+        return portraitist.chapters(through) if redoes_brief(job) else []
     wanted = portraitist.chapters(through)
     if drawn and len(drawn) >= len(wanted):  # a correction may move the chapters, and asks for nothing again
         return [chapter for chapter in wanted[-1:] if chapter > drawn[-1].chapter]

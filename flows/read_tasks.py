@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 from avatar.console import note, progress
 from avatar.flows.job import Job
 from avatar.flows.profile_tasks import profile_for_now
-from avatar.flows.readings import is_to_read, origin_for
+from avatar.flows.readings import is_to_read, origin_for, redoes_brief
 from avatar.flows.tables import build_tables, put_notes
 from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
-from avatar.schemas.model import is_capable
 from avatar.schemas.reading import Reading
 from avatar.store.readings import Origin, Readings
 from avatar.text.prose import listed
@@ -29,7 +28,7 @@ def read_due(job: Job) -> bool:
     if not job.model:
         return False
     counts, last = job.book.manifest.steps["read"].counts, job.last_to_read
-    redoes = is_capable(job.model) and 0 < counts["first_brief"] <= last
+    redoes = 0 < counts["first_brief"] <= last and redoes_brief(job)
     is_anew = last > 0 and origin_for(job) != Readings(job.book).origin
     return bool(counts["read_through"] < last or counts["under_way"] or redoes or is_anew)
 

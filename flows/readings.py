@@ -83,5 +83,11 @@ def _own(job: Job) -> Origin:
 
 
 def is_to_read(job: Job, read: ChapterReading[Span] | None) -> bool:
-    """A capable model does again what a small one did."""
-    return read is None or (read.is_brief and job.model is not None and is_capable(job.model))
+    return read is None or (read.is_brief and redoes_brief(job))
+
+
+def redoes_brief(job: Job) -> bool:
+    """A capable model does again what a small one did. A saved choice does so only in its own reading."""
+    if job.model is None or not is_capable(job.model):
+        return False
+    return job.names_a_model or (job.is_known and origin_for(job).model == job.model.name)

@@ -9,6 +9,7 @@ from standins.checkpoints import save_random_model
 from standins.openai_server import OpenAIServer
 
 import avatar
+from avatar.llm.servers import PROGRAMS
 
 SAMPLE = Path(__file__).resolve().parents[1] / "data" / "sample" / "sample.txt"
 STAND_IN = "openai:stand-in"
@@ -54,6 +55,16 @@ def dead_mirror():
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_own_models(dead_mirror, tmp_path_factory):
+    """Avatar looks for no server but the tests' own, and does not see the developer's saved choice."""
+    with pytest.MonkeyPatch.context() as patch:
+        for program in PROGRAMS.values():
+            patch.setenv(program.setting, dead_mirror)
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch, dead_mirror):
     """An empty workspace, cut off from the developer's settings and from Gutenberg."""
@@ -62,6 +73,7 @@ def home(tmp_path, monkeypatch, dead_mirror):
     folder = tmp_path / "home"
     folder.mkdir()
     monkeypatch.setenv("AVATAR_HOME", str(folder))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("AVATAR_GUTENBERG_MIRROR", dead_mirror)
     return folder
 

@@ -174,3 +174,18 @@ def test_recap_and_who_stop_at_the_position(sample):
     assert "First seen in 3" in avatar_command("who", "sample", "Holt", "--at", 3).out
     with pytest.raises(AvatarError, match="Nobody called 'Holt'"):
         avatar_command("who", "sample", "Holt", "--at", 2)
+
+
+def test_a_saved_choice_goes_on_reading_but_replaces_nothing(unread, model_server, monkeypatch):
+    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "3000")
+    run_stages("sample", through=4)
+    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "24000")
+    monkeypatch.delenv("AVATAR_LLM")
+    avatar_command("models", "use", "openai:other")
+    calls = len(model_server.requests)
+    run_stages("sample", through=4)
+    assert len(model_server.requests) == calls
+
+    run_stages("sample", until="read")
+    assert chapters_read(model_server) == [5]
+    assert set(avatar.load_book("sample").notes.query("chapter < 5").model) == {"openai:stand-in"}

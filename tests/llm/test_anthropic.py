@@ -81,7 +81,7 @@ def test_a_schema_too_large_to_enforce_goes_in_the_prompt(server, model):
     for _ in range(2):
         assert model.fill(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
     assert ["format" in body["output_config"] for body in server.bodies] == [True, False, False]
-    assert '"habits"' in server.bodies[2]["messages"][-1]["content"]
+    assert "habits: {" in server.bodies[2]["messages"][-1]["content"]
 
 
 def test_gets_past_an_overload(server, model):

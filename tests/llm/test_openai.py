@@ -54,8 +54,9 @@ def test_openai_itself(server, monkeypatch):
     with pytest.raises(ModelError, match="needs a key.*OPENAI_API_KEY"):
         model.check()
     monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
-    model.fill(CHAT, Sketch, max_tokens=99)
+    model.write_json(CHAT, Sketch.model_json_schema(), 99)
     [request] = server.requests
+    assert "habits" not in server.prompts[0]
     assert request.headers["Authorization"] == f"Bearer {KEY}"
     assert request.body["max_completion_tokens"] > 1000 and "max_tokens" not in request.body
     assert "maxLength" not in json.dumps(request.body["response_format"])
@@ -217,7 +218,7 @@ def test_notices_silent_truncation(server, model, words, tokens_read, truncated)
     server.queue(Reply("Yes.", prompt_tokens=tokens_read))
     prompt = [Message("user", "tick " * words)]
     if truncated:
-        with pytest.raises(ModelError, match="does not fit.*OLLAMA_CONTEXT_LENGTH"):
+        with pytest.raises(ModelError, match="does not fit.*more context"):
             say(model, prompt)
     else:
         assert say(model, prompt) == "Yes."
@@ -227,7 +228,7 @@ def test_notices_silent_truncation(server, model, words, tokens_read, truncated)
     ("reply", "message"),
     [
         (failure(401, f"Incorrect key {KEY}, or sk-ab***yz"), r"key \[key\], or \[key\]\).*OPENAI_API_KEY"),
-        (failure(404, "model 'small' not found"), "openai:small was not found.*ollama list"),
+        (failure(404, "model 'small' not found"), "openai:small was not found.*OPENAI_BASE_URL"),
         (failure(429, "Too many requests"), "rate limited.*Wait"),
         (failure(429, "No more", code="insufficient_quota"), "cap.*Raise"),
         (failure(400, "Too big", type="exceed_context_size_error"), "does not fit.*AVATAR_CONTEXT_TOKENS"),

@@ -36,6 +36,10 @@ class Loopback:
         self.fell_silent = threading.Event()
         self.closing = threading.Event()
 
+    def receive(self, request: Request) -> Response:
+        self.requests.append(request)
+        return self.answer(request)
+
     def answer(self, request: Request) -> Response:
         raise NotImplementedError
 
@@ -57,8 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
         standin = self.server.standin
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = Request(self.path, self.headers, json.loads(sent) if sent else None)
-        standin.requests.append(request)
-        response = standin.answer(request)
+        response = standin.receive(request)
         if response.status is None:
             self._stay_silent()
             return

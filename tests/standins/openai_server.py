@@ -8,13 +8,23 @@ With nothing queued, it answers a schema with a valid instance and a chat with `
 and gives no token probabilities.
 """
 
-import json
-
-from standins.loopback import SILENCE
+from standins.loopback import SILENCE, Response
 from standins.replies import ModelServer, event, failure
 
 
 class OpenAIServer(ModelServer):
+    def __init__(self):
+        super().__init__()
+        self.pages = {}  # what it tells of itself, by path
+        self.probes = []  # the requests for those, which are kept apart from calls to the model
+
+    def receive(self, request):
+        if "messages" in (request.body or {}):
+            return super().receive(request)
+        self.probes.append(request)
+        page = self.pages.get(request.path.partition("?")[0])
+        return failure(404, "page not found") if page is None else Response(200, page)
+
     @property
     def base_url(self) -> str:
         return f"{self.url}/v1"
@@ -26,9 +36,7 @@ class OpenAIServer(ModelServer):
     def answer(self, request):
         if not request.path.endswith("/v1/chat/completions"):
             return failure(404, "page not found")
-        # The prompt's last line has the whole schema; `response_format` may lack some limits.
-        wants_json = "response_format" in request.body
-        schema = json.loads(_prompt(request.body).rpartition("\n")[2]) if wants_json else None
+        schema = request.body.get("response_format", {}).get("json_schema", {}).get("schema")
         return self.respond(request.body, schema)
 
     def events(self, body, reply):

@@ -4,9 +4,11 @@ import re
 
 from playwright.sync_api import expect
 from standins.loopback import Response
+from standins.own_servers import Ollama
 from standins.replies import Reply, failure
-from web.driving import Tab, page_at
+from web.driving import Tab, page_at, serving
 
+from avatar.llm.select import default_name
 from avatar.schemas.dialogue import Line
 from avatar.story.position import Bookmark
 
@@ -209,3 +211,21 @@ def test_the_least_certain_line_is_corrected_and_undone(app, workspace):
     app.press("Undo")
     expect(app.page.get_by_role("button", name="Undo")).to_be_disabled()
     assert doubtful in files.read(Line)
+
+
+def test_a_model_is_chosen_and_answers_the_next_message(tab, workspace, dead_mirror, tmp_path):
+    with Ollama(name="<b>llama</b>:latest") as ollama:
+        settings = {"OLLAMA_HOST": ollama.url, "PATH": str(tmp_path)}
+        with serving(["web", "--llm", "none"], workspace.root, dead_mirror, **settings) as address:
+            tab.open(page_at(address, "model"))
+            tab.page.get_by_label("Or any other").fill("ollama:absent")
+            tab.press("Use it")
+            tab.sees("ollama:absent was not found")
+            tab.page.get_by_role("button", name="Use this one").last.click()
+            tab.sees("In use: ollama:<b>llama</b>", ".title")
+            assert default_name() == "ollama:<b>llama</b>"
+
+            tab.page.get_by_test_id("stTopNavLink").filter(has_text="Chat").last.click()
+            ollama.queue("From the chosen one.")
+            tab.say("Good evening.")
+            tab.sees("From the chosen one.", ".reply")

@@ -22,6 +22,7 @@ from avatar.cli import (
     library,
     mcp,
     memory,
+    models,
     place,
     profile,
     serve,
@@ -59,6 +60,7 @@ app.command("eval")(evaluate.evaluate)
 app.command()(mcp.mcp)
 app.command()(web.web)
 app.command()(serve.serve)
+app.add_typer(models.app, name="models")
 app.add_typer(correct.app, name="correct")
 app.add_typer(emotion.app, name="emotion")
 app.add_typer(memory.app, name="memory")

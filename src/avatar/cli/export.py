@@ -1,6 +1,5 @@
 """`avatar export`."""
 
-import os
 import sys
 from itertools import count
 from pathlib import Path
@@ -77,8 +76,8 @@ def export(
 
 
 def _greetings(view: "View", profile: "Profile", user: str, llm: str | None) -> list[str]:
-    """By the model that is named, else by the one that made the profile, so that none is downloaded."""
-    from avatar.llm.select import select_model
+    """By the model that is chosen, else by the one that made the profile, so that none is downloaded."""
+    from avatar.llm.select import default_name, select_model
     from avatar.memory.user_memory import PARTS
     from avatar.runtime.greetings import write_greetings
     from avatar.runtime.persona import Persona
@@ -94,7 +93,7 @@ def _greetings(view: "View", profile: "Profile", user: str, llm: str | None) -> 
     is_given = any(each and each.kind == "given" for each in origins)  # a stranger's file picks no model
     makers = (each.model for each in profile.made_by.values() if each.model and not is_given)
     try:
-        if model := select_model(llm or os.environ.get("AVATAR_LLM") or next(makers, "none")):
+        if model := select_model(llm or default_name(next(makers, "none"))):
             bookmark = Bookmark(view.story.files, user)
             return write_greetings(Persona(bookmark, profile.character_id, model, view.position, off=PARTS))
         note("The card has no spoken greeting. --llm local, or another model, writes some.")

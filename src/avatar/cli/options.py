@@ -21,8 +21,7 @@ Llm = Annotated[
     Option(
         "--llm",
         metavar="MODEL",
-        help="local (default), local:MODEL, claude-cli, anthropic:MODEL, openai:MODEL or none. "
-        "Also AVATAR_LLM.",
+        help="One that `avatar models` lists, or none. Default: AVATAR_LLM, the saved choice, or local.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

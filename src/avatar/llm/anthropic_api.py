@@ -11,7 +11,7 @@ from avatar.llm.failures import Advice, broke_off, explain, unreachable
 from avatar.llm.json_forms import closed
 from avatar.llm.keys import client_options, is_safe_for_keys, read_key, read_url, why_unsafe
 from avatar.llm.listening import listen
-from avatar.llm.remote import HOSTED_BUDGET, LIKELY_THINKING, Call, Ending, RemoteBackend
+from avatar.llm.remote import LIKELY_THINKING, Call, Ending, RemoteBackend
 from avatar.schemas.errors import ModelError
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class AnthropicModel(Claude):
     )
 
     def __init__(self, model: str) -> None:
-        super().__init__(f"anthropic:{model}", HOSTED_BUDGET)
+        super().__init__(f"anthropic:{model}")
         self.model = model
         # These are corrected by what the service does.
         self._takes_effort = True

@@ -18,6 +18,7 @@ from avatar.templates import render
 from avatar.threads import as_finished
 
 ATTEMPTS = 3
+SLOW_BUDGET = 3_400  # tokens; what a small model reads in good time, and can make use of
 ANSWER_ROOM = 1_300  # tokens of a context, at the least, for a schema and an answer
 LONGEST_REPLY = 4_000  # tokens
 
@@ -26,8 +27,6 @@ class Backend(ABC):
     """A `LanguageModel`. Making one is cheap: it loads and connects on the first call."""
 
     name: str
-    budget: int
-    is_small = False
     likely_thinking = 0  # hidden tokens that a call is likely to write beyond its answer
     concurrency = 1
     english_only = False
@@ -40,9 +39,17 @@ class Backend(ABC):
         self.stop_preparing = threading.Event()
 
     @cached_property
+    def budget(self) -> int:
+        return SLOW_BUDGET
+
+    @cached_property
+    def is_small(self) -> bool:
+        return False
+
+    @cached_property
     def context(self) -> int:
         """Where only the budget is known, it is taken to leave room for an answer."""
-        return self.budget + max(ANSWER_ROOM, (self.budget + 1) // 2)
+        return context_for(self.budget)
 
     @cached_property
     def reply_tokens(self) -> int:
@@ -56,7 +63,7 @@ class Backend(ABC):
         """One attempt at JSON that fits the schema."""
 
     def check(self) -> None:  # noqa: B027
-        """Raise now for what would fail the first call, such as a missing key. Sends nothing."""
+        """Raise now for what would fail the first call, such as a missing key. Sends no text."""
 
     def start_loading(self) -> None:  # noqa: B027
         """Load in the background, while the caller does other work."""
@@ -134,6 +141,11 @@ class Backend(ABC):
             [float(option == answer) for option in question.options]
             for question, answer in zip(questions, answers.model_dump().values(), strict=True)
         ]
+
+
+def context_for(budget: int) -> int:
+    """With room for a long answer."""
+    return budget + max(ANSWER_ROOM, (budget + 1) // 2)
 
 
 def outermost_object(answer: str) -> str:

@@ -17,7 +17,7 @@ from avatar.llm.anthropic_api import ENDINGS, Claude, prompt_tokens, read_event
 from avatar.llm.failures import Advice, explain, quote, refused, unreachable
 from avatar.llm.json_forms import closed
 from avatar.llm.listening import listen_to_pipe
-from avatar.llm.remote import HOSTED_BUDGET, Call
+from avatar.llm.remote import Call
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.templates import render
 
@@ -38,7 +38,7 @@ class ClaudeCli(Claude):
     )
 
     def __init__(self, model: str | None) -> None:
-        super().__init__(f"claude-cli:{model}" if model else "claude-cli", HOSTED_BUDGET)
+        super().__init__(f"claude-cli:{model}" if model else "claude-cli")
         self.model = model
 
     def check(self) -> None:

@@ -65,6 +65,27 @@ def grammar_safe(schema: Schema) -> Schema:
     return _rewrite(schema, simplify)
 
 
+def outline(schema: Schema) -> str:
+    """A closed schema as a TypeScript type, which says the same to a model in far fewer tokens."""
+    rest = _without(
+        schema, "type", "properties", "required", "additionalProperties", "items", "enum", "anyOf"
+    )
+    if "properties" in schema:
+        fields = (f"{name}: {outline(field)}" for name, field in schema["properties"].items())
+        shape = "{" + ", ".join(fields) + "}"
+    elif "items" in schema:
+        item = outline(schema["items"])
+        shape = f"({item})[]" if {"enum", "anyOf"} & set(schema["items"]) else f"{item}[]"
+    elif "enum" in schema:
+        shape = "|".join(json.dumps(option, ensure_ascii=False) for option in schema["enum"])
+    else:
+        shape = "|".join(map(outline, schema.get("anyOf", []))) or schema.get("type", "any")
+    remarks = "; ".join(
+        str(value) if key == "description" else f"{key} {value}" for key, value in rest.items()
+    )
+    return f"{shape} /* {' '.join(remarks.split())} */" if remarks else shape
+
+
 def mend_choices(answer: str, schema: Schema) -> str:
     """Turn "Calm" into the option "calm", and "3" into 3. Anything else is left to validation."""
     try:

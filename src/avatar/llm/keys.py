@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from avatar.schemas.errors import ModelError
 
 KEY_HEADERS = ("authorization", "x-api-key")
+PLAIN_HEADERS = ("host", "accept", "content-type", "content-length")
 
 
 def read_key(setting: str) -> str:
@@ -19,7 +20,10 @@ def read_key(setting: str) -> str:
 
 
 def read_url(setting: str, default: str) -> str:
-    url = os.environ.get(setting, "").strip() or default
+    return checked_url(setting, os.environ.get(setting, "").strip() or default)
+
+
+def checked_url(setting: str, url: str) -> str:
     if not re.fullmatch(r"https?://([^\s/?#\\]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/\S*)?", url):
         raise ModelError(f"{setting} is not a web address. Write it as http://HOST:PORT/PATH, or unset it.")
     return url
@@ -45,7 +49,12 @@ def why_unsafe(setting: str) -> str:
     )
 
 
-def client_options(url: str) -> dict[str, Any]:
+def may_use_proxy(url: str) -> bool:
+    """A proxy can read plain HTTP, and could not reach this machine's server anyway."""
+    return url.startswith("https://") or not is_this_machine(url)
+
+
+def client_options(url: str, *, is_trusted: bool = True) -> dict[str, Any]:
     """For an SDK's HTTP client, so that neither a proxy nor a redirect gets to read the key."""
     import httpx2
 
@@ -54,7 +63,8 @@ def client_options(url: str) -> dict[str, Any]:
     async def drop_key_elsewhere(request: httpx2.Request) -> None:
         for name in KEY_HEADERS if request.url.origin != origin else ():
             request.headers.pop(name, None)
+        # The SDK adds headers from settings of its own, such as the id of an account.
+        for name in () if is_trusted else set(request.headers) - set(PLAIN_HEADERS):
+            del request.headers[name]
 
-    # A proxy can read plain HTTP, and could not reach this machine's server anyway.
-    may_use_proxy = url.startswith("https://") or not is_this_machine(url)
-    return {"trust_env": may_use_proxy, "event_hooks": {"request": [drop_key_elsewhere]}}
+    return {"trust_env": may_use_proxy(url), "event_hooks": {"request": [drop_key_elsewhere]}}

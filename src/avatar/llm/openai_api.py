@@ -1,8 +1,7 @@
-"""The `openai:MODEL` back end: chat completions at OpenAI, Ollama, llama.cpp or vLLM."""
+"""The `openai:MODEL` back end: chat completions at OpenAI, or at any server that has them."""
 
 import logging
 import math
-import os
 from collections.abc import AsyncIterator, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
@@ -12,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from avatar.console import note
+from avatar.llm.base import ANSWER_ROOM, SLOW_BUDGET, context_for
 from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
 from avatar.llm.json_forms import closed, grammar_safe, without_string_limits
-from avatar.llm.keys import client_options, is_safe_for_keys, read_key, read_url, why_unsafe
+from avatar.llm.keys import client_options, is_safe_for_keys, is_this_machine, read_key, read_url, why_unsafe
 from avatar.llm.listening import listen
+from avatar.llm.ollama_chat import ollama_answer
 from avatar.llm.openai_stream import Reader, was_truncated
 from avatar.llm.remote import (
     HOSTED_BUDGET,
@@ -25,16 +26,19 @@ from avatar.llm.remote import (
     Call,
     RemoteBackend,
 )
+from avatar.llm.servers import Served, describe
 from avatar.llm.thinking import Thinking
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Question
 from avatar.templates import render
 
 if TYPE_CHECKING:
-    from openai.resources.chat import AsyncCompletions
+    from openai import AsyncOpenAI
 
 OFFICIAL_HOST = "api.openai.com"
-SMALL_BUDGET = 2_800  # leaves room for a schema and an answer in Ollama's default of 4,096
+BLIND_BUDGET = 2_800  # where the context is unknown; it leaves room for an answer in 4,096
+OWN_BUDGET = 24_000  # a server on this machine reads more slowly than a hosted one
+OLLAMA_CONTEXT = 16_384  # enough for a reading, and little enough for a laptop's memory
 LETTERS = ascii_uppercase[:20]  # servers list twenty likely tokens at most
 MOST_WEIGHED = 2  # questions; each costs calls that repeat the context, so more are asked all at once
 
@@ -55,9 +59,9 @@ OFFICIAL_ADVICE = Advice(
 )
 SERVER_ADVICE = Advice(
     key="Set OPENAI_API_KEY to the key that the server at OPENAI_BASE_URL expects.",
-    model="Name a model that the server has (see `ollama list`), and check that OPENAI_BASE_URL ends in /v1.",
+    model="Name a model that the server has, and check that OPENAI_BASE_URL ends in /v1.",
     connection="Check that the server is running and that OPENAI_BASE_URL points to its /v1.",
-    overflow="Set AVATAR_CONTEXT_TOKENS lower, or give the server more (for Ollama, OLLAMA_CONTEXT_LENGTH).",
+    overflow="Set AVATAR_CONTEXT_TOKENS lower, or give the server more context.",
 )
 
 log = logging.getLogger(__name__)
@@ -71,11 +75,11 @@ class LetterCall(Call):
 
 
 class OpenAIModel(RemoteBackend):
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, kind: str = "openai", url: str = "") -> None:
         self.model = model
-        self._url = read_url("OPENAI_BASE_URL", f"https://{OFFICIAL_HOST}/v1")
+        self._url = url or read_url("OPENAI_BASE_URL", f"https://{OFFICIAL_HOST}/v1")
         self._official = f".{urlsplit(self._url).hostname}".endswith(f".{OFFICIAL_HOST}")
-        super().__init__(f"openai:{model}", HOSTED_BUDGET if self._official else SMALL_BUDGET)
+        super().__init__(f"{kind}:{model}")
         self.advice = OFFICIAL_ADVICE if self._official else SERVER_ADVICE
         if not is_safe_for_keys(self._url):
             self.advice = replace(self.advice, key=why_unsafe("OPENAI_BASE_URL"))
@@ -89,25 +93,74 @@ class OpenAIModel(RemoteBackend):
         self._is_plain = self._official  # it is known not to think aloud in its reply
         self._limit_field = "max_completion_tokens" if self._official else "max_tokens"
 
+    @cached_property
+    def served(self) -> Served:
+        if self._official:
+            return Served(self.model, self._url)
+        return describe(self._url, self._key(), self.model)
+
+    @cached_property
+    def is_small(self) -> bool:
+        return self.served.is_small
+
+    @cached_property
+    def context(self) -> int:
+        if not self.served.most_context:
+            return self.served.context or context_for(self.budget)
+        usual = OLLAMA_CONTEXT // 2 if self.is_small else OLLAMA_CONTEXT
+        wanted = context_for(self.set_budget) if self.set_budget else usual
+        return min(max(wanted, self.served.context), self.served.most_context)
+
+    @property
+    def _knows_context(self) -> bool:
+        return bool(self.served.context or self.served.most_context)
+
+    @cached_property
+    def budget(self) -> int:
+        if not self._knows_context:
+            return self.set_budget or (HOSTED_BUDGET if self._official else BLIND_BUDGET)
+        fits = max(self.context - ANSWER_ROOM, self.context // 2)
+        if self.set_budget:
+            return min(self.set_budget, fits)
+        worth = OWN_BUDGET if is_this_machine(self.served.cloud or self._url) else HOSTED_BUDGET
+        return min(SLOW_BUDGET if self.is_small else worth, fits, self.context * 7 // 8)
+
     def check(self) -> None:
         if not self._key() and self._official:
             raise ModelError(f"{self.name} needs a key. {self.advice.key}")
-        if not self._official and not os.environ.get("AVATAR_CONTEXT_TOKENS"):
+        if not (self._official or self.set_budget or self._knows_context):
             _tell_budget(self.name, self.budget)
+
+    def patience(self, call: Call) -> float:
+        """A server on a laptop takes minutes to read a long prompt."""
+        is_reading = call.is_a_reply and not call.text and self._knows_context and is_this_machine(self._url)
+        return super().patience(call) + is_reading * (self._estimate(call) // 10)
 
     def _key(self) -> str:
         return read_key("OPENAI_API_KEY") if is_safe_for_keys(self._url) else ""
 
+    def _client_options(self) -> dict[str, Any]:
+        return client_options(self._url)
+
     @cached_property
-    def _completions(self) -> "AsyncCompletions":
+    def _client(self) -> "AsyncOpenAI":
         import openai
 
         return openai.AsyncOpenAI(
             api_key=self._key() or "none",  # the SDK insists on one; local servers ignore it
             base_url=self._url,
             timeout=openai.Timeout(None, connect=5),  # `patience` limits the rest
-            http_client=openai.DefaultAsyncHttpxClient(**client_options(self._url)),
-        ).chat.completions
+            http_client=openai.DefaultAsyncHttpxClient(**self._client_options()),
+        )
+
+    def _messages(self, call: Call) -> Sequence[Message]:
+        """OpenAI shows the model its schema. Other servers may only enforce it, or not even that."""
+        return call.messages if self._official else call.with_schema_in_prompt()
+
+    def as_sent(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
+        if self._official:
+            return super().as_sent(messages, schema)
+        return _prompt_text(Call(messages, 0, schema))
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         if len(questions) > MOST_WEIGHED:
@@ -185,8 +238,12 @@ class OpenAIModel(RemoteBackend):
         request = self._request(call)
         if may_think:
             request.pop("reasoning_effort", None)
+        if self.served.most_context:
+            answer = ollama_answer(self._client, self.served.url, self.context, request, call)
+        else:
+            answer = _answer(self._client, request, call)
         try:
-            yield from listen(_answer(self._completions, request, call), lambda: self.patience(call))
+            yield from listen(answer, lambda: self.patience(call))
         except (openai.APIConnectionError, ValueError):
             raise (broke_off if call.accepted else unreachable)(self.name, self.advice) from None
         except openai.APIError as error:
@@ -229,8 +286,7 @@ class OpenAIModel(RemoteBackend):
         request: dict[str, Any] = {
             "model": self.model,
             "messages": [
-                {"role": message.role, "content": message.content}
-                for message in call.with_schema_in_prompt()  # some servers hide the schema from the model
+                {"role": message.role, "content": message.content} for message in self._messages(call)
             ],
             "stream": True,
             "stream_options": {"include_usage": True},
@@ -251,10 +307,10 @@ class OpenAIModel(RemoteBackend):
 
 
 async def _answer(
-    completions: "AsyncCompletions", request: dict[str, Any], call: Call
+    client: "AsyncOpenAI", request: dict[str, Any], call: Call
 ) -> AsyncIterator[dict[str, Any]]:
     """The chunks of a stream, or a whole answer as one chunk."""
-    answer = await completions.create(**request)
+    answer = await client.chat.completions.create(**request)
     call.accepted = True
     if not request.get("stream"):
         whole = answer.to_dict(warnings=False)
@@ -270,7 +326,7 @@ async def _answer(
 @cache
 def _tell_budget(name: str, budget: int) -> None:
     note(
-        f"{name} gets a budget of {budget:,} tokens a prompt, since the server's context is unknown. "
+        f"{name} gets a budget of {budget:,} tokens a prompt, since the server does not tell its context. "
         "If it takes more, set AVATAR_CONTEXT_TOKENS, as to 24000."
     )
 

@@ -7,11 +7,12 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from avatar.llm.base import Backend
 from avatar.llm.failures import Advice, OverflowedError, PassingError, broke_off, overflowed, refused, silent
-from avatar.llm.json_forms import closed, inline_references, mend_choices
+from avatar.llm.json_forms import closed, inline_references, mend_choices, outline
 from avatar.llm.listening import SilenceError
 from avatar.llm.slots import Slots
 from avatar.llm.stopping import pause, raise_if_stopped
@@ -60,7 +61,7 @@ class Call:
     def with_schema_in_prompt(self) -> list[Message]:
         *earlier, last = self.messages
         if self.schema is not None:
-            schema = json.dumps(closed(self.schema), ensure_ascii=False, separators=(",", ":"))
+            schema = outline(closed(self.schema))
             last = replace(last, content=render(__file__, "schema", request=last.content, schema=schema))
         return [*earlier, last]
 
@@ -71,13 +72,17 @@ class RemoteBackend(Backend):
     thinking_room = THINKING_ROOM
     may_share_context = False  # calls under way may have one context between them
 
-    def __init__(self, name: str, default_budget: int) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
         self._undercount = 1.0
-        self.budget = _number_setting("AVATAR_CONTEXT_TOKENS", 8000) or default_budget
+        self.set_budget = _number_setting("AVATAR_CONTEXT_TOKENS", 8000)
         self.concurrency = _number_setting("AVATAR_CONCURRENCY", HOSTED_CONCURRENCY) or HOSTED_CONCURRENCY
         self.silence = _number_setting("AVATAR_SILENCE_SECONDS", 600) or SILENCE_SECONDS
+
+    @cached_property
+    def budget(self) -> int:
+        return self.set_budget or HOSTED_BUDGET
 
     @abstractmethod
     def exchange(self, call: Call) -> Generator[str, None, None]:

@@ -11,6 +11,7 @@ from avatar.web.companion import companion_page
 from avatar.web.dialogue import dialogue_page
 from avatar.web.group import group_page
 from avatar.web.library import library_page
+from avatar.web.models import model_page
 from avatar.web.parts import FOLDER, begin, errors_shown, notice
 from avatar.web.place import Place, pick_book, pick_place
 from avatar.web.profile import profile_page
@@ -34,6 +35,7 @@ def show_app(site: Site) -> None:
     pages = [_page(title, icon, partial(_in_a_book, site, page)) for title, icon, page in BOOK_PAGES]
     pages.insert(2, _page("Read", "menu_book", partial(_in_a_book, site, partial(reading_page, pages[0]))))
     pages.append(_page("Library", "library_books", partial(library_page, site, pages[0])))
+    pages.append(_page("Model", "neurology", partial(model_page, site)))
     chosen = st.navigation(pages, position="top")
     with st.container(), errors_shown():
         show_progress(site)

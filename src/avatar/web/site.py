@@ -1,5 +1,6 @@
 """What the pages share while the server runs, across reruns and browser tabs."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from weakref import WeakKeyDictionary
 from rich.text import Text
 
 from avatar.console import stderr
-from avatar.llm.select import select_model
+from avatar.llm.select import save_choice, select_model
 from avatar.runtime.persona import Persona
 from avatar.runtime.room import Group
 from avatar.schemas.errors import AvatarError
@@ -35,13 +36,22 @@ class Site:
         self.workspace, self.llm = workspace, llm
         self.user = UserStore(workspace.users, user).user
         self.model = select_model(llm)
-        self.model_name = self.model.name if self.model else "none"
         self.ingestion: Ingestion | None = None
         self._model_in_use = threading.Lock()
         self._speaking = WeakKeyDictionary[Persona | Group, threading.Lock]()
         self._closing = threading.Event()
         self._books = lru_cache(4)(self._read_book)
         self._personas = lru_cache(4)(self._make_persona)
+
+    @property
+    def model_name(self) -> str:
+        return self.model.name if self.model else "none"
+
+    def choose(self, name: str) -> None:
+        """From now on the saved choice holds, for the ingestions that the app starts too."""
+        self.model, self.llm = save_choice(name), None
+        os.environ.pop("AVATAR_LLM", None)
+        self._personas.cache_clear()
 
     def book(self, files: BookFiles) -> OpenBook:
         """Read again whenever an ingestion has changed the manifest."""

@@ -24,7 +24,7 @@ from avatar.templates import render
 
 
 class LocalModel(Backend):
-    context, budget = MAX_TOKENS, 3400
+    context = MAX_TOKENS
     reading_speed = 35
 
     def __init__(self, model: str | None = None) -> None:
