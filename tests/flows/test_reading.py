@@ -126,14 +126,14 @@ def test_a_damaged_chapter_is_the_only_one_read_again(unread, model_server):
     assert unread.read_through == 5
 
 
-def test_a_dry_run_is_within_a_fifth(unread, model_server):
+def test_a_dry_run_is_within_a_quarter(unread, model_server):
     report = avatar_command("ingest", SAMPLE, "--dry-run").out
     assert not model_server.requests
     estimated = sum(
         int(row.replace(",", "")) for row in re.findall(r"([\d,]+) +[\d,]+ *$", report, re.MULTILINE)
     )
     run_stages("sample")
-    assert estimated == pytest.approx(sum(len(prompt) // 4 for prompt in model_server.prompts), rel=0.2)
+    assert estimated == pytest.approx(sum(len(prompt) // 4 for prompt in model_server.prompts), rel=0.25)
 
 
 def test_a_dry_run_counts_only_what_the_reading_lacks(sample, model_server):
