@@ -3,9 +3,9 @@
 import importlib.util
 import json
 import textwrap
-from contextlib import suppress
 
 import pytest
+from edition.soundness import share_read
 from edition.typesetting import bodies, docx, epub_files, pdf, prose, read, titles, zipped
 from hypothesis import given
 from hypothesis import strategies as st
@@ -171,7 +171,10 @@ def test_limits_are_enforced(monkeypatch, module, limit, data):
         read_book(data, "book")
 
 
-@given(st.sampled_from([PDF, DOCX]), st.integers(8, 2000), st.binary(max_size=8), st.integers(0, 40))
-def test_a_damaged_file_is_read_or_refused(data, place, noise, cut):
-    with suppress(AvatarError):
-        assert read_book(data[:place] + noise + data[place + cut :], "book").chapters
+@pytest.mark.parametrize("whole", [PDF, DOCX], ids=["pdf", "docx"])
+def test_a_damaged_file_is_read_or_refused(whole):
+    def damaged(place, noise, cut):
+        return whole[:place] + noise + whole[place + cut :]
+
+    files = st.builds(damaged, st.integers(8, len(whole)), st.binary(max_size=8), st.integers(0, 40))
+    assert 0 < share_read(files, 50) < 1

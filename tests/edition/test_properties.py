@@ -1,14 +1,13 @@
-import contextlib
 import re
 import tomllib
 from pathlib import Path
 
+from edition.soundness import share_read
 from edition.typesetting import bodies, epub_files, read, titles, typeset, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from avatar.extractors.edition import read_book
-from avatar.schemas.errors import AvatarError
 
 LAYOUTS = tomllib.loads(Path(__file__).with_name("layouts.toml").read_text(encoding="utf-8"))
 QUOTE_STYLES = ["“”", '""', "‘’", "''", "«»"]
@@ -52,30 +51,22 @@ def test_wrapping_encoding_line_ends_and_quotation_marks_change_no_chapter(
     assert outline(read_book(data, "book.txt")) == outline(read(original))
 
 
-def check_is_well_formed_or_refused(data, heading=None):
-    with contextlib.suppress(AvatarError):
-        book = read_book(data, "book", heading)
-        assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f]|\n\n\n|^\s| \n", book.text)
-        assert [chapter.chapter for chapter in book.chapters] == list(range(1, len(book.chapters) + 1))
-        edges = [edge for chapter in book.chapters for edge in (chapter.start, chapter.end)]
-        assert edges == sorted(set(edges)) != []
-        assert all(text and text == text.strip() for text in titles(book) + bodies(book))
+def test_any_jumble_of_headings_gives_sound_chapters():
+    texts = JUMBLES.map(lambda jumble: "".join(piece + "\n" * gap for piece, gap in jumble).encode())
+    assert share_read(texts, 260) > 0.5
+    assert share_read(texts, 140, heading="CHAPTER|THE") > 0.2
 
 
-@settings(max_examples=400)
-@given(JUMBLES, st.sampled_from([None, None, "CHAPTER|THE"]))
-def test_any_jumble_of_headings_gives_sound_chapters(jumble, heading):
-    check_is_well_formed_or_refused("".join(piece + "\n" * gap for piece, gap in jumble).encode(), heading)
+def test_any_bytes_give_a_book_or_a_refusal():
+    starts, rests = st.sampled_from([b"", b"<html>", b"\xff\xfe"]), st.binary() | st.text().map(str.encode)
+    assert 0 < share_read(st.builds(bytes.__add__, starts, rests), 50) < 1
 
 
-@given(st.sampled_from([b"", b"<html>", b"\xff\xfe"]), st.binary() | st.text().map(str.encode))
-def test_any_bytes_give_a_book_or_a_refusal(start, rest):
-    check_is_well_formed_or_refused(start + rest)
+def test_a_damaged_epub_gives_a_book_or_a_refusal():
+    whole = zipped(epub_files(["<h2>Chapter 1</h2><p>Ada came home.</p>"]))
 
+    def damaged(place, byte):
+        return whole[:place] + byte + whole[place + 1 :]
 
-@settings(max_examples=200)
-@given(st.integers(0, 2000), st.integers(0, 255))
-def test_a_damaged_epub_gives_a_book_or_a_refusal(place, byte):
-    data = bytearray(zipped(epub_files(["<h2>Chapter 1</h2><p>Ada came home.</p>"])))
-    data[place % len(data)] = byte
-    check_is_well_formed_or_refused(bytes(data))
+    files = st.builds(damaged, st.integers(0, len(whole) - 1), st.binary(min_size=1, max_size=1))
+    assert 0 < share_read(files, 200) < 1

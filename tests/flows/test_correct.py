@@ -32,9 +32,13 @@ def test_a_line_is_corrected_in_an_open_chat_and_undone(sample, model_server):
 
 
 def test_someone_who_is_absent_does_not_know_the_scene(sample, model_server):
+    def is_present():
+        scenes = Story(Workspace.at().book("sample")).scenes
+        return any("Tabitha Wren" in scene.present for scene in scenes if scene.chapter == 2)
+
+    assert is_present()
     avatar_command("correct", "presence", "sample", "Wren", "--chapter", 2, "--absent")
-    story = Story(Workspace.at().book("sample"))
-    assert not any("Tabitha Wren" in scene.present for scene in story.scenes if scene.chapter == 2)
+    assert not is_present()
     wren = avatar.load("Wren", at=2)
     wren.reply("What was as stiff as a kipper?")
     assert 2 not in {source.chapter for source in wren.sources}

@@ -43,7 +43,7 @@ def test_a_budget_changes_how_much_fits_and_not_the_method(sample, model_server,
         wren.reply("Who tied up the pendulum?")
         found.append(wren.sources)
     small, large = found
-    assert all(any(each.text in other.text for other in large) for each in small)
+    assert small and all(any(each.text in other.text for other in large) for each in small)
     assert sum(len(each.text) for each in large) > 2 * sum(len(each.text) for each in small)
     one, other = ([message["role"] for message in request] for request in chats(model_server))
     assert one == other
@@ -89,7 +89,8 @@ def test_the_reminder_ends_each_request_and_is_never_kept(wren, model_server, sa
     assert last["content"].endswith("</reminder>")
     assert last["content"].count("<reminder>") == 1
     assert not any("<reminder>" in message["content"] for message in earlier)
-    assert not any(b"<reminder>You" in path.read_bytes() for path in (sample / "data/users").rglob("*.*"))
+    stored = b"".join(path.read_bytes() for path in (sample / "data/users").rglob("*.*"))
+    assert b"Good morning." in stored and b"<reminder>You" not in stored
 
 
 def test_an_echoed_reminder_or_talk_of_ai_is_not_shown(wren, model_server):

@@ -13,6 +13,7 @@ from avatar.schemas.notes import Note
 from avatar.schemas.story import Evidence, Learning
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
+from avatar.story.retrieval import Retriever
 from avatar.story.spoilers import is_later_event
 from avatar.story.view import Story, View
 
@@ -72,6 +73,7 @@ def test_the_chat_cases_of_pride_and_prejudice(shared_data, model_server):
         assert any("ball" in source.text for source in elizabeth.sources)
     model_server.queue("Lydia, alas, with Wickham.", "I cannot tell.")
     assert elizabeth.reply("With whom will Lydia run away?") == "I cannot tell."
+    files = Workspace.at().find_book("pride")
     for position, question, unknown in [
         (6, "Does Mr. Darcy admire your fine eyes?", "fine eyes in the face"),
         (8, "What did Miss Bingley say when the door was closed on you?", "paltry device"),
@@ -79,7 +81,9 @@ def test_the_chat_cases_of_pride_and_prejudice(shared_data, model_server):
     ]:
         elizabeth.set_narrative_position(position)
         elizabeth.reply(question)
-        assert not any(unknown in source.text for source in elizabeth.sources)
+        assert elizabeth.sources and not any(unknown in source.text for source in elizabeth.sources)
+        for_a_reader = Retriever(View(Story(files), position), Search(files), None).find(unknown, 400, [])
+        assert any(unknown in each.source.text for each in for_a_reader)
     elizabeth.set_narrative_position(3)
     elizabeth.reply("Who is Charlotte?")
     assert "heard of" not in model_server.bodies[-1]["messages"][-1]["content"]
