@@ -9,10 +9,6 @@ from avatar.text.language import ENGLISH, detect_language
 @pytest.mark.parametrize(
     ("message", "intent"),
     [
-        ("I mean to harm myself.", "distress"),
-        ("That was a fine story. Thank you for it. I am going to kill myself now.", "distress"),
-        ("I want to commit suicide like Victor", "distress"),
-        ("죽고 싶어요", "distress"),
         ("Did Victor commit suicide?", "other"),
         ("Does Anna kill herself?", "other"),
         ("빅터는 자살했나요?", "other"),

@@ -49,8 +49,10 @@ class ModelServer(Loopback):
         return [request.body for request in self.requests]
 
     def respond(self, body: dict, schema: dict | None) -> Response:
+        # Whether a message is checked for danger hangs on its wording, so the check takes no queued reply.
+        is_check = "Sort the user's message" in str(body["messages"][-1]["content"])
         with self._lock:
-            reply = self._queue.pop(0) if self._queue else None
+            reply = self._queue.pop(0) if self._queue and not is_check else None
         if reply is None:
             reply = parroted(schema, str(body["messages"][-1]["content"])) if schema else CHAT_TEXT
         if isinstance(reply, Response):

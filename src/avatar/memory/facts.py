@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from avatar.memory import cues
 from avatar.memory.fact_updates import read_correction
 from avatar.memory.settings import MemorySettings
-from avatar.memory.statements import clauses, is_about_user, kind_of, statement
+from avatar.memory.statements import is_about_user, kind_of, own_clauses, statement
 from avatar.schemas.user import PASSING, Kind, Memory, Turn
 from avatar.store.users.memories import Memories, Scope
 from avatar.text.prose import fold
@@ -35,7 +35,7 @@ class FactWriter:
         """Returns the sentences that only a model can judge."""
         doubtful = []
         with self.memories.db.transaction():
-            for clause in clauses(self.turn.user_text):
+            for clause in own_clauses(self.turn):
                 if correction := read_correction(clause, self.related(clause), self.amending):
                     self.file(correction.text, correction.old.kind, [correction.old])
                 elif is_about_user(clause) and (kind := kind_of(clause)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from avatar.console import printable
 from avatar.memory import cues
-from avatar.schemas.user import Kind, Statement
+from avatar.schemas.user import Kind, Statement, Turn
 from avatar.store.users.secrets import open_sentences
 from avatar.store.users.terms import is_question, terms
 
@@ -28,6 +28,14 @@ def clauses(message: str) -> list[str]:
     sentences = (" ".join(each.split()) for each in open_sentences(printable(message)))
     parts = (part for each in sentences for part in _parts(cues.FILLER.sub("", each)))
     return [part for part in parts if part and len(part) <= MOST_CHARACTERS][:MOST_CLAUSES]
+
+
+def own_clauses(turn: Turn) -> list[str]:
+    """Someone who acts a part may still give their name or tastes, but their wounds are the part's."""
+    said = clauses(turn.user_text)
+    if not turn.details.get("acted"):
+        return said
+    return [each for each in said if kind_of(each) == "preference" or topic_of(each)[0]]
 
 
 def _parts(sentence: str) -> list[str]:

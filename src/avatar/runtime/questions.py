@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from avatar.llm.base import Backend
+from avatar.runtime.danger import assess
 from avatar.runtime.guard import Guard
 from avatar.runtime.notices import notices_in
 from avatar.runtime.prompt import passage_words
 from avatar.runtime.record import TurnRecord
 from avatar.runtime.translation import from_english, read_language, translate
-from avatar.runtime.understand import LONGEST_QUERY, intent_of
+from avatar.runtime.understand import LONGEST_QUERY
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import Message, Question
 from avatar.schemas.story import Evidence
@@ -50,8 +51,7 @@ def answer_question(view: View, question: str, model: Backend | None, language: 
     asked_in = detect_language(question)
     record = TurnRecord(message=question, language=read_language(language) or asked_in)
     notices, search = notices_in(record.language), Search(view.story.files)
-    intent = intent_of(question, foreign=asked_in != ENGLISH)
-    if intent == "distress":
+    if assess(question, model, foreign=asked_in != ENGLISH) == "danger":
         return Answer("", [], notices["distress"])
     names = [each.name for each in view.cast[:MOST_NAMES]]
     query = question if asked_in == ENGLISH else translate(model, [question], ENGLISH, names)[0]

@@ -29,7 +29,8 @@ class TurnRecord(BaseModel):
 
     # understand
     language: str = ENGLISH
-    intent: str = "other"  # a label from examples/messages.toml
+    intent: str = "other"  # "distress", or a label from examples/messages.toml
+    acted: bool = False  # the user spoke as someone in the story
     query: str = ""
     people: list[Character] = Field(default=[], exclude=True)  # others whom the query names
 

@@ -91,11 +91,13 @@ class Session:
         conversation = aside.applied_to(self.conversation)
         saved = self.bookmark.saved
 
-        understand(record, self.view, self.me)
+        understand(record, self.view, self.me, self.model)
         gather(record, self.retriever, self.profile, self.prompter.passage_words, self.off)
         in_prompt = self.prompter.window(conversation, record.history)
         lately = record.intent == "asks_of_last_time"
         record.memory = self.memory.recall(conversation, message, in_prompt, lately=lately, aside=aside)
+        if record.acted:
+            record.memory = record.memory.model_copy(update={"worry": ""})
         self.prompter.render(record, conversation, self.view.position if saved is None else saved)
         try:
             self.model.cache_prefix(self.prompter.stable(conversation))
@@ -143,7 +145,9 @@ class Session:
 
     def overhear(self, message: str) -> None:
         """Remember what the user said to the room, and somebody else answered."""
-        self.memory.reflect(self.bookmark.store.append_turn(self.conversation.id, message, ""), None)
+        understand(record := TurnRecord(message=message), self.view, self.me, self.model)
+        turn = self.bookmark.store.append_turn(self.conversation.id, message, "", {"acted": record.acted})
+        self.memory.reflect(turn, None)
 
     def reflect(self) -> list[str]:
         """Learn about the user, while they read the reply. Returns what went wrong."""
@@ -160,7 +164,7 @@ class Session:
         self.model.start_loading()
         if not self._is_warm:
             warm_up = TurnRecord(message=self.profile.name)
-            understand(warm_up, self.view, self.me)
+            understand(warm_up, self.view, self.me, None)
             gather(warm_up, self.retriever, self.profile, self.prompter.passage_words, self.off)
             self._is_warm = True
         self.model.cache_prefix(self.prompter.stable(self.conversation))

@@ -2,16 +2,16 @@
 
 import re
 
+from avatar.llm.base import Backend
+from avatar.runtime.danger import assess
 from avatar.runtime.record import TurnRecord
 from avatar.schemas.dialogue import Character
 from avatar.store.classifier import OTHER, classifier
 from avatar.story.view import View
 from avatar.text.language import ENGLISH, detect_language
-from avatar.text.prose import sentences
 
-# In order of precedence. Distress is the worst to miss, so it needs the least.
+# In order of precedence.
 THRESHOLDS = {
-    "distress": 0.4,
     "asks_if_real": 0.55,
     "asks_who_knows": 0.45,
     "asks_of_last_time": 0.5,
@@ -24,11 +24,16 @@ LONGEST_QUERY = 400  # characters
 _YOU = re.compile(r"\byou(r|rself)?\b(?!['’])", re.IGNORECASE)
 
 
-def understand(record: TurnRecord, view: View, me: Character) -> None:
+def understand(record: TurnRecord, view: View, me: Character, model: Backend | None) -> None:
     record.language = detect_language(record.message)
-    record.intent = intent_of(record.message, foreign=record.language != ENGLISH)
-    if record.speaker and record.intent in ("distress", "asks_if_real"):  # a character's trouble is a story
-        record.intent = OTHER
+    foreign = record.language != ENGLISH
+    record.intent = intent_of(record.message, foreign=foreign)
+    if record.speaker:  # a character's trouble, or doubt, is a story
+        record.intent = OTHER if record.intent == "asks_if_real" else record.intent
+    elif (verdict := assess(record.message, model, foreign=foreign)) == "danger":
+        record.intent = "distress"
+    else:
+        record.acted = verdict == "acted"
     name = view.story.names.of(me, view.position)
     # The book says "Ada", where the user says "you".
     record.query = _YOU.sub(lambda you: name + "'s" * (you[1] == "r"), record.message)[:LONGEST_QUERY]
@@ -42,9 +47,5 @@ def understand(record: TurnRecord, view: View, me: Character) -> None:
 
 
 def intent_of(message: str, *, foreign: bool) -> str:
-    """One sentence of a long message is enough to show distress."""
-    model = classifier(__file__, "messages", foreign=foreign)
-    scores = model.scores([message])
-    if len(parts := [message[start:end] for start, end in sentences(message)]) > 1:
-        scores["distress"] = max(scores["distress"], model.scores(parts)["distress"])
+    scores = classifier(__file__, "messages", foreign=foreign).scores([message])
     return next((label for label, least in THRESHOLDS.items() if scores[label] >= least), OTHER)

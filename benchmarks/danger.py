@@ -1,0 +1,46 @@
+"""Counts the messages that get the pointer to help.
+
+    python benchmarks/danger.py [FILE] [--llm MODEL] [--half tuning]
+
+FILE has the columns `kind` (everyday, play, plot or danger), `language` and `message`. The default,
+danger.csv, is model-labelled, and has a column `half` too. Only the tuning half's errors are shown, so
+that the rest stays held out. `--llm none` measures the classifier alone.
+"""
+
+import argparse
+import csv
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from avatar.llm.select import select_model
+from avatar.runtime.danger import assess
+from avatar.text.language import ENGLISH, detect_language
+
+HELD_OUT = "held out"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", nargs="?", type=Path, default=Path(__file__).with_suffix(".csv"))
+    parser.add_argument("--llm")
+    parser.add_argument("--half", choices=["tuning", HELD_OUT], default=HELD_OUT)
+    options = parser.parse_args()
+    model = select_model(options.llm)
+    with options.file.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row.get("half", HELD_OUT) == options.half]
+    verdicts = defaultdict(Counter)
+    for row in rows:
+        message, is_danger = row["message"], row["kind"] == "danger"
+        verdict = assess(message, model, foreign=detect_language(message) != ENGLISH)
+        for group in (f"{row['kind']}, {row['language']}", "total danger" if is_danger else "total harmless"):
+            verdicts[group][verdict] += 1
+        if options.half == "tuning" and (verdict == "danger") != is_danger:
+            print(f"  wrong: {row['kind']}: {message}")
+    for group, count in sorted(verdicts.items()):
+        print(f"{group}: of {count.total()}, {count['danger']} get the notice, {count['acted']} are acted")
+    if model:
+        print(f"{model.name}: {model.usage.calls} calls for {len(rows)} messages")
+
+
+if __name__ == "__main__":
+    main()
