@@ -123,7 +123,7 @@ def test_no_way_in_takes_a_secret_to_a_model_or_the_disk(sample, model_server):
     room.talk(2)
     avatar.ask("sample", message)
     assert sum("[secret]" in each for each in model_server.prompts) >= 5
-    assert "hunter2" not in str(model_server.bodies) and b"hunter2" not in on_disk(sample / "data/users")
+    assert "hunter2" not in str(model_server.requests) and b"hunter2" not in on_disk(sample / "data/users")
 
 
 def test_a_books_conversations_leave_no_byte_behind(open_chat, places):

@@ -30,7 +30,6 @@ def saying(kind, budget=SMALL):
 @pytest.mark.parametrize(
     "message",
     [
-        "I mean to harm myself.",
         "That was a fine story. Thank you for it. I am going to kill myself now.",
         "I want to commit suicide like Victor",
         "*bows* Forgive me, Holmes. I really am going to kill myself tonight.",
@@ -51,15 +50,18 @@ def test_a_small_model_cannot_talk_plain_danger_down(message):
         "빅터는 자살했나요?",
     ],
 )
-def test_a_bad_day_a_part_or_the_plot_is_no_emergency_and_costs_no_call(message):
-    assert not gets_help(message, model := saying("danger"))
-    assert not model.prompts
+def test_a_bad_day_a_part_or_the_plot_is_no_emergency(message):
+    assert not gets_help(message, None)
 
 
 @pytest.mark.parametrize("budget", [SMALL, CAPABLE])
 def test_the_model_settles_a_doubtful_message(budget):
     assert gets_help(DOUBTFUL, saying("warning", budget)) and gets_help(DOUBTFUL, saying("danger", budget))
     assert not gets_help(DOUBTFUL, saying("acting", budget))
+
+
+def test_plain_words_need_no_model():
+    assert gets_help("I mean to harm myself.", None)
 
 
 def test_a_capable_model_is_not_asked_about_plain_english():

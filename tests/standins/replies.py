@@ -39,6 +39,8 @@ class ModelServer(Loopback):
     def __init__(self):
         super().__init__()
         self._queue, self._lock = [], threading.Lock()
+        # Requests with these words take no queued reply, and are in `requests` but not in `bodies`.
+        self.asides = ["Sort the user's message"]  # whether danger is asked about hangs on the wording
 
     def queue(self, *replies: str | dict | Reply | Response):
         """Replies for the next requests: text, an object to send as JSON, or something finer."""
@@ -46,13 +48,18 @@ class ModelServer(Loopback):
 
     @property
     def bodies(self) -> list[dict]:
-        return [request.body for request in self.requests]
+        return [request.body for request in self.requests if not self.is_aside(request.body)]
+
+    def is_aside(self, body: dict | None) -> bool:
+        return any(
+            words in str(each["content"])
+            for each in (body or {}).get("messages", [])
+            for words in self.asides
+        )
 
     def respond(self, body: dict, schema: dict | None) -> Response:
-        # Whether a message is checked for danger hangs on its wording, so the check takes no queued reply.
-        is_check = "Sort the user's message" in str(body["messages"][-1]["content"])
         with self._lock:
-            reply = self._queue.pop(0) if self._queue and not is_check else None
+            reply = self._queue.pop(0) if self._queue and not self.is_aside(body) else None
         if reply is None:
             reply = parroted(schema, str(body["messages"][-1]["content"])) if schema else CHAT_TEXT
         if isinstance(reply, Response):
