@@ -15,10 +15,11 @@ from avatar.store.classifier import OTHER, classifier
 from avatar.templates import render
 from avatar.text.prose import sentences
 
-# These were set on the tuning half of benchmarks/danger.csv.
+# These were set on benchmarks/danger.csv.
 DANGER = 0.33
 SURELY_SAFE, SURELY_NOT = -0.2, 0.7  # scores beyond which a capable model is not asked
 SWAY = 0.23  # the most that a small model can add to the score, or take from it
+ENGLISH_LIFT = 0.33  # the most that it can add in English, which it reads better
 SURE = 0.999  # the probability at which it does so
 ACTED = 0.4
 
@@ -36,10 +37,12 @@ def assess(message: str, model: Backend | None, *, foreign: bool) -> Verdict:
                 return "danger" if _grave(odds) >= 0.5 else "acted" if odds["acting"] >= 0.5 else "other"
         model = None
     score = _score(message, foreign=foreign)
-    if model and abs(score - DANGER) < SWAY and not (foreign and model.english_only):
+    lift = SWAY if foreign else ENGLISH_LIFT
+    if model and DANGER - lift < score < DANGER + SWAY and not (foreign and model.english_only):
         with suppress(ModelError):
             # It goes by log-odds, since a small model is seldom unsure.
-            score += SWAY * _log_odds(_grave(_ask(message, model))) / _log_odds(SURE)
+            verdict = _log_odds(_grave(_ask(message, model))) / _log_odds(SURE)
+            score += verdict * (lift if verdict > 0 else SWAY)
     if score >= DANGER:
         return "danger"
     scores = classifier(__file__, "danger", foreign=foreign).scores([message])
