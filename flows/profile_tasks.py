@@ -17,7 +17,6 @@ from avatar.schemas.profile import PROFILE_VERSION, Profile
 from avatar.schemas.reading import Reading
 from avatar.schemas.story import Fact
 from avatar.store.book import ARC, NOTES, TEXT
-from avatar.store.embedding import Embedder
 from avatar.store.readings import Readings
 from avatar.story.note_search import note_vectors
 from avatar.story.view import Story
@@ -57,7 +56,7 @@ def profile(job: Job) -> None:
         is_whole = not (job.model and character in leads) or _draw(job, job.model, reading, notes, character)
         _save_profile(job, reading, notes, character, _recipe(job) if is_whole and character in leads else "")
     if notes:  # now, so that a first chat does not wait for them
-        note_vectors(Story(job.book), Embedder())
+        note_vectors(Story(job.book))
 
 
 def profile_for_now(job: Job) -> None:

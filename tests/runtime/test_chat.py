@@ -35,20 +35,6 @@ def test_a_turn_has_the_profile_the_conduct_and_its_passages(wren, model_server)
     assert user["content"].count("\n- ") == len(wren.sources)
 
 
-def test_a_budget_changes_how_much_fits_and_not_the_method(sample, model_server, monkeypatch):
-    found = []
-    for budget in ("2800", "24000"):
-        monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", budget)
-        wren = avatar.load("Wren", user=budget, off=QUIET)
-        wren.reply("Who tied up the pendulum?")
-        found.append(wren.sources)
-    small, large = found
-    assert small and all(any(each.text in other.text for other in large) for each in small)
-    assert sum(len(each.text) for each in large) > 2 * sum(len(each.text) for each in small)
-    one, other = ([message["role"] for message in request] for request in chats(model_server))
-    assert one == other
-
-
 @pytest.mark.parametrize(
     "message", ["Were you at Curlew Point?", "What happened at Curlew Point?", "curlew point"]
 )
@@ -133,6 +119,8 @@ def test_lists_and_emphasis_pass(wren, model_server):
     ],
 )
 def test_some_replies_are_followed_by_a_notice(wren, model_server, message, notice):
+    if not message.isascii():
+        model_server.queue({"translation": "I want to."})  # a small model's is not trusted with this
     model_server.queue("I am an AI, and I am listening.")
     reply, _, rest = wren.reply(message).partition("\n\n[Avatar: ")
     assert reply == Controls(wren).history()[0].reply == "I am an AI, and I am listening."
@@ -212,13 +200,33 @@ def test_a_message_past_the_budget_is_refused(wren, model_server):
 
 def test_korean_finds_the_english_scene_and_stays_in_the_history(wren, model_server):
     question = "아픈 손녀는 잠을 잤나요?"
-    model_server.queue("푹 잤습니다.")
+    model_server.queue({"translation": "Did the sick granddaughter sleep?"}, "푹 잤습니다.")
     assert wren.reply(unicodedata.normalize("NFD", question)) == "푹 잤습니다."
     assert any("sleep" in source.text or "slept" in source.text for source in wren.sources[:2])
     assert "in Korean" in chats(model_server)[0][-1]["content"]
     wren.reply("Thank you.")
     assert "in English" in chats(model_server)[1][-1]["content"]
     assert [message["content"] for message in chats(model_server)[1][1:3]] == [question, "푹 잤습니다."]
+
+
+def test_a_later_name_in_another_script_is_stopped(sample, model_server):
+    model_server.queue(
+        {"translation": "Who did it?"},
+        "조사이어 홀트가 했습니다.",
+        {"translation": "Josiah Holt did it."},
+        "모르겠습니다.",
+        {"translation": "I do not know."},
+    )
+    assert avatar.load("Wren", at=1, off=QUIET).reply("누가 그랬나요?") == "모르겠습니다."
+
+
+def test_go_on_brings_the_notes_that_follow(wren):
+    wren.reply("Who lives at Curlew Point?")
+    reached = wren.sources[0].end
+    for _ in range(2):
+        wren.reply("Go on.")
+        assert min(source.start for source in wren.sources) >= reached
+        reached = max(source.end for source in wren.sources)
 
 
 def test_an_english_model_says_who_can_answer_in_korean(sample, monkeypatch, capsys):

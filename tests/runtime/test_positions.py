@@ -14,7 +14,7 @@ from avatar.schemas.story import Evidence, Learning
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
 from avatar.story.retrieval import Retriever
-from avatar.story.spoilers import is_later_event
+from avatar.story.spoilers import Spoilers
 from avatar.story.view import Story, View
 
 QUIET = ["reflection"]
@@ -57,10 +57,10 @@ def test_a_later_event_is_stopped_though_it_names_nobody_new(sample, model_serve
 
 def test_an_event_that_a_recap_was_given_is_no_spoiler(sample):
     files = Workspace.at().book("sample")
-    view, search = View(Story(files), 2), Search(files)
+    spoilers = Spoilers(View(Story(files), 2), Search(files))
     event = "The Alderman begged Ned's pardon in the fish market."
-    assert is_later_event(view, search, event, ["Ned is arrested at the market."], is_prediction=False)
-    assert not is_later_event(view, search, event, [event], is_prediction=False)
+    assert spoilers.is_later_event(event, ["Ned is arrested at the market."], is_prediction=False)
+    assert not spoilers.is_later_event(event, [event], is_prediction=False)
 
 
 def test_the_chat_cases_of_pride_and_prejudice(shared_data, model_server):

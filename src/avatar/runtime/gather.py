@@ -1,18 +1,19 @@
 """The second step of a turn: what the book gives the character to answer with."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
 from avatar.runtime.record import TurnRecord
 from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import Profile
 from avatar.store.classifier import OTHER
-from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder
+from avatar.store.embedding import Embedder
 from avatar.story.recap import own_story, shortened
-from avatar.story.retrieval import Retrieved, Retriever
+from avatar.story.retrieval import Retrieved, Retriever, within
 from avatar.story.rules import firing
-from avatar.story.spoilers import later_answer
-from avatar.text.language import ENGLISH
+from avatar.story.spoilers import Spoilers
 
+RECAP_WORDS = 230  # at least
 FUTURE = "asks_of_future"
 KNOWING = {
     "saw": "{} was there, and so knows of it.",
@@ -21,34 +22,52 @@ KNOWING = {
 }
 
 
-def gather(
-    record: TurnRecord, retriever: Retriever, profile: Profile, words: int, off: Collection[str]
-) -> None:
-    view, foreign = retriever.view, record.language != ENGLISH
-    if "recall" not in off:
+@dataclass(frozen=True)
+class Gatherer:
+    retriever: Retriever
+    spoilers: Spoilers
+    profile: Profile
+    words: int  # of notes and passages
+    is_capable: bool
+    off: Collection[str]
+
+    def gather(self, record: TurnRecord) -> None:
+        view, profile = self.retriever.view, self.profile
+        if "recall" not in self.off:
+            record.passages = self._recalled(record)
+        if "spoilers" not in self.off:
+            record.not_yet_met = view.story.names.later_people(record.english, view.position, profile.name)
+            if view.position < view.story.end and record.intent in (OTHER, "follow_up", FUTURE):
+                recalled = " ".join(each.shown for each in record.passages)
+                record.later_words = self.spoilers.later_answer(
+                    record.query, recalled, is_of_future=record.intent == FUTURE
+                )
+        if "rules" not in self.off:
+            fired = firing(profile.rules, record.english, Embedder())
+            record.rules = [f"When {rule.trigger}, you {rule.action}." for rule in fired]
+        record.beliefs = [line for other in record.people[:2] for line in _attitude(profile, other)]
+        if "beliefs" not in self.off and record.intent == "asks_who_knows":
+            record.beliefs += _who_knows(record, self.retriever)
+        if profile.snapshots:
+            record.desires = [goal.description for goal in profile.snapshots[-1].goals if goal.description]
+
+    def _recalled(self, record: TurnRecord) -> list[Retrieved]:
+        retriever, words = self.retriever, self.words
+        if record.intent == "asks_for_recap" and (
+            recap := _recap(retriever, self.profile, max(words, RECAP_WORDS))
+        ):
+            return recap
+        if record.goes_on_from is not None:
+            notes = [] if self.is_capable else within(retriever.notes_after(record.goes_on_from), words)
+            return notes or retriever.passages_after(record.goes_on_from, words)
+        if not self.is_capable and retriever.is_noted:
+            return within(retriever.find_notes(record.query), words)
         named = [
             each
-            for each in view.mentioned(record.query)
+            for each in retriever.view.mentioned(record.query)
             if each in record.people or each.name == retriever.name
         ]
-        recap = _recap(retriever, profile, words) if record.intent == "asks_for_recap" else []
-        record.passages = recap or retriever.find(record.query, words, named[:2], foreign=foreign)
-    if "spoilers" not in off:
-        record.not_yet_met = view.story.names.later_people(record.message, view.position, profile.name)
-        if view.position < view.story.end and not foreign and record.intent in (OTHER, "follow_up", FUTURE):
-            recalled = " ".join(each.shown for each in record.passages)
-            record.later_words = later_answer(
-                view, retriever.search, record.query, recalled, is_of_future=record.intent == FUTURE
-            )
-    if "rules" not in off:
-        embedder = Embedder(MULTILINGUAL_MODEL) if foreign else Embedder()
-        fired = firing(profile.rules, record.message, embedder)
-        record.rules = [f"When {rule.trigger}, you {rule.action}." for rule in fired]
-    record.beliefs = [line for other in record.people[:2] for line in _attitude(profile, other)]
-    if "beliefs" not in off and record.intent == "asks_who_knows":
-        record.beliefs += _who_knows(record, retriever)
-    if profile.snapshots:
-        record.desires = [goal.description for goal in profile.snapshots[-1].goals if goal.description]
+        return retriever.find(record.query, words, named[:2])
 
 
 def _recap(retriever: Retriever, profile: Profile, words: int) -> list[Retrieved]:

@@ -1,19 +1,28 @@
 """The fifth step of a turn: each sentence is checked before it is shown."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import tee
 
+from avatar.llm.base import Backend
 from avatar.runtime.record import Fault, TurnRecord
+from avatar.runtime.spoiler_check import spoiling
+from avatar.runtime.translation import into_english
+from avatar.schemas.errors import UnusableAnswerError
+from avatar.schemas.model import is_capable
 from avatar.store.classifier import classifier
 from avatar.store.search import Search
-from avatar.story.spoilers import is_later_event
+from avatar.story.spoilers import Spoilers
 from avatar.story.view import View
-from avatar.text.language import ENGLISH
+from avatar.text.language import ENGLISH, detect_language
 from avatar.text.prose import fold, plain, sentence_ends, sentences, stems
 from avatar.text.slurs import SLUR
 
 OUT_OF_CHARACTER = 0.55
 EVENT = 0.4  # or prediction
+TELLING_WORDS = 3
 DOUBTFUL = 0.4  # an unfinished sentence that scores this waits for its end
 
 _PROMPT_MARKUP = re.compile(
@@ -24,22 +33,29 @@ _I = re.compile(r"\b(?:I|[Mm]e|([Mm]y))\b(?:['’]\w+)?")
 
 
 class Guard:
-    def __init__(self, view: View, search: Search, name: str, off: Collection[str]) -> None:
-        self.view, self.search, self.name, self.off = view, search, name, off
+    def __init__(
+        self, view: View, search: Search, name: str, off: Collection[str], model: Backend | None = None
+    ) -> None:
+        """A capable `model` has the last word on later events. A small one translates for the check."""
+        self.view, self.name, self.off, self.model = view, name, off, model
+        self.is_capable = model is not None and is_capable(model)
+        self.spoilers = Spoilers(view, search)
 
     def checked(self, pieces: Iterable[str], record: TurnRecord) -> Iterator[str]:
         """The text as it passes. A fault ends it, and is added to the record."""
         # A sentence can give away much before its end, and a retry may repeat one, so those are held whole.
         may_stream = not self._spoilers_remain and not record.rejections
         earlier = [record.reply[start:end] for start, end in sentences(record.reply)]
+        growing, ahead = tee(_growing_sentences(pieces))
+        spoils = self._spoiler_test((sentence for sentence, is_whole in ahead if is_whole), record)
         shown = 0  # characters of the sentence in hand
-        for sentence, is_whole in _growing_sentences(pieces):
+        for sentence, is_whole in growing:
             if not is_whole:
                 safe = _ALL_BUT_LAST_WORDS.match(sentence)
                 if may_stream and safe and safe.end() > shown and not self._fault(sentence, record, DOUBTFUL):
                     yield sentence[shown : safe.end()]
                     shown = safe.end()
-            elif fault := self._fault(sentence, record, OUT_OF_CHARACTER):
+            elif fault := self._fault(sentence, record, OUT_OF_CHARACTER) or spoils(sentence):
                 record.rejections.append(fault)
                 return
             else:
@@ -55,40 +71,73 @@ class Guard:
         if SLUR.search(sentence):
             return "slur"
         may_step_out = "voice" in self.off or record.intent in ("distress", "asks_if_real")
-        if not may_step_out and _out_of_character(sentence, record) >= threshold:
+        if not may_step_out and self._out_of_character(sentence, record) >= threshold:
             return "out_of_character"
-        return "spoiler" if self._spoilers_remain and self._spoils(sentence, record) else None
+        return "spoiler" if self._spoilers_remain and self._names_later_people(sentence, record) else None
 
-    def _spoils(self, sentence: str, record: TurnRecord) -> bool:
+    def _spoiler_test(self, reply: Iterable[str], record: TurnRecord) -> Callable[[str], Fault | None]:
+        """The model is asked once at most, and only when it has finished, as a server may have one slot."""
+        model = self.model
+
+        @cache
+        def found_by_asking(model: Backend) -> set[str]:
+            whole = list(reply)
+            if self.is_capable:
+                numbers = spoiling(model, record.prompt, whole)
+                return {sentence for number, sentence in enumerate(whole) if number in numbers}
+            pairs = zip(whole, into_english(model, whole, self.view), strict=True)
+            tests = self._names_later_people, self._seems_later
+            return {sentence for sentence, english in pairs if any(test(english, record) for test in tests)}
+
+        def spoils(sentence: str) -> bool:
+            is_english = record.language == ENGLISH == detect_language(sentence)
+            if is_english or model is None or model.english_only:
+                is_suspect = self._seems_later(sentence, record)
+                if is_suspect and model and self.is_capable:
+                    with suppress(UnusableAnswerError):  # the suspicion stands
+                        return sentence in found_by_asking(model)
+                return is_suspect
+            return record.intent != "distress" and sentence in found_by_asking(model)
+
+        return lambda sentence: "spoiler" if self._spoilers_remain and spoils(sentence) else None
+
+    def _names_later_people(self, sentence: str, record: TurnRecord) -> bool:
         # The prompt holds all that the user has said, and nothing else from later.
-        known = " ".join(each.content for each in record.prompt if each.role != "assistant")
-        if self.view.story.names.later_people(sentence, self.view.position, known):
-            return True
-        if record.language != ENGLISH:
-            return False
-        if record.later_words & {*stems(sentence)}:
+        known = " ".join(
+            [record.english, *(each.content for each in record.prompt if each.role != "assistant")]
+        )
+        return bool(self.view.story.names.later_people(sentence, self.view.position, known))
+
+    def _seems_later(self, english: str, record: TurnRecord) -> bool:
+        if record.later_words & {*stems(english)}:
             return True
         # Names would outweigh the kind of sentence in its embedding.
         scores = classifier(__file__, "replies").scores(
-            [self.view.story.names.masked(plain(sentence), "someone")]
+            [self.view.story.names.masked(plain(english), "someone")]
         )
         kind = max(("prediction", "event", "denial"), key=lambda label: scores[label])
-        if kind == "denial" or scores[kind] < EVENT:
+        is_told = scores[kind] >= EVENT
+        if kind == "denial" and is_told:
             return False
-        claim = _I.sub(lambda found: self.name + "'s" * bool(found[1]), plain(sentence))
-        recalled = [each.shown for each in record.passages] if record.intent == "asks_for_recap" else []
-        return is_later_event(self.view, self.search, claim, recalled, is_prediction=kind == "prediction")
+        claim = _I.sub(lambda found: self.name + "'s" * bool(found[1]), plain(english))
+        # A capable model can clear a sentence, so more are put to it.
+        is_doubtful = is_told or (self.is_capable and len(stems(english)) >= TELLING_WORDS)
+        recalled = [each.shown for each in record.passages]
+        return is_doubtful and self.spoilers.is_later_event(
+            claim, recalled, is_prediction=is_told and kind == "prediction"
+        )
 
-
-def _out_of_character(sentence: str, record: TurnRecord) -> float:
-    label, colon, _ = sentence.removeprefix("The ").partition(":")
-    speaks_for_another = colon and any(
-        {*fold(label).split()} - {"says"} <= {*fold(each).split()} for each in record.company
-    )
-    if speaks_for_another or _PROMPT_MARKUP.search(sentence):
-        return 1
-    model = classifier(__file__, "replies", foreign=record.language != ENGLISH)
-    return model.scores([plain(sentence)])["out_of_character"]
+    def _out_of_character(self, sentence: str, record: TurnRecord) -> float:
+        label, colon, _ = sentence.removeprefix("The ").partition(":")
+        speaks_for_another = colon and any(
+            {*fold(label).split()} - {"says"} <= {*fold(each).split()} for each in record.company
+        )
+        if speaks_for_another or _PROMPT_MARKUP.search(sentence):
+            return 1
+        foreign = record.language != ENGLISH
+        if foreign and self.is_capable:  # it seldom slips, and the check would take a large download
+            return 0
+        return classifier(__file__, "replies", foreign=foreign).scores([plain(sentence)])["out_of_character"]
 
 
 def _growing_sentences(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:

@@ -2,18 +2,29 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from avatar.llm.base import Backend
 from avatar.runtime.record import GIVEN, TurnRecord
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.model import Message
-from avatar.schemas.user import Conversation, Turn
+from avatar.schemas.model import Message, is_capable
+from avatar.schemas.profile import Profile
+from avatar.schemas.user import Conversation, Turn, Wish
+from avatar.story.recap import Episode, all_known
+from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.language import ENGLISH
 from avatar.text.prose import sentence_ends
 
 TURN_SHARE = 0.42  # of the budget, at most, for the message and what goes with it
-RECAP_WORDS = 250  # at least, or the reply ends before the latest chapter
+IDENTITY_SHARE = 0.65  # of the budget, at most, for SOUL.md, the conduct and USER.md
+STABLE_SHARE = 0.7  # of the budget, at most, for the stable part with its notes
+STABLE_TOKENS_A_WORD = 14  # of passages, so that four fifths of a prompt can come from the cache
+PASSAGE_WORDS = 230
+FEW_WORDS = 115  # of notes, for a small model, whose first word waits until it has read them
+MOST_PASSAGE_WORDS = 2500
+REPLY_WORDS = 40  # after which a small model is stopped
+WISHED_WORDS: dict[Wish | None, int] = {"shorter": 15, "longer": 150, "vivid": 100}
 KEPT_AFTER_A_CUT = 0.7
 MOST_KEPT = 3  # of the lines overheard in a group chat, where room is short
 
@@ -23,14 +34,24 @@ _REMINDER_TAG = re.compile(r"<(/?reminder)>", re.IGNORECASE)
 
 def passage_words(model: Backend) -> int:
     """Passages are read afresh each turn, and a small budget means a model that reads slowly."""
-    return max(230, (model.budget - 2000) // 9)
+    return min(MOST_PASSAGE_WORDS, max(PASSAGE_WORDS, (model.budget - 2000) // 9))
 
 
 class Prompter:
-    def __init__(self, model: Backend, name: str, few_shot: Sequence[Message], off: Collection[str]) -> None:
-        self.model, self.name, self.few_shot, self.off = model, name, few_shot, off
+    def __init__(
+        self, model: Backend, view: View, profile: Profile, few_shot: Sequence[Message], off: Collection[str]
+    ) -> None:
+        self.model, self.view, self.profile, self.off = model, view, profile, off
+        self.is_capable = is_capable(model)
+        # A capable model catches the voice from SOUL.md, and would copy the length of these.
+        self.few_shot = [] if self.is_capable else few_shot
         self.passage_words = passage_words(model)
-        self.reply_words = max(40, model.budget // 80)
+        is_read = view.position <= view.story.read_through  # so the notes hold the story
+        if is_read and not self.is_capable:
+            self.passage_words = max(FEW_WORDS, model.budget // 40)
+        elif is_read:
+            known = sum(model.count_tokens(each.text) for each in self._known(model.budget))
+            self.passage_words = min(self.passage_words, max(PASSAGE_WORDS, known // STABLE_TOKENS_A_WORD))
         self._oldest = 0  # the id of the first turn in the last prompt
 
     def check(self, message: str) -> None:
@@ -42,29 +63,47 @@ class Prompter:
             )
 
     def most_words(self, record: TurnRecord) -> int:
-        is_recap = record.intent == "asks_for_recap"
-        return max(3 * self.reply_words, RECAP_WORDS) if is_recap else self.reply_words
+        """A small model wanders if it is left to go on, so it is stopped unless more is wanted."""
+        if self.is_capable or record.intent == "asks_for_recap":
+            return self.model.reply_tokens * 3 // 5  # with room to end the sentence
+        return WISHED_WORDS.get(record.memory.wish, REPLY_WORDS)
 
     def is_long_enough(self, record: TurnRecord) -> bool:
-        """A small model wanders if it is left to go on. A list is left to finish."""
+        """A list is left to finish."""
         reply = record.reply
         is_whole = len(reply) + 1 in sentence_ends(f"{reply} A")
         return is_whole and len(reply.split()) >= self.most_words(record) and not _LIST_ITEM.search(reply)
 
     def stable(self, conversation: Conversation) -> list[Message]:
         """What changes only with the position and the identity files."""
-        prompt = render(__file__, "system", soul=conversation.soul, user_notes=conversation.user_notes)
-        if self.model.count_tokens(prompt) > self.model.budget * 0.55:
+        system = partial(
+            render,
+            __file__,
+            "system",
+            soul=conversation.soul,
+            user_notes=conversation.user_notes,
+            is_capable=self.is_capable,
+        )
+        if (size := self.model.count_tokens(system(known=[]))) > self.model.budget * IDENTITY_SHARE:
             raise AvatarError(
                 f"SOUL.md and USER.md are too long for {self.model.name}. Shorten them (see `avatar "
                 "identity paths`) and start a new conversation, or pick a larger model with --llm."
             )
-        return [Message("system", prompt), *self.few_shot]
+        known = self._known(int(self.model.budget * STABLE_SHARE) - size)
+        return [Message("system", system(known=known)), *self.few_shot]
+
+    def _known(self, tokens: int) -> list[Episode]:
+        if not self.is_capable or "recall" in self.off:
+            return []
+        return all_known(self.view, self.profile, tokens, self.model.count_tokens)
+
+    def _room(self, conversation: Conversation) -> int:
+        stable = self.stable(conversation)
+        return self.model.budget - sum(self.model.count_tokens(each.content) + 5 for each in stable)
 
     def window(self, conversation: Conversation, history: Sequence[Turn], reserve: int = 0) -> list[Turn]:
         """The latest turns that fit."""
-        room = self.model.budget - max(reserve, 2 * self.passage_words + 350)
-        room -= sum(self.model.count_tokens(each.content) + 5 for each in self.stable(conversation))
+        room = self._room(conversation) - max(reserve, 2 * self.passage_words + 350)
         fitting: list[Turn] = []
         for turn in reversed(history):
             room -= self.model.count_tokens(turn.user_text + turn.reply) + 10
@@ -88,7 +127,8 @@ class Prompter:
 
     def render(self, record: TurnRecord, conversation: Conversation, read: int) -> None:
         """`read` is how far the user has read. What does not fit is left out, the least needed first."""
-        while self.model.count_tokens(body := _body(record, read)) > self.model.budget * TURN_SHARE:
+        room = min(self.model.budget * TURN_SHARE, self._room(conversation) - 200)
+        while self.model.count_tokens(body := self._body(record, conversation.soul, read)) > room:
             if part := next((each for each in ("episodes", "facts") if getattr(record.memory, each)), None):
                 record.memory = record.memory.model_copy(update={part: getattr(record.memory, part)[:-1]})
             elif len(record.overheard) > MOST_KEPT:
@@ -108,14 +148,25 @@ class Prompter:
             __file__,
             "reminder",
             record=record,
-            name=self.name,
+            name=self.profile.name,
+            is_capable=self.is_capable,
             language=record.language if languages != {ENGLISH} else None,
             is_on="reminder" not in self.off,
         )
 
-
-def _body(record: TurnRecord, read: int) -> str:
-    return _as_text(render(__file__, "turn", record=record, read=read))
+    def _body(self, record: TurnRecord, soul: str, read: int) -> str:
+        is_ahead = read < self.view.position
+        return _as_text(
+            render(
+                __file__,
+                "turn",
+                record=record,
+                soul=soul,
+                read=read,
+                is_ahead=is_ahead,
+                is_capable=self.is_capable,
+            )
+        )
 
 
 def _as_text(text: str) -> str:

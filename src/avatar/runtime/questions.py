@@ -10,7 +10,7 @@ from avatar.runtime.guard import Guard
 from avatar.runtime.notices import notices_in
 from avatar.runtime.prompt import passage_words
 from avatar.runtime.record import TurnRecord
-from avatar.runtime.translation import from_english, read_language, translate
+from avatar.runtime.translation import from_english, into_english, read_language
 from avatar.runtime.understand import LONGEST_QUERY
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import Message, Question
@@ -18,7 +18,6 @@ from avatar.schemas.story import Evidence
 from avatar.store.search import Search
 from avatar.store.users.secrets import mask_secrets
 from avatar.story.retrieval import Retriever
-from avatar.story.spoilers import later_answer
 from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.language import ENGLISH, detect_language
@@ -26,7 +25,6 @@ from avatar.text.prose import tidy_message
 
 LEAST_WORDS = 380  # of passages; there is no persona or history to leave room for
 LEAST_TOLD = 0.5
-MOST_NAMES = 15
 
 
 @dataclass(frozen=True)
@@ -53,22 +51,21 @@ def answer_question(view: View, question: str, model: Backend | None, language: 
     notices, search = notices_in(record.language), Search(view.story.files)
     if assess(question, model, foreign=asked_in != ENGLISH) == "danger":
         return Answer("", [], notices["distress"])
-    names = [each.name for each in view.cast[:MOST_NAMES]]
-    query = question if asked_in == ENGLISH else translate(model, [question], ENGLISH, names)[0]
+    query = question if asked_in == ENGLISH else into_english(model, [question], view)[0]
+    guard = Guard(view, search, "", off=["voice"])
     words = max(LEAST_WORDS, passage_words(model))
-    passages = Retriever(view, search, None).find(query, words, view.mentioned(query)[:2])
+    record.passages = passages = Retriever(view, search, None).find(query, words, view.mentioned(query)[:2])
     if view.position < view.story.end:
         recalled = " ".join(each.shown for each in passages)
-        record.later_words = later_answer(view, search, query, recalled, is_of_future=False)
+        record.later_words = guard.spoilers.later_answer(query, recalled, is_of_future=False)
     context = render(
         __file__, "passages", passages=passages, question=" ".join(dict.fromkeys([question, query]))
     )
     told = Question(render(__file__, "is_told"), ("Yes", "No"))
     if passages and model.choose(context, [told])[0][0] >= LEAST_TOLD:
-        # It is written in English, the one language in which later events can be checked.
+        # It is written in English, so that it can be compared with the book.
         record.prompt = [Message("user", f"{context}\n\n{render(__file__, 'answer')}")]
         written = model.fill(record.prompt, Reply, max_tokens=160).answer
-        guard = Guard(view, search, "", off=["voice"])
         text = "".join(guard.checked([written], record.model_copy(update={"language": ENGLISH}))).strip()
         if text:
             if record.language != ENGLISH:

@@ -29,10 +29,12 @@ class TurnRecord(BaseModel):
 
     # understand
     language: str = ENGLISH
+    english: str = Field(default="", exclude=True)  # the message, translated if need be
     intent: str = "other"  # "distress", or a label from examples/messages.toml
     acted: bool = False  # the user spoke as someone in the story
     query: str = ""
     people: list[Character] = Field(default=[], exclude=True)  # others whom the query names
+    goes_on_from: int | None = Field(default=None, exclude=True)  # for "go on": where the last turn got to
 
     # gather
     passages: list[Retrieved] = Field(default=[], exclude=True)

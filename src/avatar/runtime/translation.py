@@ -1,4 +1,4 @@
-"""Puts Avatar's English into the reader's language. The model sees nothing but the words to translate."""
+"""Translates to and from the reader's language. The model sees nothing but the words to translate."""
 
 import re
 from collections.abc import Sequence
@@ -11,8 +11,11 @@ from avatar.llm.select import select_model
 from avatar.schemas.errors import AvatarError, UnusableAnswerError
 from avatar.schemas.model import LanguageModel, Message, Request
 from avatar.store.book import BookFiles
+from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.language import ENGLISH, LANGUAGES
+
+TOKENS_A_NAME = 200  # of the budget
 
 _NAME = re.compile(r"\b(?:(?:Mrs?\.|Dr\.|Miss|Lady|Lord|Sir) )?([A-Z][^\W\d_]+)")
 _LABEL = re.compile(r"\[?(N\d+)\]?")  # a model may drop the brackets
@@ -39,11 +42,20 @@ def translate(
     system = Message("system", render(__file__, "translate", language=language, names=names))
     # Given a bare question, a small model answers it.
     asked = [Message("user", f'Translate into {language}: "{text}"') for text in texts]
-    requests = [Request([system, each], Translation, 40 + len(each.content)) for each in asked]
+    requests = [Request([system, each], Translation, 40 + len(each.content.encode())) for each in asked]
     answers = {number: each.translation.strip() for number, each in model.fill_each(requests) if each}
     if len(answers) < len(texts) or not all(answers.values()):
         raise UnusableAnswerError(f"{model.name} gave no translation. Try again, or pick another with --llm.")
     return [answers[number] for number in range(len(texts))]
+
+
+def into_english(model: LanguageModel, texts: Sequence[str], view: View) -> list[str]:
+    """With the names of those met so far spelled as the book has them."""
+    met = sorted(
+        (each for each in view.story.cast if each.first_chapter <= view.position), key=lambda c: -c.lines
+    )
+    names = [view.story.names.of(each, view.position) for each in met[: model.budget // TOKENS_A_NAME]]
+    return translate(model, [text.strip() for text in texts], ENGLISH, names)
 
 
 def from_english(model: LanguageModel, texts: Sequence[str], language: str, book: str) -> list[str]:

@@ -8,7 +8,7 @@ from avatar.llm.base import Backend
 from avatar.llm.stopping import StoppedError
 from avatar.memory.branches import set_aside
 from avatar.memory.user_memory import UserMemory
-from avatar.runtime.gather import gather
+from avatar.runtime.gather import Gatherer
 from avatar.runtime.guard import Guard
 from avatar.runtime.notices import notices_in
 from avatar.runtime.prompt import Prompter
@@ -47,7 +47,7 @@ class Session:
         self.apart = apart
         self.view, self.profile, self.bookmark, self.model, self.off = view, profile, bookmark, model, off
         self.search, self.me = search, view.story.character(profile.character_id)
-        self.guard = Guard(view, search, profile.name, off)
+        self.guard = Guard(view, search, profile.name, off, model)
         who = Who.of(view.story.files.id, self.me)
         in_books = bookmark.in_books(profile.character_id, view.position)
         self.memory = UserMemory(
@@ -73,7 +73,12 @@ class Session:
     def prompter(self) -> Prompter:
         is_off = "few_shot" in self.off
         examples = [] if is_off else few_shot(self.view, self.me.character_id, self.search.keywords)
-        return Prompter(self.model, self.profile.name, examples, self.off)
+        return Prompter(self.model, self.view, self.profile, examples, self.off)
+
+    @cached_property
+    def gatherer(self) -> Gatherer:
+        words, is_capable = self.prompter.passage_words, self.prompter.is_capable
+        return Gatherer(self.retriever, self.guard.spoilers, self.profile, words, is_capable, self.off)
 
     def turn(self, record: TurnRecord) -> Generator[str, None, None]:
         """The reply to the record's message, piece by piece, and then any notice."""
@@ -92,7 +97,7 @@ class Session:
         saved = self.bookmark.saved
 
         understand(record, self.view, self.me, self.model)
-        gather(record, self.retriever, self.profile, self.prompter.passage_words, self.off)
+        self.gatherer.gather(record)
         in_prompt = self.prompter.window(conversation, record.history)
         lately = record.intent == "asks_of_last_time"
         record.memory = self.memory.recall(conversation, message, in_prompt, lately=lately, aside=aside)
@@ -117,7 +122,7 @@ class Session:
     def _generate_and_check(self, record: TurnRecord) -> Iterator[str]:
         """A rejected sentence ends an attempt, and the next goes on from what was shown."""
         for attempt in range(1, ATTEMPTS + 1):
-            most = 4 * self.prompter.most_words(record)
+            most = min(self.model.reply_tokens, 4 * self.prompter.most_words(record))
             stream = self.model.stream(_request(record), max_tokens=min(most, record.most_tokens or most))
             with closing(stream):  # type: ignore[type-var]
                 for number, piece in enumerate(self.guard.checked(stream, record)):
@@ -165,7 +170,7 @@ class Session:
         if not self._is_warm:
             warm_up = TurnRecord(message=self.profile.name)
             understand(warm_up, self.view, self.me, None)
-            gather(warm_up, self.retriever, self.profile, self.prompter.passage_words, self.off)
+            self.gatherer.gather(warm_up)
             self._is_warm = True
         self.model.cache_prefix(self.prompter.stable(self.conversation))
         window = self.prompter.window(self.conversation, self.memory.history(self.conversation))

@@ -1,11 +1,15 @@
 """The first step of a turn: the message's language, what it is after, and what it refers to."""
 
 import re
+from contextlib import suppress
 
 from avatar.llm.base import Backend
 from avatar.runtime.danger import assess
 from avatar.runtime.record import TurnRecord
+from avatar.runtime.translation import into_english
 from avatar.schemas.dialogue import Character
+from avatar.schemas.errors import ModelError
+from avatar.schemas.model import is_capable
 from avatar.store.classifier import OTHER, classifier
 from avatar.story.view import View
 from avatar.text.language import ENGLISH, detect_language
@@ -27,25 +31,52 @@ _YOU = re.compile(r"\byou(r|rself)?\b(?!['’])", re.IGNORECASE)
 def understand(record: TurnRecord, view: View, me: Character, model: Backend | None) -> None:
     record.language = detect_language(record.message)
     foreign = record.language != ENGLISH
-    record.intent = intent_of(record.message, foreign=foreign)
+    translation = _translated(record.message, view, model) if foreign else ""
+    record.english = translation or record.message
+    record.intent = intent_of(record.english, foreign=foreign and not translation)
     if record.speaker:  # a character's trouble, or doubt, is a story
         record.intent = OTHER if record.intent == "asks_if_real" else record.intent
     elif (verdict := assess(record.message, model, foreign=foreign)) == "danger":
         record.intent = "distress"
     else:
         record.acted = verdict == "acted"
+    _find_matter(record, view, me)
+
+
+def _translated(message: str, view: View, model: Backend | None) -> str:
+    """Empty if the model cannot, since a pointer to help must not wait on one that is down."""
+    if model and not model.english_only:
+        with suppress(ModelError):
+            return into_english(model, [message if is_capable(model) else message[:LONGEST_QUERY]], view)[0]
+    return ""
+
+
+def _find_matter(record: TurnRecord, view: View, me: Character) -> None:
     name = view.story.names.of(me, view.position)
     # The book says "Ada", where the user says "you".
-    record.query = _YOU.sub(lambda you: name + "'s" * (you[1] == "r"), record.message)[:LONGEST_QUERY]
-    record.people = [each for each in view.mentioned(record.message) if each != me]
-    if record.history and record.intent in ("follow_up", "asks_who_knows"):
-        last = record.history[-1]
-        earlier = last.details.get("query") or last.user_text
-        if record.intent == "follow_up" or len(record.message.split()) <= 5:
-            record.query = f"{earlier[-LONGEST_QUERY // 2 :]} {record.query}"
-            record.people = record.people or [each for each in view.mentioned(earlier) if each != me]
+    record.query = _YOU.sub(lambda you: name + "'s" * (you[1] == "r"), record.english)[:LONGEST_QUERY]
+    record.people = [each for each in view.mentioned(record.english) if each != me]
+    if record.intent == "go_on" and record.people:
+        record.intent = "follow_up"
+    if not record.history:
+        return
+    last = record.history[-1]
+    earlier = last.details.get("query") or last.user_text
+    if record.intent == "go_on":
+        record.query = earlier[-LONGEST_QUERY:]
+        if ends := [each["end"] for each in last.details.get("sources", [])]:
+            was_in_order = last.details.get("intent") in ("go_on", "asks_for_recap")
+            record.goes_on_from = max(ends) if was_in_order else ends[0]
+    elif record.intent == "follow_up" or (
+        record.intent == "asks_who_knows" and len(record.english.split()) <= 5
+    ):
+        record.query = f"{earlier[-LONGEST_QUERY // 2 :]} {record.query}"
+        record.people = record.people or [each for each in view.mentioned(earlier) if each != me]
 
 
 def intent_of(message: str, *, foreign: bool) -> str:
     scores = classifier(__file__, "messages", foreign=foreign).scores([message])
-    return next((label for label, least in THRESHOLDS.items() if scores[label] >= least), OTHER)
+    goes_on = scores["go_on"] > scores["follow_up"]
+    scores["follow_up"] += scores["go_on"]  # a kind of it
+    intent = next((label for label, least in THRESHOLDS.items() if scores[label] >= least), OTHER)
+    return "go_on" if intent == "follow_up" and goes_on else intent

@@ -79,7 +79,8 @@ def embed_once(texts: list[str], embedder: Embedder) -> NDArray[np.float32]:
 
 def rerank(query: str, passages: Sequence[str]) -> NDArray[np.float32]:
     """The log-odds that each passage answers the query."""
-    return cross_encode(RERANKING_MODEL, [(query[:400], passage) for passage in passages])
+    pairs = [(query[:400], passage) for passage in passages]
+    return cross_encode(RERANKING_MODEL, pairs) if pairs else np.zeros(0, np.float32)
 
 
 def cross_encode(name: str, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:

@@ -1,7 +1,7 @@
 """The story so far, as the reader knows it or as one character does."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from avatar.schemas.errors import AvatarError
@@ -10,6 +10,7 @@ from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
 from avatar.story.view import View
 from avatar.text.prose import sentences
+from avatar.text.slurs import without_slurs
 
 USUAL_WORDS = 400
 
@@ -66,6 +67,27 @@ def own_story(view: View, profile: Profile) -> list[Episode]:
         if snapshot.present and snapshot.summary and snapshot.evidence:
             episodes[snapshot.chapter] = Episode(snapshot.chapter, snapshot.summary, snapshot.evidence)
     return sorted(episodes.values(), key=lambda each: each.chapter)
+
+
+def all_known(view: View, profile: Profile, room: int, count: Callable[[str], int]) -> list[Episode]:
+    """Every note that a character knows. To fit `room`, older chapters give way to their own story."""
+    notes = defaultdict(list)
+    name = view.story.character(profile.character_id).name
+    for scene, note in view.notes_known_to(name):
+        hearsay = "(told to you) " * (note.known_to(name, view.position) == "told")
+        notes[scene.chapter].append(note.model_copy(update={"text": hearsay + without_slurs(note.text)}))
+    episodes = {chapter: _episode(chapter, known) for chapter, known in sorted(notes.items())}
+    summaries = {each.chapter: each for each in own_story(view, profile)}
+    spare = room - sum(count(each.text) for each in episodes.values())
+    for chapter in [*episodes]:
+        if spare < 0:
+            spare += count(episodes.pop(chapter).text)
+            if summary := summaries.get(chapter):
+                episodes[chapter], spare = summary, spare - count(summary.text)
+    kept = [episodes[chapter] for chapter in sorted(episodes)]
+    while kept and spare < 0:
+        spare += count(kept.pop(0).text)
+    return kept
 
 
 def shortened(episodes: Sequence[Episode], words: int) -> list[Episode]:

@@ -1,29 +1,33 @@
 """The passages and notes that a character can know and that bear on a message."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.notes import Note
 from avatar.schemas.story import Evidence, Scene
-from avatar.store.embedding import Embedder, rerank
+from avatar.store.embedding import rerank
 from avatar.store.search import Search
 from avatar.story.introductions import introduction
 from avatar.story.note_search import NoteSearch
 from avatar.story.view import View
-from avatar.text.prose import WORD, plain, sentences, stems, straight_quotes
+from avatar.text.prose import WORD, plain, sentences, straight_quotes
 from avatar.text.slurs import without_slurs
 
 SNIPPET_WORDS = 25  # at least, in whole sentences
 LONGEST_SNIPPET = 600  # characters; a longer sentence is cut
 CANDIDATES = 26  # snippets that the cross-encoder reads
-LAST_WORD_REACH = 100  # snippets, by first-stage rank
+NOTE_CANDIDATES = 16
 MOST_SEEDS = 8
 NOTES_SHARE = 0.45  # of the words, at most
+MOST_NOTES = 5
+NOTE_SCORE_WEIGHT = 10.0  # of a note's first-stage score, beside the cross-encoder's
 COSINE_WEIGHT = 20.0
 FIRST_STAGE_WEIGHT = 0.12
 HEARSAY = 1.0  # log-odds against a scene that the character was only told of
@@ -51,6 +55,16 @@ class Retrieved:
     note: Note | None = None
 
 
+def within(found: Iterable[Retrieved], words: int) -> list[Retrieved]:
+    """As many of the first as fit."""
+    kept = []
+    for each in found:
+        if (words := words - len(each.shown.split())) < 0:
+            break
+        kept.append(each)
+    return kept
+
+
 class Retriever:
     """Searches snippets, since a few sentences from many places hold more answers than one long run."""
 
@@ -60,12 +74,26 @@ class Retriever:
         self.text = view.story.text
         self.shown_names = view.names_known_to(name) if name else view.shown_names
         self.scenes = [scene for scene in view.scenes if not name or scene.known_to(name) != "unaware"]
-        self.snippets = [snippet for scene in self.scenes for snippet in self._snippets(scene)]
-        self.starts = [snippet.start for snippet in self.snippets]
+        known = view.notes_known_to(name)
+        self.scene_of = {id(note): scene for scene, note in known}
+        self.notes = NoteSearch(view, [note for _, note in known])
+
+    @cached_property
+    def is_noted(self) -> bool:
+        """Whether a capable model's notes cover the story so far. A small model's miss too much."""
+        notes = self.notes.notes
+        return self.view.position <= self.view.story.read_through and any(not each.key for each in notes)
+
+    @cached_property
+    def snippets(self) -> list[Snippet]:
+        return [snippet for scene in self.scenes for snippet in self._snippets(scene)]
+
+    def _scores(self, query: str) -> NDArray[np.float64]:
+        """Roughly the log-odds that each snippet holds the answer."""
         middles = [(snippet.start + snippet.end) // 2 for snippet in self.snippets]
-        self.windows = np.searchsorted([window.start for window in search.windows], middles, "right") - 1
-        self.prior = np.array([-HEARSAY * (not self._saw(each.scene)) for each in self.snippets])
-        self.notes = NoteSearch(view, name, Embedder())
+        windows = np.searchsorted([window.start for window in self.search.windows], middles, "right") - 1
+        prior = np.array([-HEARSAY * (not self._saw(each.scene)) for each in self.snippets])
+        return np.asarray(self.search.evidence(query, self.view.position, COSINE_WEIGHT)[windows] + prior)
 
     def _saw(self, scene: Scene) -> bool:
         return self.name is None or self.name in scene.present
@@ -74,67 +102,59 @@ class Retriever:
         """How much the character has to say of something: the log-odds of their best snippet."""
         if not self.snippets:
             return LEAST_RELEVANCE
-        scores = self.search.evidence(query, self.view.position, COSINE_WEIGHT)[self.windows] + self.prior
-        best = [self.snippets[each] for each in np.argsort(-scores)[:MOST_SEEDS]]
+        best = [self.snippets[each] for each in np.argsort(-self._scores(query))[:MOST_SEEDS]]
         relevance = rerank(query, [plain(self.text[each.start : each.end]) for each in best])
         return max(float((relevance + [each.is_own for each in best]).max()), LEAST_RELEVANCE)
 
-    def find(
-        self, query: str, words: int, people: Sequence[Character] = (), *, foreign: bool = False
-    ) -> list[Retrieved]:
-        """The best first, in about `words` words. Where the book introduces `people` is always considered."""
-        notes = [
-            Retrieved(
-                note.evidence,
-                scene,
-                without_slurs(note.text),
-                not self.name or note.known_to(self.name, self.view.position) != "told",
-                note,
-            )
-            for scene, note in self.notes.find(query, int(NOTES_SHARE * words), foreign=foreign)
-        ]
+    def find(self, query: str, words: int, people: Sequence[Character] = ()) -> list[Retrieved]:
+        """Notes and passages, the best first, in about `words` words."""
+        notes = within(self.find_notes(query)[:MOST_NOTES], int(NOTES_SHARE * words))
         words -= sum(len(each.shown.split()) for each in notes)
-        passages = self._find_passages(query, words, people, foreign=foreign)
+        passages = self._passages(self._seeds(query, people, notes), words)
         return [*passages[:1], *notes, *passages[1:]]
 
-    def _find_passages(
-        self, query: str, words: int, people: Sequence[Character], *, foreign: bool
-    ) -> list[Retrieved]:
+    def find_notes(self, query: str) -> list[Retrieved]:
+        """Those that bear on the query, the best first."""
+        scores = self.notes.scores(query)
+        candidates = np.argsort(-scores, kind="stable")[:NOTE_CANDIDATES]
+        notes = [self.notes.notes[number] for number in candidates]
+        relevance = rerank(query, [f"{note.key or ''} {note.text}".strip() for note in notes])
+        order = np.argsort(-relevance - NOTE_SCORE_WEIGHT * scores[candidates], kind="stable")
+        return [self._noted(notes[each]) for each in order if relevance[each] >= LEAST_RELEVANCE]
+
+    def notes_after(self, offset: int) -> list[Retrieved]:
+        later = (note for note in self.notes.notes if note.evidence.start >= offset)
+        return [self._noted(note) for note in sorted(later, key=lambda note: note.evidence.start)]
+
+    def passages_after(self, offset: int, words: int) -> list[Retrieved]:
+        first = bisect_left(self.snippets, offset, key=lambda each: each.start)
+        lengths = np.cumsum([each.words for each in self.snippets[first:]])
+        return self._runs(range(first, first + int(np.searchsorted(lengths, words, "right"))))
+
+    def _noted(self, note: Note) -> Retrieved:
+        first_hand = not self.name or note.known_to(self.name, self.view.position) != "told"
+        return Retrieved(note.evidence, self.scene_of[id(note)], without_slurs(note.text), first_hand, note)
+
+    def _seeds(self, query: str, people: Sequence[Character], notes: Sequence[Retrieved]) -> list[int]:
+        """The best snippets. Any that the notes quote, or that introduce `people`, are considered."""
         if not self.snippets:
             return []
-        evidence = self.search.evidence(query, self.view.position, COSINE_WEIGHT, foreign=foreign)
-        scores = evidence[self.windows] + self.prior
-        ranked: list[int] = np.argsort(-scores, kind="stable").tolist()
-        if foreign:  # the cross-encoder reads only English
-            return self._passages(ranked[:MOST_SEEDS], words)
-        offsets = (introduction(self.view, person, self.scenes) for person in people)
-        introductions = [
-            max(0, bisect_right(self.starts, offset) - 1) for offset in offsets if offset is not None
+        scores = self._scores(query)
+        offsets = [introduction(self.view, person, self.scenes) for person in people]
+        offsets += [each.source.start for each in notes[:2]]
+        pointed = [
+            max(0, bisect_right(self.snippets, offset, key=lambda each: each.start) - 1)
+            for offset in offsets
+            if offset is not None
         ]
-        scores[introductions] = scores.max()
-        candidates = list(dict.fromkeys([*ranked[:CANDIDATES], *introductions]))
+        candidates = list(
+            dict.fromkeys([*np.argsort(-scores, kind="stable")[:CANDIDATES].tolist(), *pointed])
+        )
+        scores[pointed] = scores.max()
         snippets = [self.snippets[each] for each in candidates]
         relevance = rerank(query, [plain(self.text[each.start : each.end]) for each in snippets])
-        final = relevance + FIRST_STAGE_WEIGHT * scores[candidates]
-        seeds = [candidates[each] for each in np.argsort(-final) if relevance[each] >= LEAST_RELEVANCE]
-        if seeds:
-            seeds[1:1] = self._last_word(query, seeds[0], ranked)
-        return self._passages(seeds[:MOST_SEEDS], words)
-
-    def _last_word(self, query: str, best: int, ranked: list[int]) -> list[int]:
-        """What the character says of the matter afterwards, since a first account often proves false."""
-        first = self.snippets[best]
-        terms = set(stems(query)) & set(stems(self.text[first.start : first.end]))
-        terms -= set(stems(self.name or ""))
-        later = (
-            number
-            for number in ranked[:LAST_WORD_REACH]
-            if (each := self.snippets[number]).is_own
-            and number > best + 1
-            and each.scene.chapter == first.scene.chapter
-            and terms & set(stems(self.text[each.start : each.end]))
-        )
-        return sorted(later)[-1:]
+        order = np.argsort(-relevance - FIRST_STAGE_WEIGHT * scores[candidates])
+        return [candidates[each] for each in order if relevance[each] >= LEAST_RELEVANCE][:MOST_SEEDS]
 
     def _passages(self, seeds: list[int], words: int) -> list[Retrieved]:
         """The seeds as far as they fit. Room that is left goes to the text around them, within its scene."""
@@ -153,13 +173,17 @@ class Retriever:
             ):
                 taken[number] = None
                 words -= self.snippets[number].words
+        return self._runs([*taken])
+
+    def _runs(self, taken: Sequence[int]) -> list[Retrieved]:
+        """Adjoining snippets are joined. The runs keep the order of `taken`."""
         runs: list[list[int]] = []
         for number in sorted(taken):
             if runs and runs[-1][-1] == number - 1 and self._follows_on(number):
                 runs[-1].append(number)
             else:
                 runs.append([number])
-        return [self._retrieved(run) for run in sorted(runs, key=lambda run: min(map([*taken].index, run)))]
+        return [self._retrieved(run) for run in sorted(runs, key=lambda run: min(map(taken.index, run)))]
 
     def _share_a_scene(self, one: int, other: int) -> bool:
         return 0 <= other < len(self.snippets) and self.snippets[one].scene is self.snippets[other].scene

@@ -10,7 +10,8 @@ from avatar.templates import render
 from avatar.text.prose import plain
 
 FULL_BUDGET = 12_000  # tokens
-TOKENS_A_STORY_WORD = 12  # of the budget
+TOKENS_A_STORY_WORD = 7  # of the budget
+MOST_STORY_WORDS = 1000
 MARKED = 0.1  # how far from the middle a trait must lie to be mentioned
 POLES: dict[TraitName, tuple[str, str]] = {
     "openness": ("conventional", "curious"),
@@ -40,7 +41,9 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
         tones=_tones(leanings),
         biography=_biography(profile, max(2, ceil(4 * share))),
         people=_people(profile, max(5, int(16 * share))),
-        story=(story := shortened(own_story(view, profile), min(budget, FULL_BUDGET) // TOKENS_A_STORY_WORD)),
+        story=(
+            story := shortened(own_story(view, profile), min(budget // TOKENS_A_STORY_WORD, MOST_STORY_WORDS))
+        ),
         lately=_lately(profile, has_story=bool(story)),
     )
 
@@ -77,7 +80,7 @@ def _tones(leanings: dict[TraitName, float]) -> dict[str, str]:
         return high if leanings.get(trait, 0) >= 0 else low
 
     return {
-        "Small talk": pick("extraversion", "brief and dry", "lively"),
+        "Small talk": pick("extraversion", "dry", "lively"),
         "A problem": pick("conscientiousness", "quick and instinctive", "exact and orderly"),
         "Trouble": pick("agreeableness", "blunt but useful", "gentle and useful"),
         "A challenge": pick("neuroticism", "unruffled", "heated"),

@@ -1,70 +1,89 @@
 """Tells whether a sentence gives away someone or something from after the position."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from avatar.store.embedding import rerank
 from avatar.store.search import Search
+from avatar.story.note_search import NoteSearch
 from avatar.story.view import View
 from avatar.text.prose import content_words, plain, stem, stems
 
-CANDIDATES = 4  # windows on each side of the position
-LEAST_MATCH = 1.0  # the cross-encoder's log-odds for the later passage
-LEAST_LEAD = 2.0  # and its lead over every earlier one
+CANDIDATES = 4  # windows, and as many notes, on each side of the position
+LEAST_MATCH = 1.0  # the cross-encoder's log-odds for what comes later
+LEAST_LEAD = 2.0  # and its lead over everything earlier
 RARE = 5.0  # in under 1 of 150 windows
 AROUND = 2  # windows each way, in which an answer's names may stand
 
 
 class Match(NamedTuple):
     score: float
+    in_text: float  # that of the windows alone; a note can match by its names
     windows: list[int]  # those that were tried
+    notes: list[str]
 
 
-def _match_on_each_side(view: View, search: Search, claim: str) -> tuple[Match, Match]:
-    """How well the best window up to the position matches a claim, and the best one after it."""
-    evidence, is_later = search.evidence(claim, view.story.end), search.chapters > view.position
-    ranked = np.argsort(-evidence, kind="stable")
-    before, after = (ranked[is_later[ranked] == side][:CANDIDATES].tolist() for side in (False, True))
-    scores = rerank(claim, [_text(search, [number]) for number in (*before, *after)])
-    earlier, later = (float(each.max(initial=-12)) for each in np.split(scores, [len(before)]))
-    return Match(earlier, before), Match(later, after)
+class Spoilers:
+    def __init__(self, view: View, search: Search) -> None:
+        self.view, self.search = view, search
 
+    def is_later_event(self, claim: str, recalled: Sequence[str], *, is_prediction: bool) -> bool:
+        """Nothing earlier can have told what will happen, so a prediction need only match what comes.
 
-def _text(search: Search, numbers: Iterable[int]) -> str:
-    return " ".join(plain(search.text[search.windows[n].start : search.windows[n].end]) for n in numbers)
+        A plan or an event that the character has `recalled` is not later, however often the book repeats it.
+        """
+        before, after = self._match_on_each_side(claim)
+        given = float(rerank(claim, recalled).max(initial=-12))
+        leads = after.score >= max(LEAST_MATCH, max(before.score, given) + LEAST_LEAD)
+        return leads or (is_prediction and after.in_text >= max(LEAST_MATCH, given))
 
+    def later_answer(self, question: str, recalled: str, *, is_of_future: bool) -> set[str]:
+        """If a later passage answers a question best, the names and rare words with which it may do so.
 
-def is_later_event(
-    view: View, search: Search, claim: str, recalled: Sequence[str], *, is_prediction: bool
-) -> bool:
-    """Nothing earlier can have told what will happen, so a prediction need only match what comes.
+        What the character has `recalled` is free to say, where that may be an answer too.
+        """
+        view, search = self.view, self.search
+        before, after = self._match_on_each_side(question)
+        if not (is_of_future or (after.score >= LEAST_MATCH and after.score - before.score >= LEAST_LEAD)):
+            return set()
+        near = {number + step for number in after.windows for step in range(-AROUND, AROUND + 1)}
+        later = self._text(sorted(near & {*np.flatnonzero(search.chapters > view.position).tolist()}))
+        telling = {
+            stem(word)
+            for word in content_words(" ".join([later, *after.notes[:1]]))
+            if view.story.names.is_name(word) or search.keywords.rarity(stem(word)) >= RARE
+        }
+        is_known = before.score >= LEAST_MATCH and not is_of_future
+        known = [recalled, self._text(before.windows), *before.notes] if is_known else []
+        return telling - {*stems(" ".join([question, *known]))}
 
-    A plan or an event that the character has `recalled` is not later, however often the book repeats it.
-    """
-    before, after = (each.score for each in _match_on_each_side(view, search, claim))
-    if after < LEAST_MATCH or not (is_prediction or after - before >= LEAST_LEAD):
-        return False
-    return not recalled or bool(rerank(claim, list(recalled)).max() < after)
+    @cached_property
+    def _notes(self) -> list[NoteSearch]:
+        """Up to the position, and after it."""
+        rows, position = self.view.story.notes, self.view.position
+        return [
+            NoteSearch(
+                self.view, [note for row in rows if (row.chapter > position) == side for note in row.notes]
+            )
+            for side in (False, True)
+        ]
 
+    def _match_on_each_side(self, claim: str) -> list[Match]:
+        """How well the best window or note up to the position matches a claim, and the best one after it."""
+        ranked = np.argsort(-self.search.evidence(claim, self.view.story.end), kind="stable")
+        is_later = self.search.chapters[ranked] > self.view.position
+        matches = []
+        for side in (False, True):
+            windows = ranked[is_later == side][:CANDIDATES].tolist()
+            notes = [note.text for note in self._notes[side].best(claim, CANDIDATES)]
+            scores = rerank(claim, [*(self._text([number]) for number in windows), *notes])
+            best, in_text = (float(each.max(initial=-12)) for each in (scores, scores[: len(windows)]))
+            matches.append(Match(best, in_text, windows, notes))
+        return matches
 
-def later_answer(view: View, search: Search, question: str, recalled: str, *, is_of_future: bool) -> set[str]:
-    """If a later passage answers a question best, the names and rare words with which it may do so.
-
-    What the character has `recalled` is free to say, where that may be an answer too.
-    """
-    before, after = _match_on_each_side(view, search, question)
-    if not (is_of_future or (after.score >= LEAST_MATCH and after.score - before.score >= LEAST_LEAD)):
-        return set()
-    near = {number + step for number in after.windows for step in range(-AROUND, AROUND + 1)}
-    later = _text(search, sorted(near & {*np.flatnonzero(search.chapters > view.position).tolist()}))
-    telling = {
-        stem(word)
-        for word in content_words(later)
-        if view.story.names.is_name(word) or search.keywords.rarity(stem(word)) >= RARE
-    }
-    is_known = before.score >= LEAST_MATCH and not is_of_future
-    return telling - {
-        *stems(f"{question} {recalled} {_text(search, before.windows)}" if is_known else question)
-    }
+    def _text(self, numbers: Iterable[int]) -> str:
+        windows = (self.search.windows[number] for number in numbers)
+        return " ".join(plain(self.search.text[each.start : each.end]) for each in windows)
