@@ -66,6 +66,8 @@ def _on_this_machine(jobs: Sequence[Job]) -> list[Outcome]:
 
 def _on_a_cluster(jobs: Sequence[Job]) -> list[Outcome]:
     """Workers cannot share a count, so each book gets an equal part of the token limit."""
+    for job in jobs:
+        job.release_model()  # the flow is sent to the workers with its jobs, and they choose their own
     return _submit([replace(job, spending_cap=job.spending_cap.part(len(jobs))) for job in jobs], "arc")
 
 

@@ -71,10 +71,11 @@ def test_a_shared_name_means_whom_each_chapter_gives_it_to():
         cast=[person("jane", "Miss Hale"), person("ada", "Ada")], scenes=[scene("One", "ada", "jane")]
     )
     second = chapter(
-        cast=[person("ada", "Ada", "Miss Hale"), person("jane", "Jane")], scenes=[scene("Three", "ada")]
+        cast=[person("ada", "Ada", "Miss Hale"), person("jane", "Jane Hale", "Jane")],
+        scenes=[scene("Three", "ada")],
     )
     said = speakers(ReadBy(Scripted(first, second), draft).book.dialogue)
-    assert (said["One"], said["Three"]) == ("Jane", "Ada")
+    assert (said["One"], said["Three"]) == ("Jane Hale", "Ada")
 
 
 def test_without_review_the_cast_and_speakers_stay(draft):

@@ -124,7 +124,7 @@ def test_a_secret_tie_is_kept_from_one_of_the_two_and_a_tie_can_end(draft):
         name: [s.relationships[0].kind for s in book.profile(name).snapshots] for name in ("Ada", "Owen")
     }
     assert kinds["Ada"] == ["friend", None]
-    assert kinds["Owen"] == ["daughter and friend", "daughter"]
+    assert kinds["Owen"] == ["friend and daughter", "daughter"]
 
 
 def test_a_snapshot_has_the_models_words(draft):

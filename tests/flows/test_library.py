@@ -137,7 +137,11 @@ def test_calls_run_side_by_side_up_to_the_limit(sample, model_server, monkeypatc
 
 def test_retry_after_is_obeyed(sample, model_server, monkeypatch):
     pauses = []
-    monkeypatch.setattr(time, "sleep", pauses.append)
+
+    async def sleep(seconds):
+        pauses.append(seconds)
+
+    monkeypatch.setattr("anyio.sleep", sleep)
     model_server.queue(Response(429, {"error": {"message": "Slow down"}}, {"retry-after": "17"}), "Quite so.")
     assert avatar.load("Wren", off=["reflection"]).reply("Good day.") == "Quite so."
     assert 17 in pauses

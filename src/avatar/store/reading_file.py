@@ -61,9 +61,8 @@ class ReadingFile:
 def _names_lacking(reading: Reading, anchors: Anchors) -> list[str]:
     """If there are more than editions differ by. A text may be the same but for its people."""
     book = "".join(each.stream for each in anchors.letters)
-    names = sorted({name for each in reading.in_order for one in each.cast for name in one.names})[
-        :MOST_NAMES
-    ]
+    fullest = {max(one.names, key=len) for each in reading.in_order for one in each.cast if one.names}
+    names = sorted(fullest)[:MOST_NAMES]
     lacking = [name for name in names if letters_of(name) not in book]
     return lacking if len(lacking) > NAMES_LEEWAY * len(names) else []
 
