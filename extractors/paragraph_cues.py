@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from avatar.extractors.spans import acts, around, within
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Dialogue, Mention
-from avatar.text.prose import any_of
+from avatar.text.prose import any_of, count_words
 
 LIKELY = 0.5  # confidence at which a line shows that its speaker is there
 EDGE = 160  # characters at either end of the narration in which a change is looked for
@@ -88,7 +88,7 @@ def _paragraph(text: str, start: int, end: int, dialogue: Dialogue, names: dict[
         end=end,
         narration=" ".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)),
         narrator=told.narrator if told else None,
-        words=len(text[start:end].split()),
+        words=count_words(text[start:end]),
         has_speech=bool(lines),
         speakers=frozenset(line.speaker for line in likely if line.speaker),
         # Only a sole addressee is sure enough; a longer list takes in people who are just spoken of.

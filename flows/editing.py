@@ -58,7 +58,7 @@ def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replac
         raise AvatarError(
             "A series takes two books or more, each once, and no other series. Give them in order."
         )
-    if len({book.manifest.settings.embedding_model for book in books}) > 1:
+    if len({book.manifest.embedding_model for book in books}) > 1:
         raise AvatarError(
             "The books have different embedding models. Ingest them with one --embedding-model."
         )

@@ -17,6 +17,7 @@ from avatar.schemas.manifest import STAGES
 from avatar.schemas.model import is_capable
 from avatar.store.reading_file import open_reading
 from avatar.store.workspace import Workspace
+from avatar.text.language import is_language
 
 
 def plan(
@@ -39,6 +40,8 @@ def plan(
             open_reading(Path(reading).expanduser().resolve()).path
         )  # a bad one fails now
     options = {name: value for name, value in settings.items() if value is not None}
+    if options.get("language") and not is_language(code := str(options["language"])):
+        raise AvatarError(f"{code!r} is not a language's code. Give two small letters, such as ko, ja or fr.")
     job = Job(workspace, resolved, book_id, until=until, options=options, **wishes)
     if options.get("review") and job.model and not is_capable(job.model):
         raise AvatarError(

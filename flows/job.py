@@ -72,6 +72,10 @@ class Job:
             {name: value for name, value in (stored | self.options).items() if value != ""}
         )
 
+    @property
+    def embedding_model(self) -> str:
+        return self.book.manifest.model_copy(update={"settings": self.settings}).embedding_model
+
     @cached_property
     def model(self) -> Backend | None:
         if model := select_model(self.llm):

@@ -107,7 +107,7 @@ def write_series(files: BookFiles, books: Sequence[BookFiles]) -> None:
     revision.put_arc_tables(profiles)
     revision.finish("arc", made, (*INPUTS, *NOTES), ARC)
     revision.save()
-    embedder = Embedder(first.settings.embedding_model)
+    embedder = Embedder(first.embedding_model)
     if not is_indexed(files, embedder):
         known = {document: row for book in books for document, row in stored_vectors(book, embedder).items()}
         VectorIndex(files, embedder, text, windows(text, chapters)).build(known)

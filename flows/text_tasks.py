@@ -15,18 +15,20 @@ from avatar.store.embedding import RERANKING_MODEL, Embedder
 from avatar.store.index import VectorIndex, is_indexed, remove_indexes
 from avatar.store.readings import Readings
 from avatar.store.revision import Revision
+from avatar.text.prose import count_words
 from avatar.text.windows import windows
 
 
 def _chapters_recipe(job: Job, source_hash: str) -> str:
-    return recipe(chapters, source_hash, job.settings.heading)
+    return recipe(chapters, source_hash, job.settings.heading, job.settings.language)
 
 
 def chapters_due(job: Job) -> bool:
     if not job.is_known:
         return True
     if source_file(job) is None:  # the file was moved; what was made from it still serves
-        return not job.book.holds("chapters") or job.settings.heading != job.book.manifest.settings.heading
+        now, was = job.settings, job.book.manifest.settings
+        return not job.book.holds("chapters") or (now.heading, now.language) != (was.heading, was.language)
     return not job.is_done("chapters", _chapters_recipe(job, digest(read_source(job)[0])))
 
 
@@ -36,7 +38,7 @@ def split_source(job: Job) -> tuple[Book, str]:
 
     if job.parsed is None:
         content, name = read_source(job)
-        job.parsed = read_book(content, name, job.settings.heading), digest(content)
+        job.parsed = read_book(content, name, job.settings.heading, job.settings.language), digest(content)
     return job.parsed
 
 
@@ -51,6 +53,7 @@ def chapters(job: Job) -> None:
             book=files.id,
             title=book.title,
             author=book.author,
+            language=book.language,
             source=job.source,
             source_hash=source_hash,
             settings=job.settings,
@@ -59,7 +62,7 @@ def chapters(job: Job) -> None:
         revision = Revision(files, manifest)
         revision.put_text(book.text)
         revision.put_table(Chapter, book.chapters)
-        counts = {"chapters": len(book.chapters), "words": len(book.text.split())}
+        counts = {"chapters": len(book.chapters), "words": count_words(book.text)}
         made = _chapters_recipe(job, manifest.source_hash)
         revision.finish(
             "chapters",
@@ -89,18 +92,18 @@ def dialogues(job: Job) -> None:
 
 
 def _index_recipe(job: Job) -> str:
-    return recipe(index, job.settings.embedding_model)
+    return recipe(index, job.embedding_model)
 
 
 def index_due(job: Job) -> bool:
-    embedder = Embedder(job.settings.embedding_model)
+    embedder = Embedder(job.embedding_model)
     return not (job.is_done("index", _index_recipe(job)) and is_indexed(job.book, embedder))
 
 
 def index(job: Job) -> None:
     from avatar.extractors.chunks import make_chunks
 
-    book, embedder = job.book.book(), Embedder(job.settings.embedding_model)
+    book, embedder = job.book.book(), Embedder(job.embedding_model)
     earlier = job.book.manifest.steps.get("index")
     if earlier and earlier.recipe != _index_recipe(job):
         remove_indexes(job.book)

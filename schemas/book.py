@@ -20,6 +20,7 @@ class Book(Record):
 
     title: str
     author: str | None = None
+    language: str = "en"  # ISO 639-1
     text: str
     chapters: list[Chapter]
     dropped: dict[str, int] = {}  # characters left out of the chapters, by reason

@@ -9,6 +9,7 @@ from avatar.schemas.record import Record
 
 FORMAT_VERSION = 3
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Stage = Literal["download", "chapters", "dialogues", "index", "read", "profile", "arc"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -20,6 +21,7 @@ class Settings(Record):
     model_config = ConfigDict(extra="ignore")  # format 2 named a model for the review
 
     heading: str | None = None
+    language: str | None = None  # in place of the one that is found
     review: bool = True  # whether a capable model's reading mends the cast and the speakers
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
 
@@ -50,8 +52,15 @@ class Manifest(Record):
     book: str
     title: str
     author: str | None
+    language: str = "en"  # ISO 639-1
     source: str
     source_hash: str
     settings: Settings
     steps: dict[str, Step] = {}
     parts: list[Part] = []  # empty, unless this is a series
+
+    @property
+    def embedding_model(self) -> str:
+        """The default reads only English."""
+        is_default = self.settings.embedding_model == DEFAULT_EMBEDDING_MODEL
+        return MULTILINGUAL_MODEL if is_default and self.language != "en" else self.settings.embedding_model

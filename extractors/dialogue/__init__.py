@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from avatar.extractors.dialogue.attribution import attribute
 from avatar.extractors.dialogue.correcting import apply_corrections
+from avatar.extractors.dialogue.from_reading import listeners, story_from_reading, without_inflections
 from avatar.extractors.dialogue.mending import apply_reading
 from avatar.extractors.dialogue.parsed_book import read_story
 from avatar.extractors.dialogue.ranker import load_ranker
@@ -25,9 +26,22 @@ def read_dialogue(
     review: bool = True,
 ) -> Dialogue:
     """Who is in the book and who says each line. Those in `previous`, the last cast, keep their ids."""
+    if book.language != "en":
+        return _from_reading(book, corrections, previous, reading or Reading())
     story = read_story(book)
     if reading and reading.chapters:
         apply_reading(story, reading, review=review)
     if corrections:
         apply_corrections(story, corrections, previous)
     return build_dialogue(story, attribute(story, load_ranker()), previous)
+
+
+def _from_reading(
+    book: Book, corrections: Corrections | None, previous: Sequence[Character], reading: Reading
+) -> Dialogue:
+    story = story_from_reading(book, reading)
+    if corrections and story.people:  # with no cast yet, they wait for the reading
+        apply_corrections(story, corrections, previous)
+    dialogue = build_dialogue(story, listeners(story, reading), previous)
+    cast = [without_inflections(each, book.language) for each in dialogue.characters]
+    return dialogue.model_copy(update={"characters": cast})

@@ -1,23 +1,18 @@
 """Gives each character an id that lasts through re-ingestion, renames, merges and splits."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from avatar.schemas.dialogue import Character
+from avatar.text import prose
 
-LONGEST_ID = 60
 # Windows refuses these as file names.
 RESERVED = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10))}
 LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th"})
 
 
 def slug(name: str) -> str:
-    plain = (
-        unicodedata.normalize("NFKD", name.casefold().translate(LIGATURES)).encode("ascii", "ignore").decode()
-    )
-    return "-".join(re.findall("[a-z0-9]+", plain.replace("'", "")))[:LONGEST_ID].strip("-") or "character"
+    return prose.slug(name.casefold().translate(LIGATURES)) or "character"
 
 
 def assign_ids(cast: list[Character], previous: Sequence[Character]) -> list[Character]:

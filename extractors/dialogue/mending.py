@@ -25,7 +25,7 @@ def apply_reading(story: ParsedBook, reading: Reading, *, review: bool) -> None:
     votes: dict[Person, Counter[str]] = defaultdict(Counter)
     for person in story.people:
         votes[person].update(meant[each][0] for each in person.mentions if len(meant.get(each, ())) == 1)
-    for paragraph, key in _narrators(story, reading):
+    for paragraph, key in read_narrators(story, reading):
         if key and (found := story.narrators[paragraph]) and not found.mentions:
             votes[found][key] += 1
     _look_up(story, reading, votes, people)
@@ -37,9 +37,9 @@ def apply_reading(story: ParsedBook, reading: Reading, *, review: bool) -> None:
             if key in people
         }
         _recast(story, people, heirs, meant, trusted)
-        for paragraph, key in _narrators(story, reading):
+        for paragraph, key in read_narrators(story, reading):
             story.narrators[paragraph] = people.get(key)
-        _unmask(story, reading, people)
+        unmask(story, reading, people)
         story.renumber()
     starts = [quote.start for quote in story.tokens.quotes]
     for speech in (speech for each in reading.in_order if review for speech in each.speakers):
@@ -110,7 +110,7 @@ def _look_up(
             best.reading_ids.add(key)
 
 
-def _narrators(story: ParsedBook, reading: Reading) -> Iterator[tuple[int, str]]:
+def read_narrators(story: ParsedBook, reading: Reading) -> Iterator[tuple[int, str]]:
     """For each paragraph of the chapters that have scenes."""
     for number, paragraph in enumerate(story.tokens.paragraphs):
         if (read := reading.chapters.get(paragraph.chapter)) and read.scenes:
@@ -149,7 +149,7 @@ def _recast(
     story.people = [each for each in story.people if each.mentions or each.label]
 
 
-def _unmask(story: ParsedBook, reading: Reading, people: dict[str, Person]) -> None:
+def unmask(story: ParsedBook, reading: Reading, people: dict[str, Person]) -> None:
     """Two are one from the chapter that shows it. Before that, the link would be a spoiler."""
     for read in reading.in_order:
         for unmasking in read.unmaskings:

@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from itertools import pairwise
+from statistics import median
 
 from avatar.extractors.edition.contents import Contents
-from avatar.extractors.edition.headings import CHAPTER
+from avatar.extractors.edition.headings import CHAPTER, QUOTES, is_wide
 from avatar.extractors.edition.layout import SHORTEST_STORY, Layout
 from avatar.extractors.edition.matter import FRAME, THE_END, is_matter, is_named
 
@@ -26,7 +27,27 @@ def find_dividers(layout: Layout, contents: Contents, bodies: dict[int, int]) ->
         listed = {index for index in titles if contents.lists(layout.texts[index])}
         titles = sorted(listed) if len(listed.intersection(lookalikes)) < 2 else []
     titles = [index for index in titles if index not in inside and _heads_something(layout, numbered, index)]
+    titles += _after_the_numbers(layout, numbered, free)
     return sorted({*parts, *_prefaces_of_parts(layout, numbered, parts), *frames, *titles})
+
+
+def _after_the_numbers(layout: Layout, numbered: list[int], free: list[int]) -> list[int]:
+    """Titles that go on where the numbers stop, in a script with no capitals and a file with no spacing.
+
+    A line with no full stop is a title there only if the numbered chapters have next to none.
+    """
+    titles = [
+        index
+        for index in free
+        if layout.is_title[index] and is_wide(layout.texts[index]) and index not in layout.headings
+        if layout.prose(index + 1, index + 2) and layout.texts[index + 1][0] not in f"{QUOTES}「『"
+        if layout.texts[index - 1][-1] in ".。!?！？…”」" and not any(map(str.isdigit, layout.texts[index]))
+    ]
+    later = [index for index in titles if index > numbered[-1]]
+    sizes = layout.prose_under(numbered)
+    if sizes[-1] < 1.5 * median(sizes) or len(titles) - len(later) > len(numbered) / 4:
+        return []
+    return later if min(layout.prose_under([numbered[-1], *later])) >= SHORTEST_STORY else []
 
 
 def is_collection(layout: Layout, contents: Contents, numbered: list[int], titles: list[int]) -> bool:

@@ -37,7 +37,7 @@ def story_close(layout: Layout, last_vouched: int, titles: list[int]) -> int:
         i
         for i in tail
         if _is_heading(layout, i, last_vouched, BACK, CONTENTS)
-        or (i in titled and is_advertisement(layout, i))
+        or ((i in titled or _is_display(layout, i)) and is_advertisement(layout, i))
     )
     return min([next(closers, len(layout)), *ends[-1:]])
 
@@ -58,6 +58,11 @@ def chapter_end(layout: Layout, body: int, end: int, is_last: bool) -> int:
     while end > body + 1 and not any(map(str.isalnum, layout.texts[end - 1])):
         end -= 1
     return end
+
+
+def _is_display(layout: Layout, index: int) -> bool:
+    """Whether a paragraph is set apart and is no sentence."""
+    return not layout.narrative(index, index + 1) and layout.gaps[index] > layout.usual_gap + 1
 
 
 def _says_the_end(layout: Layout, index: int) -> bool:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from avatar.extractors.edition.language import LONGEST_WIDE_TITLE, WIDE, numbered_heading
 from avatar.extractors.edition.numerals import NUMERAL, is_ordinal, read_numeral
 
 CHAPTER = "chapter"
@@ -57,6 +58,10 @@ def parse_heading(text: str) -> Heading | None:
     line = text[:LONGEST_HEADING].replace("\n", " ").lstrip(ORNAMENTS)
     if misspaced := MISSPACED.match(line):
         line = "CHAPTER " + line[misspaced.end() :]
+    if (other := numbered_heading(line)) and len(text) <= LONGEST_HEADING:
+        title = other.rest.strip(ORNAMENTS + ".:．：、）】〉》>")
+        if not title or WIDE.search(other.name) or _may_follow_number(other.rest, True, needs_separator=True):
+            return Heading(other.label, other.number, other.system, other.name, title)
     matches = (pattern.match(line) for pattern in (LABEL_FIRST, ORDINAL_FIRST, BARE))
     heading = next(filter(None, (_read(match) for match in matches if match)), None)
     if heading is None or (len(text) > LONGEST_HEADING and heading.label != CHAPTER):
@@ -78,17 +83,25 @@ def part_from_chapter(text: str) -> list[str]:
 
 def is_title(text: str) -> bool:
     """Whether a paragraph is set like a title: short, and in capitals or without a full stop."""
-    if len(text) > LONGEST_TITLE * 3 or text.startswith(("—", "--")):
+    if len(text) > LONGEST_TITLE * 3 or text.startswith(("—", "--", "―")):
         return False
     core = text.strip(ORNAMENTS + QUOTES)
     if not core or core[0].islower() or core[-1] in ",:;" or not any(map(str.isalpha, core)):
         return False
+    if is_wide(core):
+        is_speech = text[0] in f"{QUOTES}「『" or text[-1] in "—―-"
+        return not is_speech and len(core) <= LONGEST_WIDE_TITLE and core[-1] not in ".!?…。！？、，；：」』"
     if core.isupper():
         return True
     is_speech = text.lstrip("_")[:1] in QUOTES or text[-1] in "—-"
     if is_speech or len(text) > LONGEST_TITLE or text.count("\n") > 1:
         return False
     return core[-1] not in ".!?…。" or is_title_case(core)
+
+
+def is_wide(text: str) -> bool:
+    """Whether it is in Korean, Japanese or Chinese, which have no capitals."""
+    return not text.isascii() and 3 * len(WIDE.findall(text, 0, 60)) > len(text[:60])
 
 
 def words_of(text: str) -> list[str]:
@@ -105,6 +118,8 @@ def is_narrative(text: str) -> bool:
     if not text or text[-1].isalnum() or "\n" in text:
         return False
     words = text[:400].split()
+    if is_wide(text):
+        return text[-1] not in ")]）〉》"
     return text[0] in QUOTES or sum(map(str.islower, words)) > len(words) / 2
 
 
@@ -128,6 +143,8 @@ def _may_follow_number(rest: str, is_known: bool, needs_separator: bool) -> bool
     """Whether these words title a heading, or carry on a sentence that began with a number."""
     title = rest.strip(ORNAMENTS + ".:")
     is_separated = bool(SEPARATOR.match(rest))
+    if is_wide(title):
+        return is_title(title.rstrip("?!…？！")) and (is_separated or rest[0] in " 、．")
     if is_known:
         if is_separated or is_title(title):
             return not title[0].islower() or len(title) < LONGEST_TITLE

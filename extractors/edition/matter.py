@@ -2,50 +2,63 @@
 
 import re
 
+from avatar.extractors.edition.language import matter_names, matter_words
 from avatar.extractors.edition.layout import Layout
 from avatar.extractors.edition.numerals import NUMERAL
 
 
-def _named(names: str) -> re.Pattern[str]:
+def _named(names: str, *kinds: str) -> re.Pattern[str]:
+    """`kinds` adds what other languages call it."""
+    names += f"|{matter_names(*kinds)}" if kinds else ""
     return re.compile(rf"(?:(?:the|an?) )?(?:{names})", re.IGNORECASE)
 
 
 _MAKER = r"(?:original )?(?:author|editor|translator|publisher|transcriber)['’]?s?['’]?"
 _KIND = r"(?:original|general|biographical|bibliographical|prefatory|introductory|explanatory)"
-CONTENTS = _named(r"(?:table of |list of )?(?:contents|chapters)(?:\W*(?:page|chap\w*|of vol.*))*\W*$")
+CONTENTS = _named(
+    r"(?:table of |list of )?(?:contents|chapters)(?:\W*(?:page|chap\w*|of vol.*))*\W*$", "contents"
+)
 FRONT = _named(
     rf"(?:{_MAKER} |{_KIND} )?(?:preface|foreword|introduction|dedication|advertisement|notice"
     r"|notes?|extracts)"
     r"(?:$|\W*[.:—–-]| (?:to|of|by|on|for)\b)"
     r"|(?:(?:list of )?(?:illustrations|plates|characters)|epigraph|explanatory|imprint)\W*$"
-    r"|dramatis person|(?:\w+ )?to the reader|dedicatory|acknowledge?ments?\b|about the author|copyright\b"
+    r"|dramatis person|(?:\w+ )?to the reader|dedicatory|acknowledge?ments?\b|about the author|copyright\b",
+    "front",
 )
-NOTES = _named(rf"(?:{_KIND} )?(?:(?:foot|end)-?notes?|notes)\W*$|notes? (?:to|on) (?:chap|the text)")
+NOTES = _named(
+    rf"(?:{_KIND} )?(?:(?:foot|end)-?notes?|notes)\W*$|notes? (?:to|on) (?:chap|the text)", "notes"
+)
 CERTAIN_NOTES = _named(r"foot-?notes?\W*$|(?:original )?transcriber\S* ")
 BACK = _named(
     r"appendi(?:x|ces)\b|(?:glossary|index|errata|addendum|bibliography|advertisements|colophon)\W*$"
     rf"|{_MAKER} (?:note|comment|correction|amendment|change)|typographical errors|e-?text editor"
     r"|acknowledge?ments?\b"
-    r"|about the author|(?:\w+ ){0,3}by the same author|(?:other |new )?(?:books|works|novels) by\b"
+    r"|about the author|(?:\w+ ){0,3}by the same author|(?:other |new )?(?:books|works|novels) by\b",
+    "back",
 )
 _ALONE_OR_TITLED = r"(?:$|\W*[.:—–-]|(?-i: [A-Z]))"
 _PROLOGUE = "prologue|prelude|induction|proem"
-PROLOGUE = _named(rf"(?:{_PROLOGUE}){_ALONE_OR_TITLED}")
+PROLOGUE = _named(rf"(?:{_PROLOGUE}){_ALONE_OR_TITLED}", "prologue")
 FRAME = _named(
     rf"(?:first |second )?(?:{_PROLOGUE}|interlude|epilogue|finale|conclusion|postscript|afterword"
     rf"|l['’]envo[iy]|intermission|(?:side[ -]?story|extra|bonus|special|omake)(?: story| chapter)?"
-    rf"(?: #?\d+)?(?<!special)(?<!extra)(?<!bonus)){_ALONE_OR_TITLED}|(?:extra|bonus|special) ?[:–—-]"
+    rf"(?: #?\d+)?(?<!special)(?<!extra)(?<!bonus)){_ALONE_OR_TITLED}|(?:extra|bonus|special) ?[:–—-]",
+    "prologue",
+    "frame",
 )
 # What only an e-book's table of contents lists.
 OUTSIDE = _named(
     r"(?:cover|(?:half[ -]?)?title(?: ?page)?|uncopyright|newsletter)\W*$|also by\b|praise for\b"
     r"|about the publisher"
 )
-THE_END = _named(r"(?:end|finis|fin)(?:$|[.!])")
+THE_END = _named(r"(?:end|finis|fin)(?:$|[.!])", "end")
 _PART = r"(?:vol\.?|volume|book|part)"
 END_OF_PART = _named(rf"end of (?:the )?(?:{NUMERAL} {_PART}|{_PART} (?:the )?{NUMERAL})\W*$")
 BOOK_TRADE = re.compile(
-    r"[$£] ?\d|\b\d+s\. ?(?:\d+d\.|net)|\b(?:\d\dmo|8vo|4to|cloth|postpaid|publishers)\b", re.IGNORECASE
+    r"[$£] ?\d|\b\d+s\. ?(?:\d+d\.|net)|\b(?:\d\dmo|8vo|4to|cloth|postpaid|publishers)\b"
+    rf"|\b(?:{matter_words('trade')})\b",
+    re.IGNORECASE,
 )
 LONGEST_NAME = 100
 

@@ -3,16 +3,18 @@
 from collections import Counter
 from itertools import accumulate, pairwise
 
+from avatar.extractors.edition.aozora import without_aozora_marks
 from avatar.extractors.edition.boilerplate import remove_credits, remove_frame
 from avatar.extractors.edition.chapters import compile_heading, find_chapters, match_chapters
 from avatar.extractors.edition.cleanup import remove_apparatus
 from avatar.extractors.edition.formats import open_source
-from avatar.extractors.edition.language import language_warning
+from avatar.extractors.edition.language import book_language
 from avatar.extractors.edition.layout import Layout, Unit
 from avatar.extractors.edition.metadata import identify
 from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.paragraphs import split_paragraphs
 from avatar.extractors.edition.source import LISTED_GAP
+from avatar.extractors.edition.wide_lines import unwrapped
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.errors import AvatarError
 
@@ -21,16 +23,19 @@ LARGE_SHARES = {"front matter": 0.05, "matter between chapters": 0.005, "back ma
 LARGE_SIZE = 2000
 
 
-def read_book(data: bytes, filename: str, heading: str | None = None) -> Book:
+def read_book(data: bytes, filename: str, heading: str | None = None, language: str | None = None) -> Book:
     """Read text, HTML, EPUB, DOCX or PDF. `heading` is a regular expression for the chapter headings."""
     pattern = None if heading is None else compile_heading(heading)
     dropped = Omissions()
     source = remove_frame(open_source(data, filename, dropped), dropped)
-    paragraphs = remove_credits(split_paragraphs(source.text, pattern), dropped)
+    language = language or book_language(source.text)
+    source = without_aozora_marks(source, dropped) if language == "ja" else source
+    lines = unwrapped(source.text, language) if language in ("ko", "ja", "zh") else source.text
+    paragraphs = remove_credits(split_paragraphs(lines, pattern), dropped)
     paragraphs = remove_apparatus(paragraphs, dropped)
     if not any(char.isalpha() for paragraph in paragraphs for char in paragraph.text):
         raise AvatarError(f"{filename} holds no story text. Check that it is the right file, and complete.")
-    title, author = identify(source, paragraphs, filename)
+    title, author = identify(source, paragraphs, filename, language)
     listed = [
         index for index, each in enumerate(paragraphs) if source.has_contents and each.gap >= LISTED_GAP
     ]
@@ -40,15 +45,16 @@ def read_book(data: bytes, filename: str, heading: str | None = None) -> Book:
     units, notes = (match_chapters(layout, pattern), []) if pattern else find_chapters(layout, listed)
     text = "\n\n".join(paragraph.text for paragraph in paragraphs) + "\n"
     _note_matter(layout, units, dropped)
-    warnings = [*source.warnings, *notes, *_size_warnings(dropped, len(text)), language_warning(text)]
+    warnings = [*source.warnings, *notes, *_size_warnings(dropped, len(text))]
     return Book(
         title=title,
         author=author,
+        language=language,
         text=text,
         chapters=_chapters(layout, units),
         dropped={reason: size for reason, size in dropped.items() if size},
         left_out=dropped.listed,
-        warnings=[warning for warning in warnings if warning],
+        warnings=warnings,
     )
 
 

@@ -9,15 +9,17 @@ from typing import Any
 from avatar.extractors.reading.answers import Answer
 from avatar.schemas.reading import ChapterReading
 from avatar.schemas.record import Span
+from avatar.text.conventions import HAN, KANA
 from avatar.text.letters import Letters, letters_of
 from avatar.text.names import Names
 from avatar.text.prose import sentences
 
-LEAST_LETTERS = 16  # of a quotation that is not found whole
+LEAST_LETTERS, LEAST_SIGNS = 16, 5  # of a quotation that is not found whole
 PROSE = ("text", "about", "story", "feels", "wants")
 LATER, UNFOUND = "names someone whom the book has not brought in", "its quotation is not in the chapter"
 
 _GAP = re.compile(r"\.\s?\.\s?\.|…")
+_SIGN = re.compile(f"[{HAN}{KANA}]")
 _MARK = re.compile(r"\{\d+\}")
 
 
@@ -45,7 +47,7 @@ class QuoteFinder:
 
     def _place(self, wanted: str, after: int) -> tuple[int, int] | None:
         """A model may skip a speech's tag or misspell a word, so either half will do."""
-        half = max(LEAST_LETTERS, len(wanted) // 2)
+        half = max(LEAST_SIGNS if _SIGN.search(wanted) else LEAST_LETTERS, len(wanted) // 2)
         for part in (wanted, wanted[:half], wanted[-half:]):
             if (at := self.letters.stream.find(part, after)) >= 0:
                 return at, at + len(part)

@@ -6,6 +6,7 @@ from itertools import combinations, product
 
 from avatar.schemas.reading import ChapterReading, Entity, SavedNote
 from avatar.schemas.record import Span
+from avatar.text.name_forms import find_names
 from avatar.text.prose import fold
 
 CAST_SHARE, NOTES_SHARE, TIES_SHARE = 0.35, 0.6, 0.4  # each of the room that is still left
@@ -13,7 +14,8 @@ LEAST_MEETINGS, MOST_PAIRS, CROWD = 3, 8, 12  # in scenes, pairs and people
 
 
 class Memory:
-    def __init__(self) -> None:
+    def __init__(self, language: str = "en") -> None:
+        self.language = language
         # In each, the latest comes last.
         self.cast: dict[str, Entity[Span]] = {}
         self.open_notes: dict[str, SavedNote[Span]] = {}
@@ -60,6 +62,12 @@ class Memory:
         often = (pair for pair, count in self.meetings.most_common() if count >= LEAST_MEETINGS)
         return [pair for pair in often if frozenset(pair) not in self.tied][:MOST_PAIRS]
 
+    def _used(self, text: str, names: set[str]) -> set[str]:
+        if self.language != "en":
+            return {use.name for use in find_names(text, sorted(names), self.language)}
+        words = f" {fold(text)} ".replace("'s ", " ")
+        return {name for name in names if f" {fold(name)} " in words}
+
     def recall(self, text: str, room: int, count_tokens: Callable[[str], int]) -> dict[str, list[str]]:
         """What bears most on the next text, under headings, in `room` tokens."""
 
@@ -73,9 +81,9 @@ class Memory:
                 room -= size
             return taken
 
-        words = f" {fold(text)} ".replace("'s ", " ")
         latest = list(reversed(self.cast.values()))
-        named = {each.id for each in latest if any(f" {fold(name)} " in words for name in each.names)}
+        used = self._used(text, {name for each in latest for name in each.names})
+        named = {each.id for each in latest if not used.isdisjoint(each.names)}
         ranked = sorted(latest, key=lambda each: each.id not in named)
         cast = take((f"{e.id}: {e.name} ({', '.join(e.names)}). {e.about}" for e in ranked), CAST_SHARE)
         others = take((f"{each.id} ({each.name})" for each in ranked[len(cast) :]), CAST_SHARE / 2)

@@ -17,6 +17,7 @@ from avatar.schemas.model import LanguageModel, Message, Request, is_capable, re
 from avatar.schemas.reading import ChapterReading
 from avatar.schemas.record import Span
 from avatar.templates import render
+from avatar.text.language import language_name
 from avatar.text.names import Names
 from avatar.text.prose import WORD, fold, plain
 
@@ -32,7 +33,9 @@ MEMORY_SHARE, MEMORY_FOR_A_BOOK, MOST_MEMORY = 0.4, 70_000, 4000
 class Reader:
     def __init__(self, book: Book, dialogue: Dialogue, scenes: Sequence[Span], model: LanguageModel) -> None:
         self.book, self.dialogue, self.scenes, self.model = book, dialogue, scenes, model
-        self.is_brief, self.memory = not is_capable(model), Memory()
+        self.is_brief, self.memory = not is_capable(model), Memory(book.language)
+        language = None if book.language == "en" else language_name(book.language)
+        self.instructions = render(__file__, "read", language=language)
         self.names = Names(book.text, book.chapters, dialogue.characters).by_word()
         tokens, budget = model.count_tokens(book.text), reading_budget(model)
         wanted = max(MEMORY_SHARE * tokens, MEMORY_FOR_A_BOOK) / len(book.chapters)
@@ -77,14 +80,14 @@ class Reader:
             memory=self.memory.recall(
                 text[piece.start : piece.end], self.memory_tokens, self.model.count_tokens
             ),
-            names=self._names_to_place(piece),
+            names=self._names_to_place(piece) if self.book.language == "en" else [],
             chapter=chapter,
             part=pieces.index(piece) + 1,
             parts=len(pieces),
             text=marked(text, piece, doubtful_speeches(text, piece, self.dialogue.lines)),
         )
         room = min(ANSWER_TOKENS.start + self.model.count_tokens(prompt), ANSWER_TOKENS.stop)
-        return Request([Message("system", render(__file__, "read")), Message("user", prompt)], Answer, room)
+        return Request([Message("system", self.instructions), Message("user", prompt)], Answer, room)
 
     def _read(self, chapter: Chapter) -> ChapterReading[Span]:
         text, name, pieces = self.book.text, self.model.name, self.pieces(chapter)

@@ -35,6 +35,7 @@ def ingest(
     through: int | None = None,
     llm: str | None = None,
     heading: str | None = None,
+    language: str | None = None,
     reading: Place | None = None,
     home: Place | None = None,
 ) -> str:
@@ -46,7 +47,14 @@ def ingest(
 
     names = [characters] if isinstance(characters, str) else list(characters)
     wishes = {"characters": names, "through": through, "llm": llm, "reading": reading and os.fspath(reading)}
-    job = plan(Workspace.at(home), source, {"heading": heading}, book_id=id, until=until, **wishes)
+    job = plan(
+        Workspace.at(home),
+        source,
+        {"heading": heading, "language": language},
+        book_id=id,
+        until=until,
+        **wishes,
+    )
     return run(job).book_id or ""
 
 

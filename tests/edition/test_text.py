@@ -207,13 +207,13 @@ def test_every_character_outside_the_chapters_is_counted():
 
 
 @pytest.mark.parametrize(
-    ("sentence", "is_foreign"),
+    ("sentence", "language"),
     [
-        ("Le passeur attendait au bord de la rivière, et personne ne venait. ", True),
-        ("Der Fährmann wartete am Ufer, was ihn nicht störte, bis es dunkel war. ", True),
-        ("사공은 강가에서 오래 기다렸지만 아무도 오지 않았다. ", True),
-        ("The ferryman waited by the river, and nobody came. ", False),
+        ("Le passeur attendait au bord de la rivière, et personne ne venait. ", "fr"),
+        ("Der Fährmann wartete am Ufer, was ihn nicht störte, bis es dunkel war. ", "de"),
+        ("사공은 강가에서 오래 기다렸지만 아무도 오지 않았다. ", "ko"),
+        ("The ferryman waited by the river, and nobody came. ", "en"),
     ],
 )
-def test_other_languages_are_reported(sentence, is_foreign):
-    assert any("English" in warning for warning in read(sentence * 20).warnings) == is_foreign
+def test_the_language_is_found(sentence, language):
+    assert read(sentence * 20).language == language

@@ -60,6 +60,10 @@ def ingest(
     heading: Annotated[
         str | None, Option(metavar="REGEX", help="What chapter headings look like. Kept; '' forgets it.")
     ] = None,
+    language: Annotated[
+        str | None,
+        Option(metavar="CODE", help="The book's language, such as ko. Default: the one that is found. Kept."),
+    ] = None,
     review: Annotated[
         bool | None,
         Option(
@@ -97,6 +101,7 @@ def ingest(
         raise AvatarError("--reading is of one book. Leave it out, or give one source.")
     settings = {
         "heading": heading,
+        "language": language,
         "embedding_model": embedding_model,
         "review": review,
     }

@@ -24,6 +24,7 @@ def reading_file(files: BookFiles) -> bytes:
     header = Header(
         title=manifest.title,
         author=manifest.author,
+        language=manifest.language,
         words=manifest.steps["chapters"].counts["words"],
         model=reading.in_order[0].model,
     )

@@ -1,6 +1,7 @@
 """What all back ends share: validated output with retries, choices by asking, and counting."""
 
 import json
+import re
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,9 @@ ATTEMPTS = 3
 SLOW_BUDGET = 3_400  # tokens; what a small model reads in good time, and can make use of
 ANSWER_ROOM = 1_300  # tokens of a context, at the least, for a schema and an answer
 LONGEST_REPLY = 4_000  # tokens
+
+_WIDE = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60]")
+_CYRILLIC = re.compile("[\u0400-\u045f]")
 
 
 class Backend(ABC):
@@ -75,9 +79,11 @@ class Backend(ABC):
         """Get ready for a prompt that begins with these messages, where that saves time."""
 
     def count_tokens(self, text: str) -> int:
-        # English runs to four characters a token; other scripts can cost a token a byte.
+        # English runs to four characters a token. Scripts that tokenizers know less can cost a token a byte.
         plain = len(text.encode("ascii", "ignore"))
-        return int(plain / 3.6) + len(text.encode("utf-8", "replace")) - plain + 1
+        wide, cyrillic = (len(each.findall(text)) if plain < len(text) else 0 for each in (_WIDE, _CYRILLIC))
+        others = len(text.encode("utf-8", "replace")) - plain - 3 * wide - 2 * cyrillic
+        return int(plain / 3.6 + 1.5 * wide + 0.6 * cyrillic) + others + 1
 
     def likely_tokens(self, text: str) -> int:
         """For estimates of cost, where `count_tokens` errs high."""

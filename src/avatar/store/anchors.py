@@ -20,7 +20,7 @@ MULTIPLIER = 0x01000193
 LEEWAY = 0.25  # of a passage's length, by which editions may differ
 
 ANCHOR = re.compile(r"(\d{1,6}):(\d{1,9}):(\d{1,9}):([0-9a-f]{8}):([0-9a-f]{8})")
-_OPENING, _CLOSING = "“‘\"'_([", ".,;:!?…”’\"'_)]"
+_OPENING, _CLOSING = "“‘\"'_([「『（„¿¡", ".,;:!?…”’\"'_)]。，、！？」』）"
 
 
 class Anchors:

@@ -131,7 +131,11 @@ class BookFiles:
     def book(self) -> Book:
         manifest = self.manifest
         return Book(
-            title=manifest.title, author=manifest.author, text=self.text(), chapters=self.read(Chapter)
+            title=manifest.title,
+            author=manifest.author,
+            language=manifest.language,
+            text=self.text(),
+            chapters=self.read(Chapter),
         )
 
     def dialogue(self) -> Dialogue:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
-from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder, embed_once
+from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
+from avatar.store.embedding import Embedder, embed_once
 
 SHARPNESS = 1.5  # of the kernel
 RIDGE = 0.1

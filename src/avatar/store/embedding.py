@@ -19,7 +19,6 @@ from avatar.schemas.errors import ModelError
 from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
 from avatar.store.book import digest
 
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 BATCH = 8  # texts are sorted by length, and small batches waste the least on padding
 

@@ -155,7 +155,8 @@ def remove_indexes(book: BookFiles) -> None:
 
 
 def _prefix(book: BookFiles) -> str:
-    return f"{book.id[:40].replace('.', '-')}-{digest(book.id)[:12]}"
+    stem = book.id[:40].replace(".", "-") if book.id.isascii() else "book"  # Chroma takes only ASCII
+    return f"{stem}-{digest(book.id)[:12]}"
 
 
 def _name(book: BookFiles, embedder: Embedder) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avatar.schemas.book import Chapter
-from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
+from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
 from avatar.schemas.story import Chunk, Passage
 from avatar.store.book import BookFiles
-from avatar.store.embedding import MULTILINGUAL_MODEL, Embedder, rerank
+from avatar.store.embedding import Embedder, rerank
 from avatar.store.index import VectorIndex
 from avatar.store.keywords import Keywords, Scores
 from avatar.text.language import ENGLISH, detect_language
@@ -31,7 +31,7 @@ class Search:
     def __init__(self, files: BookFiles) -> None:
         files.require("chapters", "index")
         self.files = files
-        self.embedder = Embedder(files.manifest.settings.embedding_model)
+        self.embedder = Embedder(files.manifest.embedding_model)
         self.text = files.text()
         self.windows = windows(self.text, files.read(Chapter))
         self.index = VectorIndex(files, self.embedder, self.text, self.windows)

@@ -16,7 +16,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles, digest
 from avatar.text.prose import fold, listed
 
-BOOK_ID = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,78}[A-Za-z0-9_-])?")
+BOOK_ID = re.compile(r"(?=[ -~]+$|.{1,50}$)[^\W_](?:[\w.-]{0,78}[\w-])?")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Tells which language a message is in."""
+"""Tells which language a message or a book is in."""
 
 import re
 from functools import cache
@@ -13,6 +13,7 @@ LANGUAGES = {
     "tr": "Turkish", "uk": "Ukrainian", "vi": "Vietnamese", "zh": "Chinese",
 }  # fmt: skip
 MARGIN = 15.0  # log-odds. A few words of English often look a little more like something else.
+BOOK_MARGIN, LEAST_LETTERS = 100.0, 200
 
 _NAME = re.compile(r"(?<=\s)[A-Z][\w'’-]*(?<=[a-zà-ÿ])\b")
 
@@ -27,10 +28,28 @@ def detect_language(text: str) -> str:
     return LANGUAGES[code] if has_other_script or score - dict(ranked)["en"] >= MARGIN else ENGLISH
 
 
+def language_of(sample: str) -> str:
+    """The ISO 639-1 code of a book's text. It is English unless another language is much likelier."""
+    ranked = [each for each in _identifier(of_all=True).rank(sample) if len(each[0]) == 2]
+    letters = [each for each in sample if each.isalpha()]
+    has_other_script = 2 * sum(each > "ɏ" for each in letters) > len(letters)
+    is_clear = len(letters) >= LEAST_LETTERS and ranked[0][1] - dict(ranked)["en"] >= BOOK_MARGIN
+    return ranked[0][0] if has_other_script or is_clear else "en"
+
+
+def language_name(code: str) -> str:
+    return LANGUAGES.get(code, f"the language whose ISO code is {code}")
+
+
+def is_language(code: str) -> bool:
+    return code in LANGUAGES or code in _identifier(of_all=True).nb_classes
+
+
 @cache
-def _identifier() -> Any:
+def _identifier(*, of_all: bool = False) -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    identifier.set_languages(list(LANGUAGES))
+    if not of_all:
+        identifier.set_languages(list(LANGUAGES))
     return identifier

@@ -7,9 +7,17 @@ from pathlib import Path
 
 from Stemmer import Stemmer
 
+from avatar.text.conventions import HAN, KANA
+
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 CONTRACTION = re.compile(r"\w['’](?:t|ll|re|ve|m|d)\b")
-_BREAK = re.compile(r"""[.!?…]["'”’_)\]]{0,4}[ \t]+(?=["'“‘_(\[—]{0,4}[^\W_a-z])|[。！？]|\n\n""")
+# Where no spaces part words, two signs count as one, or five letters of Thai and its neighbours.
+_SIGNS, _THAI = f"{HAN}{KANA}\u3001-\u303f\uff01-\uff60", "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+SIZED_WORD = re.compile(rf"[^\s{_SIGNS}{_THAI}]+|[{_SIGNS}]{{1,2}}|[{_THAI}]{{1,5}}")
+_BREAK = re.compile(
+    r"""[.!?…]["'”’»«“_)\]]{0,4}[ \t]+(?=["'“‘«»„¿¡_(\[—]{0,4}[^\W_a-zа-яà-ÿ])"""
+    r"""|[。！？।]+[」』”’）]{0,3}|\n\n"""
+)
 _ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Messrs|Mme|Mlle|Col|Capt|Rev|Prof|No|[A-HJ-Z])$")
 
 _IRREGULAR = [
@@ -32,6 +40,10 @@ STOP_WORDS = frozenset(
 def words(text: str) -> list[str]:
     """Lower-case words, with apostrophes made straight."""
     return WORD.findall(text.lower().replace("’", "'"))
+
+
+def count_words(text: str) -> int:
+    return len(text.split() if text.isascii() else SIZED_WORD.findall(text))
 
 
 def content_words(text: str) -> list[str]:
@@ -107,7 +119,10 @@ def holds_words(text: str, wanted: str) -> bool:
 
 
 def slug(text: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", fold(text).replace("'", ""))[:60].strip("-")
+    """Latin letters lose their accents, and other scripts stay as they are."""
+    bare = re.sub("(?<=[a-z])[\u0300-\u036f]+|['’]", "", unicodedata.normalize("NFKD", text).lower())
+    joined = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare)))
+    return joined.encode()[:60].decode(errors="ignore").strip("-")
 
 
 def listed(items: list[str]) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from avatar.schemas.book import Chapter
 from avatar.schemas.record import Span
+from avatar.text.prose import SIZED_WORD
 
 WINDOW_WORDS = 80
 CHUNK_WINDOWS = 5
 
-_WINDOW = re.compile(rf"\S+(?:\s+\S+){{0,{WINDOW_WORDS - 1}}}")
+_WINDOW = re.compile(rf"(?:{SIZED_WORD.pattern})(?:\s*(?:{SIZED_WORD.pattern})){{0,{WINDOW_WORDS - 1}}}")
 
 
 def windows(text: str, chapters: Sequence[Chapter]) -> list[Span]:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 
-from avatar.text.prose import slug
+from avatar.text.prose import fold
 
 # Lower case only, since some file systems ignore case. Windows reserves the names ruled out.
 _PLAIN = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9]+(?:[_-][a-z0-9]+)*")
@@ -24,4 +24,5 @@ def folder_name(name: str) -> str:
         return name
     # No plain name holds two hyphens in a row.
     digest = hashlib.sha256(name.encode("utf-8", "surrogatepass")).hexdigest()[:16]
-    return f"{slug(name)[:30] or 'name'}--{digest}"
+    stem = re.sub(r"[^a-z0-9]+", "-", fold(name).replace("'", ""))[:60].strip("-")  # as it has always been
+    return f"{stem[:30] or 'name'}--{digest}"
