@@ -13,15 +13,15 @@ from avatar.schemas.book import Book, Chapter
 from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mention
 from avatar.schemas.record import Span
 from avatar.schemas.story import Evidence, Scene
-from avatar.text.names import Names
-from avatar.text.prose import plain, sentences
+from avatar.text.listed_names import names_in
+from avatar.text.prose import count_words, is_whole_sentence, plain, sentences
 
 LONG_SENTENCE = 260  # characters
 SHORT_CLAUSE = 70
 
 _SEMICOLON = re.compile(r"[;:] ")
 _PRONOUN = re.compile(r"\b(?:(?P<male>[Hh]e|His)|(?P<female>[Ss]he|Her)|(?P<narrator>I|My))\b")
-_MARKS = " \n\"“”‘’'—"
+_MARKS = " \n\"“”‘’'—«»„「」『』–"
 
 
 class Sentence(Evidence):
@@ -38,12 +38,12 @@ class Sentence(Evidence):
 
     @property
     def length(self) -> int:
-        return len(self.text.split())
+        return count_words(self.text)
 
     @property
     def stands_alone(self) -> bool:
         """Whether it is a whole statement, short enough to quote."""
-        return 8 <= self.length <= 55 and self.text[0].isupper() and self.text[-1] in ".!"
+        return 8 <= self.length <= 55 and is_whole_sentence(self.text, ".!。！")
 
 
 class AnnotatedBook:
@@ -52,7 +52,7 @@ class AnnotatedBook:
         self.text = book.text
         self.cast = {character.character_id: character for character in dialogue.characters}
         self.ids = {character.name: character.character_id for character in dialogue.characters}
-        self.names = Names(book.text, book.chapters, dialogue.characters)
+        self.names = names_in(book.text, book.chapters, dialogue.characters, book.language)
         self._called: dict[tuple[str, int], str] = {}
         self._uses: dict[tuple[str, str], list[int]] = defaultdict(list)  # the chapters, by id and alias
         for each in dialogue.mentions:
@@ -103,7 +103,7 @@ class AnnotatedBook:
             counts = {alias: bisect_right(self._uses[character_id, alias], chapter) for alias in aliases}
             usual = max((alias for alias in aliases if counts[alias]), key=counts.__getitem__, default=None)
             formal = self.names.of(self.cast[character_id], chapter)
-            self._called[character_id, chapter] = usual if usual and formal[0].isupper() else formal
+            self._called[character_id, chapter] = usual if usual and not formal[0].islower() else formal
         return self._called[character_id, chapter]
 
     def _read(self, chapter: Chapter) -> Iterator[Sentence]:
@@ -150,6 +150,8 @@ class AnnotatedBook:
             mentions = within(self.dialogue.mentions, first, last)
             actor = next((mention for mention in mentions if acts(self.text, mention)), None)
             pronoun = _PRONOUN.search(self.text, first, actor.start if actor else last)
+            if self.book.language != "en":  # with no grammar to go by, it is about the only one that it names
+                actor, pronoun = mentions[0] if len({m.character_id for m in mentions}) == 1 else None, None
             if pronoun and pronoun.start() - first < 60:
                 owner = latest.get(pronoun.lastgroup or "")
             elif owner := actor.character_id if actor else None:

@@ -7,13 +7,18 @@ from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import Profile
 from avatar.store.book import DIALOGUE, TEXT, BookFiles, NewerFormatError
-from avatar.store.cast import find_character
+from avatar.store.cast import find_character, matching
 
 INPUTS = (*TEXT, *DIALOGUE)
 
 
-def chosen(job: Job, cast: Sequence[Character]) -> list[Character]:
-    """Those asked for, else the one who speaks most."""
+def chosen(job: Job, cast: Sequence[Character], *, so_far: bool = False) -> list[Character]:
+    """Those asked for, else the one who speaks most. With `so_far`, a reading may yet add to the cast."""
+    if job.language != "en" and (so_far or not cast):
+        met = (
+            max(fit, key=lambda each: each.lines) for name in job.characters if (fit := matching(name, cast))
+        )
+        return list(met) if job.characters else [each for each in cast[:1] if each.lines]
     if job.characters:
         found = [find_character(name, cast) for name in job.characters]
         return list({character.character_id: character for character in found}.values())

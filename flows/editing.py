@@ -58,6 +58,8 @@ def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replac
         raise AvatarError(
             "A series takes two books or more, each once, and no other series. Give them in order."
         )
+    if len({book.manifest.language for book in books}) > 1:
+        raise AvatarError("The books are in different languages. Give editions in one language.")
     if len({book.manifest.embedding_model for book in books}) > 1:
         raise AvatarError(
             "The books have different embedding models. Ingest them with one --embedding-model."

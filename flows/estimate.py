@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.profile.portraits import Portraitist
+from avatar.extractors.profile.portraits import BOOK_SHARE, LEAST_TOKENS, MOST_PORTRAITS, Portraitist
 from avatar.extractors.reading.notes import make_notes
 from avatar.extractors.reading.reader import Reader
 from avatar.extractors.reading.scenes import make_scenes
@@ -18,11 +18,12 @@ from avatar.flows.stages import first_due
 from avatar.flows.tables import attribute
 from avatar.flows.text_tasks import split_source
 from avatar.llm.base import Backend
-from avatar.schemas.model import Request, Usage
+from avatar.schemas.model import Request, Usage, is_capable
 from avatar.schemas.reading import Reading
 from avatar.store.anchors import Anchors
 from avatar.store.old_reading import has_old_notes, old_reading
 from avatar.store.readings import Readings
+from avatar.text.prose import count_words
 
 # In tokens, as a capable model writes: so many for any piece, and so many for each of its own.
 ANSWER, ANSWER_SHARE = 1700, 0.35
@@ -39,14 +40,15 @@ def estimate(job: Job) -> dict[str, Usage]:
     if not ((model := job.model) and job.wants("read")):
         return {}
     book = split_source(job)[0]
-    reading = _reading(job, Anchors(book.text, book.chapters), len(book.text.split()))
+    reading = _reading(job, Anchors(book.text, book.chapters), count_words(book.text))
     dialogue = attribute(job, book, reading)
     annotated = AnnotatedBook(book, dialogue, make_scenes(book, dialogue, reading))
     last = min(len(book.chapters), len(book.chapters) if job.through is None else job.through)
     unread = [number for number in range(1, last + 1) if is_to_read(job, reading.chapters.get(number))]
+    unread = unread if book.language == "en" or is_capable(model) else []
     costs = {"reading": _reading_cost(model, Reader(book, dialogue, annotated.scenes, model), unread)}
     notes = [note for row in make_notes(annotated, reading) for note in row.notes]
-    for character in chosen(job, dialogue.characters) if job.wants("profile") else ():
+    for character in chosen(job, dialogue.characters, so_far=True) if job.wants("profile") else ():
         portraitist = Portraitist(annotated, notes, character, model)
         usage = costs[f"profile of {character.name}"] = Usage()
         for chapter in chapters_to_draw(job, portraitist, reading, max(last, *reading.chapters, 0)):
@@ -54,6 +56,12 @@ def estimate(job: Job) -> dict[str, Usage]:
             said = model.likely_tokens(request.messages[-1].content)
             to_come = max(0, min(NOTES_SHARE * said, 0.9 * portraitist.room - said)) if unread else 0
             _count(usage, model, request, int(to_come), BRIEF_PORTRAIT if portraitist.is_brief else PORTRAIT)
+    if unread and len(costs) == 1 and job.wants("profile"):  # only the reading will tell who is in the book
+        calls = MOST_PORTRAITS * max(1, len(job.characters))
+        shown = max(LEAST_TOKENS, BOOK_SHARE * model.likely_tokens(book.text))
+        costs["profiles"] = Usage(
+            calls=calls, prompt_tokens=int(calls * shown), output_tokens=calls * PORTRAIT
+        )
     return costs
 
 

@@ -15,7 +15,7 @@ from avatar.schemas.book import Book, Chapter
 from avatar.schemas.corrections import Corrections
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES, Settings, Stage
-from avatar.schemas.model import Usage
+from avatar.schemas.model import Usage, is_capable
 from avatar.schemas.story import Scene
 from avatar.store.anchors import Anchors
 from avatar.store.book import BookFiles
@@ -73,6 +73,11 @@ class Job:
         )
 
     @property
+    def language(self) -> str:
+        """Not to be asked for before the source is split."""
+        return self.parsed[0].language if self.parsed else self.book.manifest.language
+
+    @property
     def embedding_model(self) -> str:
         return self.book.manifest.model_copy(update={"settings": self.settings}).embedding_model
 
@@ -95,6 +100,8 @@ class Job:
 
     @property
     def last_to_read(self) -> int:
+        if self.language != "en" and self.model and not is_capable(self.model):
+            return 0  # a small model gives no cast, and its notes need one
         chapters = self.book.manifest.steps["chapters"].counts["chapters"]
         return chapters if self.through is None else min(self.through, chapters)
 

@@ -63,7 +63,7 @@ def profile_for_now(job: Job) -> None:
     """From the chapters read so far, so that chat need not wait for the rest."""
     if job.wants("profile") and job.book.holds("read"):
         reading, notes = Readings(job.book).load(job.anchors), stored_notes(job)
-        for character in chosen(job, job.book.read(Character)):
+        for character in chosen(job, job.book.read(Character), so_far=True):
             _save_profile(job, reading, notes, character, "")
 
 

@@ -21,6 +21,7 @@ from avatar.store.corrections import read_corrections
 from avatar.store.embedding import Embedder
 from avatar.store.index import VectorIndex, is_indexed, stored_vectors
 from avatar.store.revision import Revision
+from avatar.text.prose import count_words
 from avatar.text.windows import windows
 
 Row = TypeVar("Row", bound=BaseModel)
@@ -69,6 +70,7 @@ def write_series(files: BookFiles, books: Sequence[BookFiles]) -> None:
         book=files.id,
         title=files.id,
         author=first.author,
+        language=first.language,
         source=f"series:{files.id}",
         source_hash=made,
         settings=first.settings,
@@ -78,7 +80,7 @@ def write_series(files: BookFiles, books: Sequence[BookFiles]) -> None:
     revision.put_text(text)
     revision.put_table(Chapter, chapters)
     revision.finish(
-        "chapters", made, (), TEXT, counts={"chapters": len(chapters), "words": len(text.split())}
+        "chapters", made, (), TEXT, counts={"chapters": len(chapters), "words": count_words(text)}
     )
     names = {(number, each.name): person.name for person, members in people for number, each in members}
     cast = [

@@ -54,7 +54,9 @@ def run_stages(job: Job, last: Stage = "arc", as_task: Callable[[Stage, Work], W
             if not job.wants(work.stage):
                 break
             if work.stage == "index" and job.wants("profile"):
-                chosen(job, job.book.read(Character))  # a mistyped name fails before the slow stages
+                chosen(
+                    job, job.book.read(Character), so_far=True
+                )  # a mistyped name fails before the slow stages
             job.stage = work.stage
             if work.stage == "dialogues":
                 choose_reading(job)

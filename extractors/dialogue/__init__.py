@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from avatar.extractors.dialogue.attribution import attribute
 from avatar.extractors.dialogue.correcting import apply_corrections
-from avatar.extractors.dialogue.from_reading import listeners, story_from_reading, without_inflections
+from avatar.extractors.dialogue.from_reading import listeners, story_from_reading, with_plain_aliases
 from avatar.extractors.dialogue.mending import apply_reading
 from avatar.extractors.dialogue.parsed_book import read_story
 from avatar.extractors.dialogue.ranker import load_ranker
@@ -13,6 +13,7 @@ from avatar.schemas.book import Book
 from avatar.schemas.corrections import Corrections
 from avatar.schemas.dialogue import Character, Dialogue
 from avatar.schemas.reading import Reading
+from avatar.text.language import needs_a_reading
 
 __all__ = ["read_dialogue"]
 
@@ -43,5 +44,6 @@ def _from_reading(
     if corrections and story.people:  # with no cast yet, they wait for the reading
         apply_corrections(story, corrections, previous)
     dialogue = build_dialogue(story, listeners(story, reading), previous)
-    cast = [without_inflections(each, book.language) for each in dialogue.characters]
-    return dialogue.model_copy(update={"characters": cast})
+    cast = [with_plain_aliases(each, reading, book.language) for each in dialogue.characters]
+    warnings = dialogue.warnings if cast else [*dialogue.warnings, needs_a_reading(book.language)]
+    return dialogue.model_copy(update={"characters": cast, "warnings": warnings})

@@ -72,8 +72,11 @@ def listeners(story: ParsedBook, reading: Reading) -> list[Attribution]:
     return found
 
 
-def without_inflections(character: Character, language: str) -> Character:
-    """One alias stands for all its forms. The reading lists the plain one first."""
+def with_plain_aliases(character: Character, reading: Reading, language: str) -> Character:
+    """One alias stands for all its forms. Someone who is only described has none."""
+    keys = {*character.reading_ids}
+    if keys and not any(each.names and each.id in keys for read in reading.in_order for each in read.cast):
+        return character.model_copy(update={"aliases": []})
     given = [character.name, *character.name.split()]
     first: dict[str, int] = {}
     for alias in character.aliases:

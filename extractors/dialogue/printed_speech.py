@@ -15,9 +15,12 @@ RARE_MARKS = "‘’ '' ‹› ›‹ ‚‘ 〈〉 []"  # hold thoughts and tit
 _DASH = r"(?:[—–―─]+|-{2,}|(?<!\S)-(?!\w)|^-)"
 _OPENING_DASH = re.compile(rf"[«»]? ?{_DASH} ?")
 _STOPS = ".,!?…:;。，、！？：；—–―-~"
-# A tag follows punctuation, or touches its dash. Russian has spaced dashes inside sentences too.
-_TO_TAG = re.compile(rf"(?<=[.,!?…]) ?{_DASH} ?(?=\w)| ?{_DASH}(?=[^\W\d_])")
-_FROM_TAG = re.compile(rf"(?<=[.,!?…:;]) ?{_DASH}|(?<=\w){_DASH}[.,:;]*| {_DASH}[.,:;]+")
+# What opens a tag, and what closes it. Russian has dashes inside its sentences too.
+_TAG_EDGES = {
+    "dash": (rf" ?{_DASH} ?(?=[^\W\d_])", rf"{_DASH}[.,:;]*"),
+    "stop and dash": (rf"(?<=[.,!?…]) ?{_DASH} ?(?=\w)", rf"(?<=[.,!?…:;]) ?{_DASH}"),
+}
+_END_OF_CLAUSE = r"[,;:]|(?<!\bM)(?<!\bMr)(?<!\bMrs)\."
 
 
 class _Quoted(NamedTuple):
@@ -50,7 +53,7 @@ def find_speech(
             if not (dash and span is spans[0]) and _is_phrase(body, span, conventions):
                 dropped["quoted title or phrase"] += 1
                 continue
-            tag = conventions.tag or ("dash" if dash else "")
+            tag = conventions.tag or ("dash" if dash and conventions.dash else "")
             pieces = [trimmed(body, *each) for each in _without_tags(body, span, tag)]
             quotes = [
                 Quote(paragraph.start + start, paragraph.start + end, index, bool(awaited))
@@ -122,16 +125,10 @@ def _is_phrase(body: str, span: _Quoted, conventions: Conventions) -> bool:
 
 def _without_tags(body: str, span: _Quoted, tag: str) -> Iterator[tuple[int, int]]:
     """Some languages put "said he" inside the marks."""
-    opens, closes = (
-        (_TO_TAG, _FROM_TAG)
-        if tag == "dash"
-        else (re.compile(rf"(?<=[,!?….]) (?={tag})"), re.compile("[,.;:]"))
-    )
+    opens, closes = map(re.compile, _TAG_EDGES.get(tag, (rf"(?<=[,!?….]) (?={tag})", _END_OF_CLAUSE)))
     start = span.start
     while tag and (opening := opens.search(body, start + 1, span.end)):
         yield start, opening.start()
         closing = closes.search(body, opening.end(), span.end)
-        while tag != "dash" and closing and re.search(r"\b(?:Mrs?|M|Mme)$", body[: closing.start()][-5:]):
-            closing = closes.search(body, closing.end(), span.end)
         start = closing.end() if closing else span.end
     yield start, span.end

@@ -8,6 +8,7 @@ from avatar.extractors.edition.matter import (
     CERTAIN_NOTES,
     CONTENTS,
     END_OF_PART,
+    IN_OTHER_LANGUAGES,
     LONGEST_NAME,
     NOTES,
     THE_END,
@@ -80,5 +81,6 @@ def _is_heading(layout: Layout, index: int, chapter: int, *names: re.Pattern[str
     if not is_named(layout, index, *names):
         return False
     is_spaced = max(layout.gaps[max(0, chapter - 1) : chapter + 1], default=1) > layout.usual_gap
-    is_set_apart = layout.stands_out(index) or (layout.texts[index].isupper() and not is_spaced)
+    is_plain = layout.texts[index].isupper() or is_named(layout, index, IN_OTHER_LANGUAGES)
+    is_set_apart = layout.stands_out(index) or (is_plain and not is_spaced)
     return is_set_apart or is_named(layout, index, CERTAIN_NOTES)

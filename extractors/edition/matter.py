@@ -60,6 +60,7 @@ BOOK_TRADE = re.compile(
     rf"|\b(?:{matter_words('trade')})\b",
     re.IGNORECASE,
 )
+IN_OTHER_LANGUAGES = re.compile(matter_names("back", "notes", "contents"), re.IGNORECASE)
 LONGEST_NAME = 100
 
 

@@ -14,6 +14,7 @@ from avatar.extractors.edition.headings import (
     is_title_case,
     parse_heading,
 )
+from avatar.extractors.edition.language import matter_names
 from avatar.extractors.edition.paragraphs import Paragraph
 from avatar.extractors.edition.source import Source
 from avatar.text.conventions import HAN, HANGUL
@@ -23,6 +24,7 @@ INLINE_BYLINE = re.compile(r",? by (?=[A-Z])")
 NOT_A_TITLE = re.compile(
     r"(table of )?contents|preface|prologue|introduction|(books|works) by .*", re.IGNORECASE
 )
+NAMED_MATTER = re.compile(matter_names("contents", "front", "prologue"), re.IGNORECASE)
 READ_AS = re.compile(rf"[{HAN} ]+[\[(]([{HANGUL} ]+)[\])]")  # Korean gives the sound of Chinese signs so
 LONGEST_TITLE = 200
 
@@ -60,7 +62,7 @@ def _title_page(paragraphs: list[Paragraph], language: str) -> tuple[str | None,
 
 def _other_title_page(lines: list[str]) -> tuple[str | None, str | None]:
     """Other languages do not capitalise a title's words, so a line of such words above it is the author."""
-    if not is_title(lines[0]):
+    if not is_title(lines[0]) or NAMED_MATTER.match(lines[0]):
         return None, None
     is_name = lines[0].istitle() and " " in lines[0]
     if is_name and is_title(lines[1]) and not lines[1].istitle() and not parse_heading(lines[1]):

@@ -14,6 +14,7 @@ WIDEST_WRAP = 200  # columns
 RAGGED = 0.85  # of the width: a line so long is full
 LEAST_WRAPPED = 0.2  # of the lines
 SAMPLE = 400_000  # characters from which Korean spacing is learned
+SPACE_ODDS = -2.5  # log-odds over all contexts, above which a break stood for a space
 AT_SPACES = 0.8  # of the breaks: with so many between words, all are
 
 ENDS = tuple('.!?…。！？”’"」』）)—―─:：；')
@@ -57,17 +58,17 @@ def _paragraphs(lines: list[_Line]) -> list[list[_Line]]:
         return [[line] for line in lines]
     spacing = Counter(below.gap for _, below in broken).most_common(1)[0][0]  # 1 if double-spaced
     margin = Counter(below.is_indented for _, below in broken).most_common(1)[0][0]
-    lines = [
-        line._replace(gap=line.gap // (spacing + 1), is_indented=line.is_indented and not margin)
-        for line in lines
-    ]
+    if margin:
+        lines = [line._replace(is_indented=False) for line in lines]
+    lines = [line._replace(gap=line.gap // (spacing + 1)) for line in lines]
     short = [below for above, below in pairwise(lines) if above.width < RAGGED * width]
     is_marked = 2 * sum(bool(below.gap or below.is_indented) for below in short) > len(short)
+    has_indents = 4 * sum(below.is_indented for below in short) > len(short)
     paragraphs, depth = [lines[:1]], 0
     for above, below in pairwise(lines):
         depth = max(0, depth + sum(map(above.text.count, OPENS)) - sum(map(above.text.count, CLOSES)))
         is_full = above.width >= RAGGED * width
-        if below.gap or below.is_indented:
+        if below.gap or (has_indents and below.is_indented and above.text.endswith(ENDS)):
             goes_on = is_full and not above.text.endswith(ENDS) and below.gap < 2 and not is_marked
         elif not above.text.endswith(ENDS):
             goes_on = is_full or (depth > 0 and below.text[0] not in OPENS)
@@ -103,8 +104,9 @@ def _glue(above: _Line, below: _Line) -> str:
 def _korean_glue(paragraphs: list[list[_Line]]) -> Callable[[_Line, _Line], str]:
     """A break may or may not stand for a space. The insides of the book's own lines show which is likely."""
     breaks = [pair for each in paragraphs for pair in pairwise(each)]
-    if 4 * sum(above.has_space_after for above, _ in breaks) >= len(breaks):  # the file kept its spaces
-        return lambda above, _: " " * above.has_space_after
+    kept = sum(above.has_space_after or below.is_indented for above, below in breaks)
+    if 0.15 * len(breaks) <= kept <= AT_SPACES * len(breaks):  # the file kept its spaces
+        return lambda above, below: " " * (above.has_space_after or below.is_indented)
     seen: Counter[tuple[str, str, bool]] = Counter()
     for line in "\n".join(line.text for each in paragraphs for line in each)[:SAMPLE].split("\n"):
         for at in (at for at in range(1, len(line)) if line[at - 1] != " "):
@@ -114,7 +116,9 @@ def _korean_glue(paragraphs: list[list[_Line]]) -> Callable[[_Line, _Line], str]
 
     def is_spaced(above: _Line, below: _Line) -> bool:
         contexts = _contexts(above.text[-2:], below.text[:2])
-        return sum(log((seen[*each, True] + 0.1) / (seen[*each, False] + 0.1)) for each in contexts) > -1
+        return (
+            sum(log((seen[*each, True] + 0.1) / (seen[*each, False] + 0.1)) for each in contexts) > SPACE_ODDS
+        )
 
     if sum(is_spaced(*pair) for pair in breaks) >= AT_SPACES * len(breaks):
         return lambda *_: " "

@@ -13,7 +13,7 @@ from avatar.text.prose import STOP_WORDS, WORD, any_of
 LONGEST = 6  # words
 LEAST_LIFT = 1.6
 
-_CLAUSE = re.compile(r"[^,;:.!?()“”\"—]+")
+_CLAUSE = re.compile(r"[^,;:.!?()“”\"—«»„¿¡…。，、！？：；「」『』]+")
 _CANNOT_END = any_of("""
     a, an, the, my, your, his, her, its, our, their, of, to, in, on, at, by, for, with, from, and, or,
     but, as, than, that, which, who, i, we, he, she, they, is, are, was, were, be, been, have, has, had,
@@ -85,6 +85,8 @@ def lift(own: int, others: int, sizes: list[int]) -> float:
 
 def _phrases(annotated: AnnotatedBook, text: str) -> Iterator[tuple[str, bool]]:
     """Each run of words with no name in it, and whether it opens the sentence or is a whole clause."""
+    if annotated.book.language != "en":  # a particle or an ending would hide a name from the test below
+        text = annotated.names.masked(text, ",")
     for number, clause in enumerate(_CLAUSE.findall(text.replace("--", "—"))):
         tokens = WORD.findall(clause.replace("’", "'"))
         for first in range(len(tokens)):

@@ -14,6 +14,7 @@ from avatar.schemas.notes import Note
 from avatar.schemas.reading import Portrait
 from avatar.schemas.record import Span
 from avatar.templates import render
+from avatar.text.language import other_language
 from avatar.text.prose import any_of, plain, straight_quotes
 
 LEAST_PASSAGES = 5
@@ -70,7 +71,11 @@ class Portraitist:
         passages = self._chosen([each for each in self.passages if each.span.chapter <= chapter])
         name = self.annotated.names.of(self.character, chapter)
         prompt = straight_quotes(render(__file__, "passages", name=name, chapter=chapter, passages=passages))
-        system = render(__file__, "brief_portrait" if self.is_brief else "portrait")
+        system = render(
+            __file__,
+            "brief_portrait" if self.is_brief else "portrait",
+            language=other_language(self.annotated.book.language),
+        )
         messages = [Message("system", system), Message("user", prompt)]
         if self.is_brief:
             return Request(messages, BriefAnswer, BRIEF_ANSWER_TOKENS), passages
@@ -134,7 +139,8 @@ class Portraitist:
         for each in self.annotated.told_of(me):
             scene = self.annotated.scenes[each.scene]
             is_open = not scene.hides(each.start, each.end, me.name)
-            is_seen = scene.narrator and not _FIRST_PERSON.search(each.text)  # and not the narrator's thought
+            may_be_thought = self.annotated.book.language != "en" or _FIRST_PERSON.search(each.text)
+            is_seen = scene.narrator and not may_be_thought
             is_theirs = me.character_id in each.named and me.name in scene.present
             if is_theirs and each.length in DEED_WORDS and (is_open or is_seen):
                 yield Passage(each, plain(each.text), "deed")

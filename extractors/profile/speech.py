@@ -9,7 +9,7 @@ from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.extractors.profile.phrases import distinctive_phrases, lift
 from avatar.schemas.dialogue import Character
 from avatar.schemas.profile import SpeechPattern, Voice
-from avatar.text.prose import CONTRACTION, any_of, words
+from avatar.text.prose import CONTRACTION, any_of, is_whole_sentence, words
 
 PATTERNS = 10
 SAMPLES = 24
@@ -36,7 +36,7 @@ def measured_patterns(
 def counted_phrase(annotated: AnnotatedBook, character: Character, phrase: str) -> dict[str, Any]:
     """A model's choice of phrase, with its figures. One that they never say is left out."""
     uses, sizes = [0, 0], [0, 0]
-    if words(phrase := phrase.strip(' ,.!?"“”')):
+    if words(phrase := phrase.strip(' ,.!?"“”«»「」。，、！？…')):
         pattern = any_of(phrase.replace(",", "").replace("’", "'"))
         for sentence in (each for each in annotated.sentences if each.spoken and each.owner):
             is_own = sentence.owner == character.character_id
@@ -54,8 +54,8 @@ def measure_voice(annotated: AnnotatedBook, character: Character) -> Voice:
         words=total,
         words_per_sentence=round(total / count, 1),
         words_per_turn=round(total / max(len({(each.chapter, each.turn) for each in said}), 1), 1),
-        question_share=round(sum("?" in each.text for each in said) / count, 3),
-        exclamation_share=round(sum("!" in each.text for each in said) / count, 3),
+        question_share=round(sum("?" in each.text or "？" in each.text for each in said) / count, 3),
+        exclamation_share=round(sum("!" in each.text or "！" in each.text for each in said) / count, 3),
         contraction_share=round(sum(bool(CONTRACTION.search(each.text)) for each in said) / count, 3),
         samples=[each.evidence for each in _samples(annotated, said)],
     )
@@ -73,9 +73,9 @@ def _samples(annotated: AnnotatedBook, said: Sequence[Sentence]) -> list[Sentenc
         each
         for each in said
         if 9 <= each.length <= 24
-        and each.text[0].isupper()
-        and each.text[-1] in ".!?"
+        and is_whole_sentence(each.text)
         and not any(annotated.names.is_name(word) for word in words(each.text))
+        and not (each.named and annotated.book.language != "en")
     ]
     size = max(len(whole) // SAMPLES + 1, 3)
     return [max(whole[start : start + size], key=typical) for start in range(0, len(whole), size)]

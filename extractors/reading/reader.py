@@ -17,7 +17,7 @@ from avatar.schemas.model import LanguageModel, Message, Request, is_capable, re
 from avatar.schemas.reading import ChapterReading
 from avatar.schemas.record import Span
 from avatar.templates import render
-from avatar.text.language import language_name
+from avatar.text.language import other_language
 from avatar.text.names import Names
 from avatar.text.prose import WORD, fold, plain
 
@@ -34,9 +34,10 @@ class Reader:
     def __init__(self, book: Book, dialogue: Dialogue, scenes: Sequence[Span], model: LanguageModel) -> None:
         self.book, self.dialogue, self.scenes, self.model = book, dialogue, scenes, model
         self.is_brief, self.memory = not is_capable(model), Memory(book.language)
-        language = None if book.language == "en" else language_name(book.language)
-        self.instructions = render(__file__, "read", language=language)
-        self.names = Names(book.text, book.chapters, dialogue.characters).by_word()
+        self.instructions = render(__file__, "read", language=other_language(book.language))
+        self.names = Names(
+            book.text, book.chapters, dialogue.characters if book.language == "en" else []
+        ).by_word()
         tokens, budget = model.count_tokens(book.text), reading_budget(model)
         wanted = max(MEMORY_SHARE * tokens, MEMORY_FOR_A_BOOK) / len(book.chapters)
         self.memory_tokens = 0 if self.is_brief else int(min(wanted, MOST_MEMORY, budget / 5))

@@ -89,7 +89,9 @@ def start(
     from avatar.schemas.dialogue import Character
     from avatar.story.position import Bookmark
 
-    lead = chosen(job, job.book.read(Character))[0]
+    if not (leads := chosen(job, job.book.read(Character))):  # the summary has said what a model would add
+        return
+    lead = leads[0]
     if select_model(llm) is None:
         note("There is no chat with --llm none.")
     elif sys.stdin.isatty():

@@ -39,7 +39,9 @@ def summarise(job: Job, outcome: Outcome) -> None:
         )
     if job.wants("read") and 0 < (read := job.book.read_through) < counts["chapters"]:
         say(f"  The model has read {read} of {counts['chapters']} chapters. A later run goes on from there.")
-    if job.wants("profile"):
+    if manifest.language != "en" and not counts.get("characters", 1):
+        say(f"Next: avatar ingest {manifest.book} --llm MODEL")
+    elif job.wants("profile"):
         _cast_and_next(job)
     else:
         say(f"Next: avatar ingest {manifest.book}")

@@ -13,7 +13,7 @@ from avatar.schemas.model import LanguageModel, Question
 from avatar.store.book import digest
 from avatar.story.view import View
 from avatar.templates import render
-from avatar.text.prose import plain
+from avatar.text.prose import count_words, plain
 
 BATCH = 12
 LINES = 12  # of the character's own, to show their voice
@@ -45,7 +45,7 @@ class Judge:
         said = [
             each
             for each in story.lines
-            if each.speaker_id == character_id and 10 <= len(each.text.split()) <= 50
+            if each.speaker_id == character_id and 10 <= count_words(each.text) <= 50
         ]
         # Later lines first, since no arm's prompt holds those.
         said.sort(key=lambda each: (each.chapter <= view.position, digest(each.text)))

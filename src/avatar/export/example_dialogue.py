@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from avatar.schemas.dialogue import CONFIDENT, Line
 from avatar.schemas.profile import Profile
 from avatar.story.view import View
-from avatar.text.prose import plain
+from avatar.text.prose import count_words, plain
 
 EXCHANGES = 6
 NEAR = 200  # characters of narration that may part a remark from its answer
@@ -32,8 +32,8 @@ def exchanges(view: View, profile: Profile) -> list[tuple[str, str]]:
         if answer.speaker_id == profile.character_id
         and remark.speaker_id not in (None, profile.character_id)
         and answer.start - remark.end <= NEAR
-        and len(remark.text.split()) <= 40
-        and len(answer.text.split()) <= 80
+        and count_words(remark.text) <= 40
+        and count_words(answer.text) <= 80
     ]
     cuts = [len(found) * part // EXCHANGES for part in range(EXCHANGES + 1)]
     stretches = [found[first:last] for first, last in pairwise(cuts) if first < last]
@@ -41,7 +41,7 @@ def exchanges(view: View, profile: Profile) -> list[tuple[str, str]]:
 
 
 def _worth(remark: str, answer: str, profile: Profile) -> float:
-    return remark.endswith("?") + _is_typical(answer, profile) + min(len(answer.split()), 30) / 15
+    return remark.endswith(("?", "？")) + _is_typical(answer, profile) + min(count_words(answer), 30) / 15
 
 
 def _is_typical(text: str, profile: Profile) -> bool:

@@ -11,6 +11,7 @@ from avatar.schemas.dialogue import CONFIDENT, Line
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.record import Record
 from avatar.store.book import BookFiles
+from avatar.text.prose import count_words
 
 EXPECTED_STEPS = ("chapters", "dialogues", "index", "read", "arc")
 
@@ -81,7 +82,7 @@ def _chapters(files: BookFiles, lines: Sequence[Line] | None) -> list[ChapterHea
         ChapterHealth(
             chapter=each.chapter,
             title=each.title,
-            words=len(text[each.start : each.end].split()),
+            words=count_words(text[each.start : each.end]),
             speech=None
             if lines is None
             else AttributionHealth.of([x for x in lines if x.chapter == each.chapter]),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
-from avatar.text.prose import fold
+from avatar.text.prose import RUNS_ON, fold
 
 CLEAR_LEAD = 3  # times the lines of any namesake
 
@@ -17,6 +17,9 @@ def matching(name: str, cast: Sequence[Character], *, exact_first: bool = False)
     by_name = [each for each in cast if fold(each.name) == wanted]
     by_alias = [each for each in cast if wanted in _names(each)]
     by_words = [each for each in cast if any({*wanted.split()} <= {*known.split()} for known in _names(each))]
+    if RUNS_ON.search(wanted) and len(wanted) > 1 and not by_words:  # no space parts a surname from a name
+        tight = wanted.replace(" ", "")
+        by_words = [each for each in cast if any(tight in known.replace(" ", "") for known in _names(each))]
     if not exact_first and not any(each.lines for each in by_name) and any(each.lines for each in by_alias):
         by_name = []  # a silent namesake is less likely meant, and has an id
     return (by_id or by_name or by_alias or by_words) if wanted or by_id else []

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from avatar.schemas.record import Span
-from avatar.text.prose import sentences, stem, stems, words
+from avatar.text.prose import sentences
+from avatar.text.terms import phrases, terms
 
 SATURATION = 1.2
 # Windows either side, and the weight of a match within them. The last reach takes in the chapter.
@@ -19,29 +19,30 @@ PHRASE_WEIGHT = 0.065
 Scores = NDArray[np.float64]
 
 
-def _pairs(text: str) -> set[str]:
-    return {f"{first} {second}" for first, second in pairwise(map(stem, words(text)))}
-
-
 class Keywords:
-    def __init__(self, text: str, windows: Sequence[Span]) -> None:
-        self.in_windows = _postings(stems(text[window.start : window.end]) for window in windows)
+    def __init__(self, text: str, windows: Sequence[Span], language: str = "en") -> None:
+        self.language = language
+        self.in_windows = _postings(terms(text[window.start : window.end], language) for window in windows)
         chapters = np.array([window.chapter for window in windows])
         self.first = np.searchsorted(chapters, chapters, "left")  # of each window's chapter
         self.last = np.searchsorted(chapters, chapters, "right")
         spans = sentences(text, windows[0].start, windows[-1].end)
-        self.in_sentences = _postings({*stems(text[a:b]), *_pairs(text[a:b])} for a, b in spans)
+        self.in_sentences = _postings(
+            {*terms(text[a:b], language), *phrases(text[a:b], language)} for a, b in spans
+        )
         middles = [(start + end) // 2 for start, end in spans]
         self.window_of = np.searchsorted([window.start for window in windows], middles, "right") - 1
 
     def scores(self, query: str) -> Scores:
         """Roughly the log-odds that each window holds the answer."""
-        terms = set(stems(query))
-        best = np.pad(self._best_sentence(terms), 1)
+        wanted = set(terms(query, self.language))
+        best = np.pad(self._best_sentence(wanted), 1)
         nearby = np.maximum.reduce([best[:-2], best[1:-1], best[2:]])
-        wide = sum(weight * self._bm25(terms, reach) for reach, weight in REACHES.items())
+        wide = sum(weight * self._bm25(wanted, reach) for reach, weight in REACHES.items())
         return np.asarray(
-            wide + SENTENCE_WEIGHT * nearby + PHRASE_WEIGHT * self._best_sentence(_pairs(query))
+            wide
+            + SENTENCE_WEIGHT * nearby
+            + PHRASE_WEIGHT * self._best_sentence(phrases(query, self.language))
         )
 
     def rarity(self, term: str) -> float:
@@ -70,7 +71,7 @@ class Keywords:
 
 def _postings(documents: Iterable[Iterable[str]]) -> dict[str, list[int]]:
     postings = defaultdict(list)
-    for number, terms in enumerate(documents):
-        for term in terms:
+    for number, document in enumerate(documents):
+        for term in document:
             postings[term].append(number)
     return postings

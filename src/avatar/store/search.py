@@ -1,5 +1,6 @@
 """Finds passages by keywords and embeddings together."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +13,9 @@ from avatar.store.book import BookFiles
 from avatar.store.embedding import Embedder, rerank
 from avatar.store.index import VectorIndex
 from avatar.store.keywords import Keywords, Scores
-from avatar.text.language import ENGLISH, detect_language
+from avatar.text.language import detect_language, language_name
 from avatar.text.prose import plain
+from avatar.text.terms import terms
 from avatar.text.windows import CHUNK_WINDOWS, windows
 
 NEIGHBOURS = 200
@@ -25,17 +27,22 @@ REREAD = 12
 REREAD_WEIGHT = 0.35
 SOFTENING = 0.6
 EDGE_LOSS = 0.4
+NO_BEARING, MEANING_WEIGHT, TERMS_WEIGHT = -11.0, 8.0, 14.0
 
 
 class Search:
     def __init__(self, files: BookFiles) -> None:
         files.require("chapters", "index")
-        self.files = files
+        self.files, self.language = files, files.manifest.language
         self.embedder = Embedder(files.manifest.embedding_model)
         self.text = files.text()
         self.windows = windows(self.text, files.read(Chapter))
         self.index = VectorIndex(files, self.embedder, self.text, self.windows)
-        self.multilingual_index = VectorIndex(files, Embedder(MULTILINGUAL_MODEL), self.text, self.windows)
+        self.multilingual_index = (
+            self.index
+            if self.embedder.name == MULTILINGUAL_MODEL
+            else VectorIndex(files, Embedder(MULTILINGUAL_MODEL), self.text, self.windows)
+        )
         self.chapters = np.array([window.chapter for window in self.windows])
         # Chunks and passages as ranges of windows. A passage may begin at any window of a chapter.
         starts = [window.start for window in self.windows]
@@ -43,7 +50,7 @@ class Search:
 
     @cached_property
     def keywords(self) -> Keywords:
-        return Keywords(self.text, self.windows)
+        return Keywords(self.text, self.windows, self.language)
 
     @cached_property
     def passages(self) -> NDArray[np.int64]:
@@ -69,16 +76,30 @@ class Search:
         weights = (self.chapters <= position).astype(np.float64)
         if not weights.any() or not query.strip():
             return []
-        foreign = detect_language(query) != ENGLISH
+        foreign = detect_language(query, self.language) != language_name(self.language)
         evidence = self.evidence(
             query, position, FOREIGN_COSINE_WEIGHT if foreign else COSINE_WEIGHT, foreign=foreign
         )
-        if not foreign:  # the cross-encoder reads only English
+        if self.language == "en" and not foreign:  # the cross-encoder reads only English
             evidence += self._second_look(query, _shares(evidence, weights))
         # With no more chunks than are asked for, there is nothing to choose: they are the answer.
         chunks = self.chunks[self.chapters[self.chunks[:, 0]] <= position]
         passages = chunks if len(chunks) <= count else self.passages
         return self._cover(_shares(SOFTENING * evidence, weights), passages, count)
+
+    def relevance(self, query: str, passages: Sequence[str]) -> Scores:
+        """The log-odds that each passage answers a query in the book's language.
+
+        The cross-encoder reads only English. Elsewhere meaning and shared rare terms are put on its scale.
+        """
+        if self.language == "en" or not passages:
+            return np.asarray(rerank(query, passages), np.float64)
+        weights = {term: self.keywords.rarity(term) for term in terms(query, self.language)}
+        shared = [sum(weights.get(t, 0) for t in sorted({*terms(each, self.language)})) for each in passages]
+        embed = Embedder(MULTILINGUAL_MODEL)
+        cosines = embed(passages, "document") @ embed([query])[0]
+        shares = np.array(shared) / max(sum(weights.values()), 1)
+        return np.asarray(NO_BEARING + MEANING_WEIGHT * cosines + TERMS_WEIGHT * shares)
 
     def _second_look(self, query: str, shares: Scores) -> Scores:
         """Where no one place stands out, a cross-encoder reads the likeliest windows with the query."""

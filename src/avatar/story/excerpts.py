@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from avatar.schemas.record import Span
 from avatar.story.view import View
-from avatar.text.prose import sentence_ends
+from avatar.text.prose import RUNS_ON, sentence_ends
 
 REACH = 240  # characters of context on each side, at most
 
@@ -40,5 +40,7 @@ def without_later_names(view: View, message: str) -> str:
         view.story.names.unmet(message, view.position, strangers=False), key=len, reverse=True
     ):
         pattern = r"\W+".join(map(re.escape, name.split()))
-        message = re.sub(rf"\b{pattern}\b", "…", message, flags=re.IGNORECASE)
+        message = re.sub(
+            pattern if RUNS_ON.search(name) else rf"\b{pattern}\b", "…", message, flags=re.IGNORECASE
+        )
     return message

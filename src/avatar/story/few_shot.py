@@ -11,8 +11,9 @@ from avatar.schemas.dialogue import CONFIDENT, Line
 from avatar.schemas.model import Message
 from avatar.store.keywords import Keywords
 from avatar.story.view import View
-from avatar.text.prose import any_of, plain, sentences, stems
+from avatar.text.prose import any_of, count_words, plain, sentences
 from avatar.text.slurs import SLUR
+from avatar.text.terms import terms
 
 EXCHANGES = 5
 HEARD_WORDS = range(3, 26)
@@ -39,14 +40,14 @@ def few_shot(view: View, character_id: str, keywords: Keywords) -> list[Message]
     fitting = [
         (heard, answer)
         for heard, answer in pairs
-        if len(heard.split()) in HEARD_WORDS
-        and len(answer.split()) in ANSWER_WORDS
+        if count_words(heard) in HEARD_WORDS
+        and count_words(answer) in ANSWER_WORDS
         and view.story.names.masked(heard + answer, "") == heard + answer
         and not (SLUR.search(answer) or _OF_RANK.search(answer))
     ]
 
     def particularity(pair: tuple[str, str]) -> float:
-        rarest = sorted(map(keywords.rarity, stems(" ".join(pair))))[-3:]
+        rarest = sorted(map(keywords.rarity, terms(" ".join(pair), view.story.language)))[-3:]
         return sum(rarest) + 2 * len(_OF_OTHERS.findall(" ".join(pair)))
 
     return [
@@ -66,7 +67,7 @@ def _opening(spoken: list[str]) -> str:
     """As many whole sentences as fit."""
     kept = ""
     for sentence in spoken:
-        if len(f"{kept} {sentence}".split()) >= ANSWER_WORDS.stop:
+        if count_words(f"{kept} {sentence}") >= ANSWER_WORDS.stop:
             break
         kept = f"{kept} {sentence}".strip()
     return kept

@@ -8,6 +8,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.store.book import TEXT, BookFiles
 from avatar.store.cast import find_character, matching, unknown_character
 from avatar.store.workspace import Workspace
+from avatar.text.language import needs_a_reading
 
 
 def casts(workspace: Workspace, book: str | None = None) -> dict[BookFiles, list[Character]]:
@@ -36,6 +37,8 @@ def find_profiled(workspace: Workspace, name: str, book: str | None = None) -> t
     fitting = {files: found for files, cast in by_book.items() if (found := matching(name, cast))}
     if not fitting:
         everyone = [character for cast in by_book.values() for character in cast]
+        if not everyone and (manifest := next(iter(by_book)).manifest).language != "en":
+            raise AvatarError(needs_a_reading(manifest.language, manifest.book))
         raise unknown_character(name, everyone, "`avatar cast BOOK` lists those you have met.")
     ready = [
         (files, each)

@@ -9,7 +9,7 @@ from avatar.schemas.notes import Note
 from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
 from avatar.story.view import View
-from avatar.text.prose import sentences
+from avatar.text.prose import count_words, sentences
 from avatar.text.slurs import without_slurs
 
 USUAL_WORDS = 400
@@ -106,4 +106,4 @@ def shortened(episodes: Sequence[Episode], words: int) -> list[Episode]:
 
 
 def _words(episodes: Sequence[Episode]) -> int:
-    return sum(len(each.text.split()) for each in episodes)
+    return sum(count_words(each.text) for each in episodes)

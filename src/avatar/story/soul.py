@@ -34,6 +34,7 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
         __file__,
         "soul",
         profile=profile,
+        is_english=view.story.language == "en",
         most=ceil(7 * share),
         title=None if title_spoils or is_series else view.story.title,
         traits=[POLES[name][leaning > 0] for name, leaning in leanings.items() if abs(leaning) >= MARKED],

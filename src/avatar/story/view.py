@@ -28,6 +28,9 @@ from avatar.schemas.profile import (
 )
 from avatar.schemas.story import Evidence, Fact, Scene
 from avatar.store.book import BookFiles
+from avatar.text.language import needs_a_reading
+from avatar.text.listed_names import names_in
+from avatar.text.name_forms import find_names
 from avatar.text.names import Names, is_somebody
 from avatar.text.prose import fold, slug
 
@@ -42,7 +45,7 @@ class Story:
     def __init__(self, files: BookFiles) -> None:
         files.require("chapters", "dialogues")
         self.files = files
-        self.title = files.manifest.title
+        self.title, self.language = files.manifest.title, files.manifest.language
         self.text = files.text()
         self.chapters = files.read(Chapter)
         self.cast = files.read(Character)
@@ -63,7 +66,7 @@ class Story:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.text, self.chapters, self.cast)
+        return names_in(self.text, self.chapters, self.cast, self.language)
 
     @cached_property
     def mentions_of(self) -> dict[str, list[Mention]]:
@@ -100,6 +103,8 @@ class View:
         story = self.story
         if story.read_through == story.end:
             return "The model has read the whole book."
+        if story.language != "en" and not story.read_through:
+            return needs_a_reading(story.language, story.files.id)
         done = (
             f"has read {story.read_through} of {story.end} chapters"
             if story.read_through
@@ -207,6 +212,15 @@ class View:
 
     def mentioned(self, text: str) -> list[Character]:
         """Those met so far whom a text names, in its order."""
+        if self.story.language != "en":
+            bearers = {
+                alias.text: character
+                for character in reversed(self.story.cast)
+                for alias in character.aliases
+                if max(character.first_chapter, alias.first_chapter) <= self.position
+            }
+            uses = find_names(text, bearers, self.story.language, any_case=True)
+            return list({bearers[use.name].character_id: bearers[use.name] for use in uses}.values())
         rest, found = f" {fold(text)} ".replace("'s ", " "), {}
         aliases = [
             (fold(alias.text), character)

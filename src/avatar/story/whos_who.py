@@ -53,10 +53,14 @@ class Entry:
 
 def find_met(view: View, name: str) -> Character:
     """By any alias or a near spelling. Only those met so far are looked at, so a miss tells nothing."""
+    if not view.story.cast and view.story.language != "en":
+        raise AvatarError(view.how_far_read)
     # An id may spell a name that is still to come.
     cast = [each.model_copy(update={"character_id": f"\0{n}"}) for n, each in enumerate(view.cast)]
     names = {fold(text) for each in cast for text in (each.name, *(alias.text for alias in each.aliases))}
     spellings = sorted(names | {word for each in names for word in each.split() if len(word) > 3})
+    if not matching(name, cast) and view.story.language != "en":  # it may have a particle or an ending
+        name = next((view.shown_names[each.name] for each in view.mentioned(name)), name)
     near = [name] if matching(name, cast) else get_close_matches(fold(name), spellings, 1, NEAR_SPELLING)
     # "Mrs. Hale" is nearly "Mr. Hale", but is somebody else.
     if not near or {"mr", "mrs", "miss"} & ({*fold(name).split()} - {*fold(near[0]).split()}):

@@ -9,13 +9,14 @@ HAN = "々〆〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 KATAKANA = "ァ-ヺー"
 KANA = f"ぁ-ゖゝゞヽヾ{KATAKANA}"
 HANGUL = "가-힣"
+THAI = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # with Lao, Burmese and Khmer, which have no spaces either
 
 
 @dataclass(frozen=True)
 class Conventions:
     quotes: str = '“” "" «» »« „“ „” ”” »» 「」'  # pairs of marks around speech
     dash: bool = True  # a dash opens speech
-    tag: str = ""  # what parts a tag from the speech around it: "dash", or a pattern of the tag itself
+    tag: str = ""  # what sets off a tag within speech: "dash", "stop and dash", or the tag's first words
     after_speech: str = ""  # follows speech, but not a quoted title or phrase
     # Headings. `{n}` is a number, and `numbers` has the stems of those in words, each before its value.
     headings: dict[str, str] = field(default_factory=dict)  # by rank
@@ -56,7 +57,7 @@ CONVENTIONS = {
         matter={
             "contents": "차 ?례|목 ?차",
             "front": "머리말|서문|일러두기|작가의 ?말|작가 소개|등장 ?인물(?: 소개)?|추천사",
-            "notes": "주석|각주|미주",
+            "notes": "주석|각주|미주|작가의 ?말",
             "back": "작가의 ?말|(?:작가 |역자 )?후기|옮긴이의 ?말|(?:작품 )?해설|(?:작가 )?연보|부록|판권",
             "prologue": "프롤로그|서장|서막",
             "frame": "에필로그|종장|막간|외전|번외",
@@ -86,7 +87,7 @@ CONVENTIONS = {
         matter={
             "contents": "目 ?[录錄]",
             "front": "前言|[自代原]?[序敘叙]|序言|(?:内容|內容|作者)?[简簡]介",
-            "notes": "[注註][释釋]",
+            "notes": "[注註][释釋]|作者有[话話]要?[说說]",
             "back": "[后後][记記]|跋|附[录錄]|完本感言",
             "prologue": "楔子|引子|序章|序幕",
             "frame": "尾[声聲]|[终終]章|番外篇?[一二三四五六七八九十]?|大[结結]局",
@@ -158,7 +159,7 @@ CONVENTIONS = {
     ),
     "ru": Conventions(
         quotes='«» „“ "" “”',
-        tag="dash",
+        tag="stop and dash",
         headings=_either_order(chapter="глава", part="часть", book="книга", volume="том"),
         numbers="перв 1 втор 2 трет 3 четверт 4 четвёрт 4 пят 5 шест 6 седьм 7 восьм 8 девят 9 десят 10 "
         "одиннадцат 11 двенадцат 12 тринадцат 13 четырнадцат 14 пятнадцат 15 шестнадцат 16 семнадцат 17 "
@@ -174,7 +175,7 @@ CONVENTIONS = {
             "frame": "эпилог|заключение|интерлюдия",
             "end": "конец",
         },
-        ending="[иыо]й|ая|[аяйь]",
+        ending="[иыо]й|(?<=[кнт])ая|[аяйь]",
         inflection="[аяуюеиыйь]|[оеёиыь][йюям]|[оеё]го|[ое]му|ая|ую|и[ие]|ие[мй]|ь[еи]|ьей",
     ),
 }

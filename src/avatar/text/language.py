@@ -13,19 +13,25 @@ LANGUAGES = {
     "tr": "Turkish", "uk": "Ukrainian", "vi": "Vietnamese", "zh": "Chinese",
 }  # fmt: skip
 MARGIN = 15.0  # log-odds. A few words of English often look a little more like something else.
-BOOK_MARGIN, LEAST_LETTERS = 100.0, 200
+BOOKS_MARGIN = 3.0  # for a message in the language of the book
+TEXT_MARGIN, LEAST_LETTERS = 100.0, 200
 
 _NAME = re.compile(r"(?<=\s)[A-Z][\w'’-]*(?<=[a-zà-ÿ])\b")
 
 
-def detect_language(text: str) -> str:
-    """English, unless another language is much likelier. Names say nothing of the language."""
+def detect_language(text: str, book: str = "en") -> str:
+    """English, unless another language is much likelier, or the `book`'s is likelier at all.
+
+    Names say nothing of the language.
+    """
     text = _NAME.sub("", text[:1000])
     ranked = _identifier().rank(text)
-    code, score = ranked[0]
+    (code, score), scores = ranked[0], dict(ranked)
+    if book in scores and scores[book] > max(scores["en"] + BOOKS_MARGIN, score - MARGIN):
+        return LANGUAGES[book]
     letters = [each for each in text if each.isalpha()]
     has_other_script = bool(letters) and min(letters) > "ɏ"
-    return LANGUAGES[code] if has_other_script or score - dict(ranked)["en"] >= MARGIN else ENGLISH
+    return LANGUAGES[code] if has_other_script or score - scores["en"] >= MARGIN else ENGLISH
 
 
 def language_of(sample: str) -> str:
@@ -33,12 +39,25 @@ def language_of(sample: str) -> str:
     ranked = [each for each in _identifier(of_all=True).rank(sample) if len(each[0]) == 2]
     letters = [each for each in sample if each.isalpha()]
     has_other_script = 2 * sum(each > "ɏ" for each in letters) > len(letters)
-    is_clear = len(letters) >= LEAST_LETTERS and ranked[0][1] - dict(ranked)["en"] >= BOOK_MARGIN
+    is_clear = len(letters) >= LEAST_LETTERS and ranked[0][1] - dict(ranked)["en"] >= TEXT_MARGIN
     return ranked[0][0] if has_other_script or is_clear else "en"
 
 
 def language_name(code: str) -> str:
     return LANGUAGES.get(code, f"the language whose ISO code is {code}")
+
+
+def other_language(code: str) -> str | None:
+    """Its name, for the prompts that say nothing of English."""
+    return None if code == "en" else language_name(code)
+
+
+def needs_a_reading(code: str, book: str = "BOOK") -> str:
+    return (
+        f"This book is in {language_name(code)}, so it has only chapters, quotations and search until a "
+        "capable model reads it. That adds the cast, speakers, recaps, profiles and chat: run "
+        f"`avatar ingest {book}` with --llm MODEL (see `avatar models`) or --reading FILE."
+    )
 
 
 def is_language(code: str) -> bool:

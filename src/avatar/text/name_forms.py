@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from avatar.text.conventions import HAN, HANGUL, KANA, KATAKANA, conventions_of
+from avatar.text.conventions import HAN, HANGUL, KANA, KATAKANA, THAI, conventions_of
 
 SURE_SYLLABLES = 3  # a Korean name so long is seldom the start of another word
 
-_UNSPACED = re.compile(f"[{HAN}{KANA}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+_UNSPACED = re.compile(f"[{HAN}{KANA}{THAI}]")
 _HANGUL = re.compile(f"[{HANGUL}]")
 _FLEETING_VOWEL = re.compile("(?<=..)[еоё](?=[лкцвнр]$)")
 _LETTER = rf"[^\W\d_{HAN}{KANA}{HANGUL}]"
@@ -25,10 +25,11 @@ def find_names(
     text: str, names: Iterable[str], language: str, *, any_case: bool = False, offset: int = 0
 ) -> list[NameUse]:
     """In order. Where two overlap the longer wins, and then the one that is spelt exactly so."""
+    lower = text.lower()
     uses = [
         NameUse(found.start() + offset, found.end() + offset, name)
         for name in names
-        if name.strip() and (any_case or name[0] in text)
+        if name.strip() and name[:2].lower().rstrip("её'’ ") in lower
         for found in _pattern(name, language).finditer(text)
         if any_case or not (name[0].isupper() and found[0][0].islower())
     ]

@@ -109,10 +109,13 @@ class Names:
         later = {alias.text for alias in character.aliases} - set(aliases)
         if character.name not in later and not self.unmet(character.name, position, strangers=False):
             return character.name
-        nameless = (
-            "the narrator" if character.is_narrator or character.narrates else UNNAMED[character.gender]
+        return max(
+            aliases, key=lambda a: (a[0].isupper(), self.bearers[a] == 1, len(a)), default=nameless(character)
         )
-        return max(aliases, key=lambda a: (a[0].isupper(), self.bearers[a] == 1, len(a)), default=nameless)
+
+
+def nameless(character: Character) -> str:
+    return "the narrator" if character.is_narrator or character.narrates else UNNAMED[character.gender]
 
 
 def _key(word: str) -> str:
@@ -130,4 +133,5 @@ def _capitalised(text: str) -> Iterator[tuple[str, bool]]:
 
 def is_somebody(character: Character) -> bool:
     """Such as "the woman" stands for a different person in each scene, unless the part is a real one."""
-    return not character.name.islower() or character.lines >= REAL_PART
+    has_name = character.name[:1].isupper() or (bool(character.aliases) and not character.name.islower())
+    return has_name or character.lines >= REAL_PART

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from Stemmer import Stemmer
 
-from avatar.text.conventions import HAN, KANA
+from avatar.text.conventions import HAN, HANGUL, KANA, THAI
 
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 CONTRACTION = re.compile(r"\w['’](?:t|ll|re|ve|m|d)\b")
 # Where no spaces part words, two signs count as one, or five letters of Thai and its neighbours.
-_SIGNS, _THAI = f"{HAN}{KANA}\u3001-\u303f\uff01-\uff60", "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-SIZED_WORD = re.compile(rf"[^\s{_SIGNS}{_THAI}]+|[{_SIGNS}]{{1,2}}|[{_THAI}]{{1,5}}")
+_SIGNS = f"{HAN}{KANA}\u3001-\u303f\uff01-\uff60"
+RUNS_ON = re.compile(f"[{HAN}{KANA}{HANGUL}{THAI}]")  # a word in these may touch the next, or a particle
+SIZED_WORD = re.compile(rf"[^\s{_SIGNS}{THAI}]+|[{_SIGNS}]{{1,2}}|[{THAI}]{{1,5}}")
 _BREAK = re.compile(
     r"""[.!?…]["'”’»«“_)\]]{0,4}[ \t]+(?=["'“‘«»„¿¡_(\[—]{0,4}[^\W_a-zа-яà-ÿ])"""
     r"""|[。！？।]+[」』”’）]{0,3}|\n\n"""
@@ -66,6 +67,8 @@ def any_of(phrases: str) -> re.Pattern[str]:
     choices = (re.escape(" ".join(phrase.split())) for phrase in phrases.split(",") if phrase.strip())
     pattern = "|".join(choices).replace(r"\*", r"\w*").replace("'", "['’]")
     marks = "".join(f"|\\{mark}" for mark in "?!" if mark in phrases)  # these follow a letter directly
+    if RUNS_ON.search(phrases):
+        return re.compile(pattern)
     return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_]){marks}", re.IGNORECASE)
 
 
@@ -85,6 +88,12 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> list[tuple[i
     cuts = sentence_ends(text, start, end)
     spans = (trimmed(text, a, b) for a, b in zip([start, *cuts], [*cuts, end], strict=True))
     return [(a, b) for a, b in spans if WORD.search(text, a, b)]
+
+
+def is_whole_sentence(text: str, stops: str = ".!?。！？") -> bool:
+    """Japanese leaves the full stop off the end of a speech."""
+    is_closed = text[-1] in stops or bool(re.match(f"[{KANA}]", text[-1]))
+    return is_closed and (text[0].isupper() or text[0] in "¿¡" or bool(RUNS_ON.match(text)))
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
@@ -115,7 +124,8 @@ def fold(text: str) -> str:
 
 def holds_words(text: str, wanted: str) -> bool:
     """Whether these whole words are in a text, whatever their case and punctuation."""
-    return bool(fold(wanted)) and f" {fold(wanted)} " in f" {fold(text)} "
+    edge = "" if RUNS_ON.search(wanted) else " "
+    return bool(fold(wanted)) and f"{edge}{fold(wanted)}{edge}" in f" {fold(text)} "
 
 
 def slug(text: str) -> str:
