@@ -67,9 +67,9 @@ def test_ids_are_safe_file_names(read):
         ids(read('"Go," said Zoë. ¶ "Hm," said Ælfric. ¶ "No," said Con. ¶ "Да," said Иван.')).values()
     ) == [
         "aelfric",
-        "character",
         "con-2",
         "zoe",
+        "иван",
     ]
 
 
