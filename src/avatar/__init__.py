@@ -7,7 +7,20 @@ from avatar import quiet
 from avatar.schemas.errors import AvatarError
 
 if TYPE_CHECKING:
-    from avatar.api import ask, emotion, group, ingest, load, load_book, recap, series, who
+    from avatar.api import (
+        ask,
+        emotion,
+        group,
+        ingest,
+        load,
+        load_book,
+        recap,
+        resume,
+        scene,
+        scenes,
+        series,
+        who,
+    )
     from avatar.runtime.persona import Persona
 
 __all__ = [
@@ -20,6 +33,9 @@ __all__ = [
     "load",
     "load_book",
     "recap",
+    "resume",
+    "scene",
+    "scenes",
     "series",
     "who",
 ]

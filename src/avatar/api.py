@@ -10,9 +10,12 @@ from avatar.memory.mood import Mood
 from avatar.runtime.moods import open_mood
 from avatar.runtime.persona import Persona, open_persona
 from avatar.runtime.questions import Answer, answer_question
-from avatar.runtime.room import Group, open_group
+from avatar.runtime.room import Group, open_group, resume_group
+from avatar.runtime.scene import Play
 from avatar.runtime.translation import in_language
 from avatar.schemas.errors import AvatarError
+from avatar.store.users import UserStore
+from avatar.store.users.scenes import SavedScene, Scenes
 from avatar.store.workspace import Workspace
 from avatar.story import recap as recaps
 from avatar.story.position import open_view, read_position
@@ -67,6 +70,7 @@ def load(
 def group(
     characters: Sequence[str],
     *,
+    name: str | None = None,
     book: str | None = None,
     at: int | str | None = None,
     user: str = "default",
@@ -74,8 +78,50 @@ def group(
     home: Place | None = None,
 ) -> Group:
     """Two to five characters in one room, each named as `NAME` or `BOOK/NAME@N`."""
+    return _room(characters, Play(), name, book, at, user, llm, home)
+
+
+def scene(
+    characters: str | Sequence[str],
+    *,
+    role: str | None = None,
+    setting: str | None = None,
+    name: str | None = None,
+    book: str | None = None,
+    at: int | str | None = None,
+    user: str = "default",
+    llm: str | None = None,
+    home: Place | None = None,
+) -> Group:
+    """One to five characters in a `setting`, with the user as `role`. It is new, unless `name` is saved."""
+    if not (play := Play.of(role, setting)):
+        raise AvatarError("A scene needs a role, a setting or both. For a plain chat, use avatar.load.")
+    return _room(characters, play, name, book, at, user, llm, home)
+
+
+def _room(
+    characters: str | Sequence[str],
+    play: Play,
+    name: str | None,
+    book: str | None,
+    at: int | str | None,
+    user: str,
+    llm: str | None,
+    home: Place | None,
+) -> Group:
     names = [characters] if isinstance(characters, str) else characters
-    return open_group(Workspace.at(home), names, book and str(book), at, user, select_model(llm))
+    room = open_group(Workspace.at(home), names, book and str(book), at, user, select_model(llm), play)
+    return room.take_up(name, new=name is None)
+
+
+def scenes(*, user: str = "default", home: Place | None = None) -> list[SavedScene]:
+    """The saved scenes and group chats, the last played first."""
+    return Scenes(UserStore(Workspace.at(home).users, user)).all()
+
+
+def resume(name: str, *, user: str = "default", llm: str | None = None, home: Place | None = None) -> Group:
+    """A saved scene or group chat, where it stopped."""
+    return resume_group(Workspace.at(home), name, user, select_model(llm))
 
 
 def emotion(

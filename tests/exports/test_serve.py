@@ -20,6 +20,7 @@ from standins.scripted import Scripted
 from avatar import AvatarError
 from avatar.llm.select import select_model
 from avatar.llm.stopping import StoppedError
+from avatar.servers.client_scene import KINDS
 from avatar.servers.completions import Completions
 from avatar.servers.protocol import ApiError, ChatRequest, Ending
 from avatar.store.users import UserStore
@@ -116,6 +117,40 @@ def hold(client, *messages, earlier=(), **options):
     for message in messages:
         history += [message, chat(client, *history, message, **options).choices[0].message.content]
     return history
+
+
+def test_a_clients_persona_and_scenario_set_a_scene_that_is_not_remembered(served, spoilers):
+    client, model, folder = served
+    system = [
+        "Write Wren's next reply in a fictional chat between Wren and Ned.",
+        "Ned has a black eye.",
+        "Wren is fond of snuff.",
+        "The workshop, in a gale. Josiah Holt waits outside.",
+    ]
+    messages = [{"role": "system", "content": each} for each in system]
+    messages.append({"role": "user", "content": "My ferret is called Slink."})
+    for kind in ("persona", "character", "scenario"):
+        model.queue(
+            *(
+                Reply("A", logprobs={letter: 0})
+                for letter in ("ABCD"[KINDS.index(kind)], "DCBA"[KINDS.index(kind)])
+            )
+        )
+    for _ in range(2):
+        before = len(model.requests)
+        client.chat.completions.create(model=f"{BARE}@2", messages=messages)
+    assert len(model.requests) == before + 1, "what each message is, is asked once"
+    assert "Ned has a black eye.\nThe workshop, in a gale.\n" in model.prompts[-1]
+    assert "The visitor is Ned Farthing" in model.prompts[-1] and "snuff" not in model.prompts[-1]
+    assert spoilers(model.prompts[-1], 2) == [] and "Slink" not in str(stored(folder) + facts(folder))
+
+
+def test_a_clients_instructions_are_no_scene(served):
+    client, model, folder = served
+    model.queue(Reply("D", logprobs={"D": 0}), Reply("A", logprobs={"A": 0}))
+    messages = [{"role": "system", "content": "Be helpful."}, {"role": "user", "content": "A fine drizzle."}]
+    client.chat.completions.create(model=MODEL, messages=messages)
+    assert "Be helpful." not in model.prompts[-1] and "A fine drizzle." in stored(folder)
 
 
 def test_one_chat_deletes_nothing_of_another(served):

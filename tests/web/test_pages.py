@@ -196,6 +196,23 @@ def test_a_group_talks(app, model):
     )
 
 
+def test_a_scene_is_played_and_gone_back_to(app, model, address):
+    app.page.get_by_text("Play a scene").click()
+    app.page.get_by_label("You play").fill("Ned")
+    app.page.get_by_label("You play").press("Enter")
+    app.sees("You are Ned Farthing.", ".notice")
+    model.queue("Wipe your boots.")
+    app.say("It is I.")
+    app.sees("Wipe your boots.", ".reply")
+    app.open(address)
+    assert "Wipe your boots." not in app.everything()
+    app.page.get_by_text("Play a scene").click()
+    app.choose("Saved", "wren-farthing · as Ned")
+    app.sees("Wipe your boots.", ".reply")
+    app.slide(1, FIRST)
+    assert "wren-farthing" not in app.everything()
+
+
 def test_the_least_certain_line_is_corrected_and_undone(app, workspace):
     files = workspace.book("sample")
     doubtful = min(files.read(Line), key=lambda line: line.confidence)

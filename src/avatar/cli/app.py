@@ -25,6 +25,7 @@ from avatar.cli import (
     models,
     place,
     profile,
+    scenes,
     serve,
     web,
 )
@@ -64,6 +65,7 @@ app.add_typer(models.app, name="models")
 app.add_typer(correct.app, name="correct")
 app.add_typer(emotion.app, name="emotion")
 app.add_typer(memory.app, name="memory")
+app.add_typer(scenes.app, name="scenes")
 app.add_typer(identity.app, name="identity")
 
 

@@ -33,18 +33,39 @@ def chat(
     turns: Annotated[
         int, Option(min=0, metavar="N", help="Leave a group to talk for N turns, and stop.")
     ] = 0,
+    role: Annotated[
+        str | None, Option("--as", metavar="NAME", help="Play someone, of the book or of your own.")
+    ] = None,
+    setting: Annotated[
+        str | None, Option("--scene", metavar="TEXT", help="Where and when it is, or a what-if.")
+    ] = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="Save the scene or group chat under this name.")
+    ] = None,
+    resume: Annotated[
+        str | None, Option(metavar="NAME", help="Go on with a saved one. See `avatar scenes list`.")
+    ] = None,
 ) -> None:
-    """Talk to a character, or to several. When stdin is a pipe, each line is a message."""
+    """Talk to a character, or to several, or play a scene. When stdin is a pipe, each line is a message."""
     from avatar.cli.group_chat import run_group_chat
     from avatar.cli.terminal_chat import TerminalChat, pick_character
     from avatar.llm.select import select_model
     from avatar.runtime.persona import Persona
-    from avatar.runtime.room import open_group
+    from avatar.runtime.room import open_group, resume_group
+    from avatar.runtime.scene import Play
     from avatar.store.workspace import Workspace
     from avatar.story.lookup import find_seat
     from avatar.story.position import Bookmark
 
     workspace, interactive = Workspace.at(), message is None and sys.stdin.isatty()
+    play = Play.of(role, setting)
+    if resume is not None:
+        if any((character, at, new, book, others, play, name)):
+            raise AvatarError("A saved scene keeps its people, position and setting. Give --resume alone.")
+        run_group_chat(resume_group(workspace, resume, user, select_model(llm)), message, turns)
+        return
+    if name is not None and not (play or others):
+        raise AvatarError("--name is for a scene or a group chat. Add --as, --scene or --with.")
     if character is None:
         files, found = pick_character(workspace, book, interactive)
         character, book = found.character_id, files.id
@@ -54,8 +75,9 @@ def chat(
     bookmark, model = Bookmark(files, user), select_model(llm)
     if model:
         model.check()
-    if others:
-        run_group_chat(open_group(workspace, [character, *others], book, at, user, model), message, turns)
+    if others or play:
+        group = open_group(workspace, [character, *(others or [])], book, at, user, model, play)
+        run_group_chat(group.take_up(name, new=new), message, turns)
         return
     persona = Persona(bookmark, found.character_id, model, bookmark.position(own or at))
     if new:

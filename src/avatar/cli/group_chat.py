@@ -1,35 +1,47 @@
-"""A group chat in a terminal."""
+"""A group chat or a scene in a terminal."""
 
+import shlex
 import sys
 
-from avatar.cli.output import say
-from avatar.cli.terminal_chat import prompt_until_done, show_reply
+from avatar.cli.output import say, stdout
+from avatar.cli.terminal_chat import prompt_until_done, say_why, show_reply
 from avatar.console import note, warn
 from avatar.runtime.room import Group
 from avatar.schemas.errors import AvatarError
-from avatar.text.prose import listed, plain
+from avatar.text.prose import plain
 
 HELP = """\
-/talk N    leave them to talk for N turns
+/talk N    leave several to talk for N turns
 /sources   the passages behind the last reply
-/new       start again, with nothing said in the room
+/why       the beliefs and rules behind it
+/new       start again under another name; this one stays saved
 /quit      leave (also Ctrl-D); Ctrl-C only stops a reply"""
+RECALLED = 6  # lines shown on resuming
 
 
 def run_group_chat(group: Group, message: str | None, turns: int) -> None:
+    earlier = group.transcript
+    note(group.described + f" Going on with {group.name}." * bool(earlier))
     if message is not None or turns:
         _show(group, message, turns)
     elif sys.stdin.isatty():
-        note(f"{listed(group.names)}. Begin with a name, or with @all. /help lists the commands.")
-        prompt_until_done(HELP, [], lambda: None, lambda line: _handle(group, line))
+        note("Begin with a name, or with @all. " * (len(group.names) > 1) + "/help lists the commands.")
+        for remark in earlier[-RECALLED:]:
+            say(f"{remark.speaker or 'You'}: {remark.text or remark.notice}\n", "dim")
+        said = [each.text for each in earlier if each.speaker is None]
+        prompt_until_done(HELP, said, lambda: None, lambda line: _handle(group, line))
     else:
         all(_handle(group, line.lstrip("\ufeff")) for line in sys.stdin)
     group.wait()
+    if group.transcript:
+        note(f"Saved. To go on: avatar chat --resume {shlex.quote(group.name)}")
 
 
 def _show(group: Group, message: str | None, turns: int) -> None:
     for speaker, reply in group.stream(message, turns):
-        show_reply(speaker, reply, labelled=True)
+        show_reply(
+            speaker, reply, labelled=len(group.names) > 1 or (stdout.is_terminal and sys.stdin.isatty())
+        )
 
 
 def _handle(group: Group, line: str) -> bool:
@@ -47,10 +59,12 @@ def _handle(group: Group, line: str) -> bool:
         case "/sources":
             for source in group.transcript[-1].sources if group.transcript else ():
                 say(f"{source.chapter}: {plain(source.text)}\n")
+        case "/why":
+            say_why(next((each.why for each in reversed(group.transcript) if each.speaker), None))
         case "/new" | "/reset":
-            group.transcript.clear()
+            note(f"Starting again, as {group.take_up(None, new=True).name}.")
         case unknown if unknown.startswith("/") and unknown[1:].isalpha():
-            warn(f"A group chat has no command {command}. /help lists them.")
+            warn(f"There is no command {command} here. /help lists them.")
         case _ if command:
             _show(group, line, 0)
     return True

@@ -10,6 +10,7 @@ from rich.text import Text
 from avatar.cli.output import say, say_sources, stdout
 from avatar.console import note, printable, warn
 from avatar.runtime.persona import Controls, Persona
+from avatar.runtime.record import TurnRecord
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
@@ -122,7 +123,7 @@ class TerminalChat:
             case "/sources":
                 self._sources()
             case "/why":
-                self._why()
+                say_why(self.controls.why())
             case "/at":
                 if argument:
                     self.persona.set_narrative_position(argument)
@@ -148,21 +149,21 @@ class TerminalChat:
             say("No passage lies behind the last reply.")
         say_sources(sources, self.controls.view.story.chapters)
 
-    def _why(self) -> None:
-        why = self.controls.why()
-        if why is None:
-            say("There is no reply yet.")
-            return
-        memory = why.memory
-        parts = {
-            "Beliefs": why.beliefs,
-            "Desires": why.desires,
-            "Intention": [memory.intention],
-            "Rules fired": why.rules,
-            "Emotion": [memory.feeling],
-            "You are": [memory.bond],
-            "Memories": [*memory.facts, *(episode.user_text for episode in memory.episodes)],
-            "Rejected drafts": why.rejections,
-        }
-        for heading, lines in parts.items():
-            say(f"{heading}: " + ("\n    ".join(line for line in lines if line) or "none"))
+
+def say_why(why: TurnRecord | None) -> None:
+    if why is None:
+        say("There is no reply yet.")
+        return
+    memory = why.memory
+    parts = {
+        "Beliefs": why.beliefs,
+        "Desires": why.desires,
+        "Intention": [memory.intention],
+        "Rules fired": why.rules,
+        "Emotion": [memory.feeling],
+        "You are": [memory.bond],
+        "Memories": [*memory.facts, *(episode.user_text for episode in memory.episodes)],
+        "Rejected drafts": why.rejections,
+    }
+    for heading, lines in parts.items():
+        say(f"{heading}: " + ("\n    ".join(line for line in lines if line) or "none"))

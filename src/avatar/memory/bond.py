@@ -21,7 +21,7 @@ def warmth(deltas: dict[Emotion, float]) -> float:
 def describe_bond(known: Acquaintance) -> str:
     """Ends the sentence "The visitor is ..."."""
     if not known.turns:
-        return "a stranger"
+        return ""  # they may yet say that they are an old friend
     closeness = known.turns + TURNS_A_DAY_IS_WORTH * known.days
     stage = next(name for least, name in STAGES if closeness >= least)
     regard = next((words for least, words in REGARD if known.warmth >= least), "you dislike them")

@@ -14,6 +14,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Memory, Turn
 from avatar.store.users.episodes import Episodes
 from avatar.store.users.memories import Memories, Trace
+from avatar.store.users.scenes import Scenes
 from avatar.store.users.secrets import holds_secret
 from avatar.store.users.store import UserStore, as_turn
 from avatar.store.users.terms import split_sentences, terms
@@ -68,6 +69,7 @@ def erase_book(store: UserStore, book: str) -> None:
     preferences = Memories(store).told_only_in(book)
     UserFile(store).purge(preferences)  # first, so that an interrupted erasure can be asked for again
     with store.db.transaction():
+        Scenes(store).delete_book(book)
         for rows in _ROWS_OF_A_BOOK:
             store.db.write(f"DELETE FROM {rows}", book)
         for number, notes in store.db.read("SELECT id, user_notes FROM conversations"):
@@ -90,6 +92,7 @@ def _erase(store: UserStore, facts: list[Memory], turns: Sequence[Turn]) -> int:
         first = min(each.turn for each in facts) if facts else turns[0].id
         changed = _scrub_turns(store, traces, first, {turn.id for turn in turns})
         _scrub_conversations(store, traces)
+        _scrub_scenes(Scenes(store), traces, {turn.id for turn in turns})
     store.db.wipe_deleted()
     return changed
 
@@ -124,6 +127,20 @@ def _scrub_conversations(store: UserStore, traces: Sequence[Trace]) -> None:
     for number, *texts in store.db.read("SELECT id, summary, user_notes FROM conversations"):
         if (left := [without(text, traces) for text in texts]) != texts:
             store.db.write("UPDATE conversations SET summary = ?, user_notes = ? WHERE id = ?", *left, number)
+
+
+def _scrub_scenes(scenes: Scenes, traces: Sequence[Trace], gone: set[int]) -> None:
+    """The replies to a fact go with it, since they may repeat it in any words."""
+    for scene in scenes.all():
+        answers_it = False
+        for line in scenes.lines(scene):
+            text, details = without(line.text, traces), _scrubbed(line.details, traces, gone)
+            if line.speaker is None:
+                answers_it = text != line.text
+            elif answers_it:
+                text, details = "", {}
+            if (text, details) != (line.text, line.details):
+                scenes.reword(line, text, details)
 
 
 def _scrubbed(value: Any, traces: Sequence[Trace], gone: set[int]) -> Any:

@@ -26,6 +26,7 @@ from avatar.store.users.episodes import Embed, Episodes, Reaction
 from avatar.store.users.memories import Memories, Scope
 
 PARTS = ("emotion", "memory", "expiry", "reflection", "identity")
+PERSONAL = ("emotion", "memory", "reflection")  # the parts that hold anything of the user
 WORKING_TURNS = 20
 FOR_EVER = 365_000  # days
 

@@ -10,7 +10,9 @@ from avatar.console import warn
 from avatar.llm.base import Backend
 from avatar.memory.user_memory import PARTS as MEMORY_PARTS
 from avatar.runtime.record import TurnRecord
+from avatar.runtime.scene import NO_PLAY, Play
 from avatar.runtime.turn import Session
+from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
@@ -48,6 +50,7 @@ class Persona:
         self._view = View(Story(bookmark.files), position)
         self._current: Session | None = None
         self._starts_anew = self._is_apart = False
+        self._play = NO_PLAY
         self._made_from = self._state()
         self._worker = ThreadPoolExecutor(1)
         self._pending: list[Future[list[str] | None]] = []
@@ -146,7 +149,7 @@ class Persona:
         if self._current is None:
             self._model.check()
             parts = self._view, self.profile, self._bookmark, self._search, self._model, self._off
-            self._current = Session(*parts, new=self._starts_anew, apart=self._is_apart)
+            self._current = Session(*parts, new=self._starts_anew, apart=self._is_apart, play=self._play)
         return self._current
 
 
@@ -162,10 +165,11 @@ def _english_only(model: Backend, language: str) -> str:
 class Controls:
     """What Avatar's own interfaces need of a persona, beyond its public methods."""
 
-    def __init__(self, persona: Persona, *, apart: bool = False) -> None:
-        """A persona `apart` is given its history with each record, and resumes none."""
+    def __init__(self, persona: Persona, *, apart: bool = False, play: Play = NO_PLAY) -> None:
+        """A persona `apart` is given its history with each record, and resumes none. So is one in a scene."""
         self.persona = persona
-        persona._is_apart |= apart
+        persona._is_apart |= apart or bool(play)
+        persona._play = play or persona._play
 
     @property
     def session(self) -> Session:
@@ -177,6 +181,15 @@ class Controls:
     @property
     def view(self) -> View:
         return self.persona._view
+
+    @property
+    def bookmark(self) -> Bookmark:
+        return self.persona._bookmark
+
+    @property
+    def me(self) -> Character:
+        """As in the tables."""
+        return self.view.story.character(self.persona._whole.character_id)
 
     def history(self) -> list[Turn]:
         session = self.persona._session()

@@ -39,10 +39,16 @@ def passage_words(model: Backend) -> int:
 
 class Prompter:
     def __init__(
-        self, model: Backend, view: View, profile: Profile, few_shot: Sequence[Message], off: Collection[str]
+        self,
+        model: Backend,
+        view: View,
+        profile: Profile,
+        few_shot: Sequence[Message],
+        off: Collection[str],
+        scene: str = "",
     ) -> None:
         self.model, self.view, self.profile, self.off = model, view, profile, off
-        self.is_capable = is_capable(model)
+        self.is_capable, self.scene = is_capable(model), scene
         # A capable model catches the voice from SOUL.md, and would copy the length of these.
         self.few_shot = [] if self.is_capable else few_shot
         self.passage_words = passage_words(model)
@@ -81,10 +87,12 @@ class Prompter:
             __file__,
             "system",
             soul=conversation.soul,
-            user_notes=conversation.user_notes,
+            user_notes="" if self.scene else conversation.user_notes,
+            scene=self.scene,
             is_capable=self.is_capable,
         )
-        if (size := self.model.count_tokens(system(known=[]))) > self.model.budget * IDENTITY_SHARE:
+        most = self.model.budget * IDENTITY_SHARE + self.model.count_tokens(self.scene)
+        if (size := self.model.count_tokens(system(known=[]))) > most:
             raise AvatarError(
                 f"SOUL.md and USER.md are too long for {self.model.name}. Shorten them (see `avatar "
                 "identity paths`) and start a new conversation, or pick a larger model with --llm."
@@ -151,6 +159,7 @@ class Prompter:
             name=self.profile.name,
             is_capable=self.is_capable,
             language=record.language if languages != {ENGLISH} else None,
+            scene=self.scene,
             is_on="reminder" not in self.off,
         )
 

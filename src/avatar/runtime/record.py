@@ -27,6 +27,8 @@ class TurnRecord(BaseModel):
     speaker: str | None = Field(default=None, exclude=True)  # of the message, if not the user
     overheard: list[str] = Field(default=[], exclude=True)  # since this character last spoke
 
+    role: str = Field(default="", exclude=True)  # whom the user plays in a scene
+
     # understand
     language: str = ENGLISH
     english: str = Field(default="", exclude=True)  # the message, translated if need be

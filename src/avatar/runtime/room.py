@@ -1,24 +1,31 @@
-"""A group chat. Each character has their own knowledge and memories, and hears what is said in the room."""
+"""A group chat or a scene. Each character has their own knowledge, and hears what is said in the room."""
 
 import re
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import Any, Self
 
+from avatar.console import printable
 from avatar.llm.base import Backend
 from avatar.runtime.persona import Controls, Persona, open_persona
 from avatar.runtime.record import TurnRecord, given_turn
+from avatar.runtime.scene import NO_PLAY, Play, played, role_name
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.story import Evidence
 from avatar.schemas.user import Turn
+from avatar.store.users import UserStore
+from avatar.store.users.scenes import SavedScene, Scenes, Seat
 from avatar.store.users.secrets import mask_secrets
 from avatar.store.workspace import Workspace
-from avatar.story.lookup import find_seat
-from avatar.text.prose import fold, sentences, tidy_message
+from avatar.story.lookup import find_profiled, find_seat
+from avatar.story.position import Bookmark
+from avatar.text.prose import fold, listed, sentences, tidy_message
 
 SIZES = range(2, 6)
 MOST_TURNS = 30
+LONGEST_NAME = 80  # characters
 RECENT = 4  # lines
 TURN_TAKING = 2.0  # log-odds against someone, for each recent line of theirs
 SPOKEN_OF = 3.0  # and for someone whom the last line names
@@ -31,24 +38,31 @@ class Remark:
     text: str
     sources: list[Evidence] = field(default_factory=list)
     notice: str = ""  # Avatar's own words, which nobody hears
+    why: TurnRecord = field(default_factory=TurnRecord, repr=False, compare=False)
 
 
 Speaking = tuple[str, Generator[str, None, None]]  # a speaker, and their reply piece by piece
 
 
 class Group:
-    """Made by `avatar.group`. Not for use from several threads at once."""
+    """Made by `avatar.group`, `avatar.scene` or `avatar.resume`. Not for use from several threads at once."""
 
-    def __init__(self, personas: Sequence[Persona]) -> None:
-        if len(personas) not in SIZES:
-            raise AvatarError(
-                f"A group chat takes {SIZES[0]} to {SIZES[-1]} characters, not {len(personas)}."
-            )
-        members = [Controls(persona, apart=True) for persona in personas]
+    def __init__(self, personas: Sequence[Persona], play: Play = NO_PLAY) -> None:
+        if not (fewest := 1 if play else SIZES[0]) <= len(personas) <= SIZES[-1]:
+            kind = "scene" if play else "group chat"
+            raise AvatarError(f"A {kind} takes {fewest} to {SIZES[-1]} characters, not {len(personas)}.")
+        members = [Controls(persona, apart=True, play=play) for persona in personas]
         self._members = dict(zip(_labels(members), members, strict=True))
         if len(self._members) < len(members):
             raise AvatarError("Someone is in the room twice. Give one of them another position, as in Ada@3.")
-        self.transcript: list[Remark] = []
+        self._play, self._scenes = play, Scenes(members[0].bookmark.store)
+        self._played = _played(members, play.role)
+        self._scene = self._blank()
+
+    @property
+    def name(self) -> str:
+        """It is saved under this, from its first line."""
+        return self._scene.name
 
     @property
     def names(self) -> list[str]:
@@ -57,6 +71,43 @@ class Group:
     @property
     def positions(self) -> list[int]:
         return [member.persona.position for member in self._members.values()]
+
+    @property
+    def setting(self) -> str:
+        return self._play.setting
+
+    @property
+    def described(self) -> str:
+        members = [f"{name} at position {each.view.position}" for name, each in self._members.items()]
+        role = self._played or f"{self._play.role}, who is nobody from the story so far"
+        return f"{listed(members)}." + f" You are {role}." * bool(self._play.role)
+
+    @property
+    def transcript(self) -> list[Remark]:
+        """Read afresh, since another window may have added to it, or erased from it."""
+        remarks = []
+        for line in self._scenes.lines(self._scene):
+            why = TurnRecord.model_validate(line.details)
+            speaker = None if line.speaker is None else self.names[line.speaker]
+            remarks.append(Remark(speaker, line.text, why.sources, why.notice, why))
+        return [each for each in remarks if each.text or each.notice]
+
+    def take_up(self, name: str | None, *, new: bool) -> Self:
+        """Go on with the saved one of this name or, with no name, the last that was set like this one."""
+        self._scene = self._blank()
+        if name is None:
+            alike = (each for each in self._scenes.all() if each.is_set_like(self._scene) and not new)
+            return self.go_on_with(next(alike, self._scene))
+        name = " ".join(printable(tidy_message(name)).split())
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise AvatarError(f"A scene's name has 1 to {LONGEST_NAME} characters. Give such a name.")
+        if (saved := self._scenes.find(name)) and (new or not saved.is_set_like(self._scene)):
+            raise AvatarError(f"There is a scene called {name!r} already. Resume it, or pick another name.")
+        return self.go_on_with(saved or self._scene.model_copy(update={"name": name}))
+
+    def go_on_with(self, scene: SavedScene) -> Self:
+        self._scene = scene
+        return self
 
     def say(self, message: str) -> list[Remark]:
         """The replies to the user's message."""
@@ -70,10 +121,12 @@ class Group:
         """Those who answer a message, and then `turns` more. Each reply must be read before the next."""
         if not 0 <= turns <= MOST_TURNS:
             raise AvatarError(f"They can be left for up to {MOST_TURNS} turns, not {turns}.")
+        if turns and len(self._members) == 1:
+            raise AvatarError(f"{self.names[0]} has nobody else to talk to. Add someone to the scene.")
         if message is not None:
             yield from self._answers(mask_secrets(tidy_message(message)))
-        elif not self.transcript:
-            self.transcript.append(Remark(None, OPENING))
+        elif turns and not self._heard():
+            self._add(None, OPENING, {})
         for _ in range(turns):
             last = self._heard()[-1]
             speaker = next(iter(self._addressed(last)), None) or self._keenest(last)
@@ -83,6 +136,20 @@ class Group:
         """Let the work in the background finish."""
         for member in self._members.values():
             member.persona.wait()
+
+    def _blank(self) -> SavedScene:
+        seats = [
+            Seat(each.bookmark.files.id, each.me.character_id, each.bookmark.places.place(at), name)
+            for (name, each), at in zip(self._members.items(), self.positions, strict=True)
+        ]
+        people = [*(each.persona.name for each in self._members.values()), self._played or self._play.role]
+        name = "-".join(word for each in people for word in fold(each).split()[-1:])[:LONGEST_NAME]
+        name = self._scenes.free_name(name.replace("'", "") or "scene")
+        return SavedScene(name=name, seats=seats, role=self._play.role, setting=self._play.setting)
+
+    def _add(self, speaker: str | None, text: str, details: Mapping[str, Any]) -> None:
+        seat = None if speaker is None else self.names.index(speaker)
+        self._scene = self._scenes.add(self._scene, seat, text, details)
 
     def _collected(self, replies: Iterator[Speaking]) -> list[Remark]:
         start = len(self.transcript)
@@ -95,14 +162,15 @@ class Group:
         if not message:
             raise AvatarError("The message is empty. Say something.")
         next(iter(self._members.values())).session.prompter.check(message)
-        self.transcript.append(asked := Remark(None, message))
+        self._add(None, message, {})
+        asked = Remark(None, message)
         speakers = self._addressed(asked) or [self._keenest(asked)]
-        for name in self._members.keys() - {*speakers}:
+        for name in () if self._play else self._members.keys() - {*speakers}:
             self._members[name].session.overhear(message)
         for speaker in speakers:
             yield speaker, self._speak(speaker, asked)
         last = self._heard()[-1]
-        for speaker in self._addressed(last)[:1] if last is not asked else ():
+        for speaker in self._addressed(last)[:1] if last.speaker else ():
             yield speaker, self._speak(speaker, last)
 
     def _heard(self) -> list[Remark]:
@@ -110,15 +178,18 @@ class Group:
 
     def _speak(self, speaker: str, remark: Remark, *, is_kept: bool = True) -> Generator[str, None, None]:
         self.wait()  # they share one model
+        company = [name for name in self._members if name != speaker]
         history: list[Turn] = []
         heard: list[str] = []
-        for each in self._heard():
+        remarks = self._heard()
+        answered = next((each for each in reversed(remarks) if each == remark), None)
+        for each in remarks:
             if each.speaker == speaker:
-                history.append(given_turn("\n".join(heard) or "…", each.text))
+                turn = given_turn("\n".join(heard) or "…", each.text)
+                history.append(turn.model_copy(update={"details": each.why.model_dump(mode="json")}))
                 heard = []
-            elif each is not remark:
-                heard.append(f"{each.speaker or 'The visitor'} says: {each.text}")
-        company = [name for name in self._members if name != speaker]
+            elif each is not answered:
+                heard.append(f"{each.speaker or 'The visitor'} says: " * bool(company) + each.text)
         by = remark.speaker or (None if is_kept else "The visitor")
         record = TurnRecord(
             message=remark.text, history=history, company=company, speaker=by, overheard=heard
@@ -128,7 +199,7 @@ class Group:
                 yield from pieces
         finally:
             if record.reply or record.notice:
-                self.transcript.append(Remark(speaker, record.reply, record.sources, record.notice))
+                self._add(speaker, record.reply, record.model_dump(mode="json"))
 
     def _addressed(self, remark: Remark) -> list[str]:
         """Those whose name is set off as a form of address: "Ada, ...", "..., Ada?", "@Ada" or "@all"."""
@@ -181,6 +252,15 @@ def _labels(members: Sequence[Controls]) -> list[str]:
     return labels
 
 
+def _played(members: Sequence[Controls], role: str) -> str | None:
+    """The name of the person whom the user plays, if it is someone from a member's story."""
+    known = [(each, person) for each in members if (person := played(each.view, each.me, role))]
+    for member, person in known:
+        if person == member.me:
+            raise AvatarError(f"{member.persona.name} is in the scene already. Play someone else.")
+    return next((role_name(each.view, each.me, role) for each, _ in known), None)
+
+
 def open_group(
     workspace: Workspace,
     names: Sequence[str],
@@ -188,10 +268,11 @@ def open_group(
     at: int | str | None,
     user: str,
     model: Backend | None,
+    play: Play = NO_PLAY,
 ) -> Group:
     """`at` and `book` are the first character's. Others of that book take them as their default."""
     if not names:
-        return Group([])
+        return Group([], play)
     first = find_seat(workspace, names[0], book)[0]
     personas = []
     for name in names:
@@ -200,4 +281,18 @@ def open_group(
         except AvatarError:
             files = find_seat(workspace, name, None)[0]
         personas.append(open_persona(workspace, name, files.id, at if files == first else None, user, model))
-    return Group(personas)
+    if model:
+        play.check_length(model)
+    return Group(personas, play)
+
+
+def resume_group(workspace: Workspace, name: str, user: str, model: Backend | None) -> Group:
+    """A saved scene or group chat, with everyone at the position that they had."""
+    scene, personas = Scenes(UserStore(workspace.users, user)).get(name), []
+    for seat in scene.seats:
+        files, character = find_profiled(workspace, seat.character_id, seat.book)
+        bookmark = Bookmark(files, user)
+        personas.append(
+            Persona(bookmark, character.character_id, model, bookmark.places.finished(seat.place))
+        )
+    return Group(personas, Play(scene.role, scene.setting)).go_on_with(scene)

@@ -7,12 +7,13 @@ from functools import cached_property
 from avatar.llm.base import Backend
 from avatar.llm.stopping import StoppedError
 from avatar.memory.branches import set_aside
-from avatar.memory.user_memory import UserMemory
+from avatar.memory.user_memory import PERSONAL, UserMemory
 from avatar.runtime.gather import Gatherer
 from avatar.runtime.guard import Guard
 from avatar.runtime.notices import notices_in
 from avatar.runtime.prompt import Prompter
 from avatar.runtime.record import TurnRecord
+from avatar.runtime.scene import NO_PLAY, Play, describe_scene, role_name
 from avatar.runtime.understand import understand
 from avatar.schemas.errors import AvatarError, UnusableAnswerError
 from avatar.schemas.model import Message
@@ -42,9 +43,13 @@ class Session:
         *,
         new: bool,
         apart: bool = False,
+        play: Play = NO_PLAY,
     ) -> None:
-        """`profile` is the view's. A session `apart` is given its history, and resumes none."""
-        self.apart = apart
+        """`profile` is the view's. A session `apart` is given its history, and resumes none.
+
+        In a scene the user is not themself, so nothing is recalled of them and no turn is stored.
+        """
+        self.apart, self.play = apart, play
         self.view, self.profile, self.bookmark, self.model, self.off = view, profile, bookmark, model, off
         self.search, self.me = search, view.story.character(profile.character_id)
         self.guard = Guard(view, search, profile.name, off, model)
@@ -57,7 +62,7 @@ class Session:
             view.position,
             profile,
             embed=Embedder(),
-            off=off,
+            off={*off, *(PERSONAL if play else ())},
             in_books=in_books,
         )
         self.soul = write_soul(view, profile, model.budget)
@@ -71,9 +76,10 @@ class Session:
 
     @cached_property
     def prompter(self) -> Prompter:
-        is_off = "few_shot" in self.off
+        is_off = "few_shot" in self.off or self.play  # a scene needs their room
         examples = [] if is_off else few_shot(self.view, self.me.character_id, self.search.keywords)
-        return Prompter(self.model, self.view, self.profile, examples, self.off)
+        scene = describe_scene(self.play, self.view, self.profile, self.model)
+        return Prompter(self.model, self.view, self.profile, examples, self.off, scene)
 
     @cached_property
     def gatherer(self) -> Gatherer:
@@ -82,7 +88,7 @@ class Session:
 
     def turn(self, record: TurnRecord) -> Generator[str, None, None]:
         """The reply to the record's message, piece by piece, and then any notice."""
-        message = record.message
+        message, record.role = record.message, role_name(self.view, self.me, self.play.role)
         self.prompter.check(message)
         self.model.start_loading()
         if self.apart:  # an erasure may have changed it, or deleted it
@@ -141,7 +147,7 @@ class Session:
 
     def _store(self, record: TurnRecord) -> None:
         """Of a group chat only the user's words are kept: a reply may echo someone from a later chapter."""
-        if (record.reply or record.notice) and record.speaker is None:
+        if (record.reply or record.notice) and record.speaker is None and not self.play:
             reply = "" if record.company else record.reply
             self.unreflected = self.bookmark.store.append_turn(
                 self.conversation.id, record.message, reply, record.model_dump(mode="json")

@@ -10,8 +10,10 @@ from avatar.llm.base import Backend
 from avatar.llm.stopping import StoppedError, raise_if_stopped, stopped_by, wait_until
 from avatar.runtime.persona import Controls, Persona
 from avatar.runtime.record import TurnRecord
+from avatar.runtime.scene import NO_PLAY, Play
 from avatar.schemas.errors import AvatarError
 from avatar.servers.chores import chore_prompt, do_chore
+from avatar.servers.client_scene import read_scene
 from avatar.servers.history import find_branch, read_exchanges
 from avatar.servers.protocol import ApiError, ChatRequest, Ending
 from avatar.store.book import BookFiles
@@ -61,8 +63,11 @@ class Completions:
             raise ApiError(400, message, "position_needed", "model")
         return files, character.character_id, position
 
-    def _make_persona(self, files: BookFiles, character_id: str, position: int, _text: str) -> Controls:
-        return Controls(Persona(Bookmark(files, self.user), character_id, self.model, position), apart=True)
+    def _make_persona(
+        self, files: BookFiles, character_id: str, position: int, _text: str, play: Play = NO_PLAY
+    ) -> Controls:
+        persona = Persona(Bookmark(files, self.user), character_id, self.model, position)
+        return Controls(persona, apart=True, play=play)
 
     def answer(
         self, request: ChatRequest, emit: Callable[[str | Ending], None], is_gone: threading.Event
@@ -70,13 +75,17 @@ class Completions:
         """Emits the reply's pieces, and then its ending. Raises StoppedError if the client has gone."""
         files, character_id, position = self.find(request.model)
         with stopped_by(is_gone), self._holding_the_model():
-            controls = self._persona(files, character_id, position, repr(files.manifest.steps["chapters"]))
+            seat = files, character_id, position, repr(files.manifest.steps["chapters"])
+            controls = self._persona(*seat)
             before = astuple(self.model.usage)
             try:
                 if prompt := chore_prompt(request, controls.persona.name, self.model):
                     emit(do_chore(prompt, controls.view, self.model, request.limit))
                 else:
                     record = self._record(request, f"{files.id}/{character_id}@{position}")
+                    if play := read_scene(request, controls.view, controls.me, self.model):
+                        controls = self._persona(*seat, play)
+                    before = astuple(self.model.usage)  # reading the scene is no part of the reply
                     with closing(controls.stream(record)) as pieces:
                         for piece in pieces:
                             raise_if_stopped()

@@ -32,7 +32,7 @@ class Branch:
 
 
 def read_exchanges(request: ChatRequest) -> list[Exchange]:
-    """Each of the user's messages with its reply. The client's own prompt and card are left out."""
+    """Each of the user's messages with its reply. System messages are left out."""
     found: list[Exchange] = []
     for message in request.messages:
         text = tidy_message(message.text)

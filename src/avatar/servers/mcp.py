@@ -18,7 +18,7 @@ from avatar.memory.mood import Mood
 from avatar.runtime.moods import open_mood
 from avatar.runtime.persona import Persona
 from avatar.runtime.questions import answer_question
-from avatar.runtime.room import Group, open_group
+from avatar.runtime.room import open_group
 from avatar.runtime.translation import in_language
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
@@ -108,7 +108,6 @@ class Tools:
 
     def __init__(self, user: str, llm: str | None) -> None:
         self.workspace, self.user, self.model = Workspace.at(), user, select_model(llm)
-        self.groups: dict[tuple[object, ...], Group] = {}
 
     def list_characters(self, book: Book = None, at: At = None, whole_cast: bool = False) -> Json:
         """List the books, and those met so far who can be talked to. `whole_cast` adds everyone else met."""
@@ -202,9 +201,8 @@ class Tools:
         """Send the user's words to several characters in one room. The same list resumes the talk."""
         for each in characters:
             self._require(each.rpartition("/")[2].partition("@")[0], None)
-        fresh = open_group(self.workspace, characters, None, None, self.user, self.model)
-        key = (*characters, *fresh.positions)
-        group = self.groups[key] = fresh if new else self.groups.get(key, fresh)
+        group = open_group(self.workspace, characters, None, None, self.user, self.model)
+        group.take_up(None, new=new)
         remarks = [
             *(group.say(message) if message is not None else []),
             *(group.talk(turns) if turns else []),

@@ -28,6 +28,12 @@ class TextPart(BaseModel):
 class ClientMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | list[TextPart] | None = None
+    name: str | None = None
+
+    @property
+    def is_example(self) -> bool:
+        """From a card's example dialogue."""
+        return self.name in ("example_user", "example_assistant")
 
     @property
     def text(self) -> str:

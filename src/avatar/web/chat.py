@@ -1,7 +1,5 @@
 """The Chat page."""
 
-from collections.abc import Iterable
-
 import streamlit as st
 
 from avatar.memory.mood import Mood
@@ -10,9 +8,10 @@ from avatar.runtime.record import TurnRecord
 from avatar.schemas.user import Turn, Who
 from avatar.story.excerpts import headings
 from avatar.text.language import ENGLISH
-from avatar.web.parts import errors_shown, notice, show
+from avatar.web.parts import errors_shown, notice, show, show_as_it_comes
 from avatar.web.place import Place
 from avatar.web.ring import live_ring
+from avatar.web.scene import pick_room, show_room
 
 NO_MODEL = "Start the app with `avatar web --llm local`, or name another model. The other pages need none."
 ENGLISH_ONLY = "This model writes only English. For other languages use `--llm local`."
@@ -30,6 +29,8 @@ def chat_page(place: Place) -> None:
     with talk, errors_shown(view):
         if site.model is None:
             notice(NO_MODEL, "warning", title="Chat needs a model")
+        elif room := pick_room(place, [(place.files.id, profile.character_id, view.position)], "chat"):
+            show_room(place, room, message)
         else:
             _conversation(place, site.persona(view, profile.character_id), message)
 
@@ -56,19 +57,6 @@ def _turn(place: Place, name: str, turn: Turn) -> None:
     why = TurnRecord.model_validate(turn.details)
     show("message", name=name, text=f"{turn.reply}\n\n{why.notice}".strip())
     show("why", why=why, headings=headings(place.view))
-
-
-def show_as_it_comes(name: str, pieces: Iterable[str]) -> None:
-    reply = ""
-    with st.empty():
-        show("message", name=name, text="")
-        try:
-            for piece in pieces:
-                reply += piece
-                show("message", name=name, text=reply)
-        finally:
-            if not reply:
-                st.empty()
 
 
 def _answer(place: Place, persona: Persona, message: str) -> None:

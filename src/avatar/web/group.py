@@ -2,15 +2,12 @@
 
 import streamlit as st
 
-from avatar.runtime.persona import Persona
-from avatar.runtime.room import SIZES, Group
+from avatar.runtime.room import SIZES
 from avatar.story.view import View
-from avatar.web.chat import NO_MODEL, show_as_it_comes
+from avatar.web.chat import NO_MODEL
 from avatar.web.parts import notice, pick, show
 from avatar.web.place import Place
-
-Seat = tuple[str, str, int]  # a book, a character and a position
-TURNS = 4
+from avatar.web.scene import Seat, pick_room, show_room
 
 
 def group_page(place: Place) -> None:
@@ -24,26 +21,9 @@ def group_page(place: Place) -> None:
     if not seats:
         notice("Nobody whom you have met has a profile yet.")
         return
-    if st.session_state.get("room", (None, None))[0] != seats:
-        books = {book: site.book(site.workspace.book(book)) for book, _, _ in seats}
-        personas = [Persona(books[book].bookmark, who, site.model, at) for book, who, at in seats]
-        st.session_state["room"] = seats, Group(personas)
-    group: Group = st.session_state["room"][1]
-    message = st.chat_input("Say something to the room, or begin with a name", submit_mode="stop")
-    with st.container():
-        for remark in group.transcript:
-            show("message", name=remark.speaker, text=f"{remark.text}\n\n{remark.notice}".strip())
-        talk = st.container()
-    is_left = st.button("Let them talk", icon=":material/forum:")
-    with talk:
-        if message:
-            show("message", name=None, text=message)
-        if message or is_left:
-            with site.using_model(group) as worker:
-                for speaker, pieces in worker.each(group.stream(message, TURNS * is_left)):
-                    show_as_it_comes(speaker, worker.each(pieces))
-                worker.allow_time()
-                worker.run(group.wait)
+    if room := pick_room(place, seats, "group"):
+        message = st.chat_input("Say something to the room, or begin with a name", submit_mode="stop")
+        show_room(place, room, message)
 
 
 def _seats(place: Place) -> list[Seat]:

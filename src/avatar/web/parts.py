@@ -5,7 +5,7 @@ words, and whatever comes from a book, a user or a model goes through `show` or 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -40,6 +40,19 @@ def begin(title: str) -> None:
 def show(template: str, /, **values: object) -> None:
     """Draw `templates/<template>.html`, with every value escaped."""
     st.html(_render(template, values))
+
+
+def show_as_it_comes(name: str, pieces: Iterable[str]) -> None:
+    reply = ""
+    with st.empty():
+        show("message", name=name, text="")
+        try:
+            for piece in pieces:
+                reply += piece
+                show("message", name=name, text=reply)
+        finally:
+            if not reply:
+                st.empty()
 
 
 def show_drawing(template: str, /, **values: object) -> None:

@@ -81,4 +81,24 @@ CREATE INDEX memories_by_kind ON memories (kind);
 CREATE INDEX memories_by_topic ON memories (topic);
 """
 
-STEPS: list[str | Callable[[sqlite3.Connection], None]] = [TABLES, INDEXES, mask_stored_turns]
+SCENES = """
+CREATE TABLE scenes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    seats TEXT NOT NULL,
+    role TEXT NOT NULL,
+    setting TEXT NOT NULL
+);
+
+CREATE TABLE scene_lines (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    scene INTEGER NOT NULL REFERENCES scenes,
+    at REAL NOT NULL,
+    speaker INTEGER,
+    text TEXT NOT NULL,
+    details TEXT NOT NULL
+);
+CREATE INDEX lines_by_scene ON scene_lines (scene);
+"""
+
+STEPS: list[str | Callable[[sqlite3.Connection], None]] = [TABLES, INDEXES, mask_stored_turns, SCENES]
