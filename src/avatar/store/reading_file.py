@@ -61,8 +61,8 @@ class ReadingFile:
 def _names_lacking(reading: Reading, anchors: Anchors) -> list[str]:
     """If there are more than editions differ by. A text may be the same but for its people."""
     book = "".join(each.stream for each in anchors.letters)
-    fullest = {max(one.names, key=len) for each in reading.in_order for one in each.cast if one.names}
-    names = sorted(fullest)[:MOST_NAMES]
+    cast = (one for each in reversed(reading.in_order) for one in each.cast if one.is_person and one.names)
+    names = sorted({one.id: max(one.names, key=len) for one in cast}.values())[:MOST_NAMES]
     lacking = [name for name in names if letters_of(name) not in book]
     return lacking if len(lacking) > NAMES_LEEWAY * len(names) else []
 
