@@ -9,6 +9,8 @@ from standins.replies import CHAT_TEXT, Reply, failure
 import avatar
 from avatar import AvatarError
 from avatar.llm.local.backend import LocalModel
+from avatar.memory.context import MemoryContext
+from avatar.memory.user_memory import UserMemory
 from avatar.runtime.persona import Controls
 from avatar.text.prose import fold
 
@@ -47,6 +49,20 @@ def test_a_follow_up_is_searched_with_what_it_follows(wren):
     wren.reply("Who tied up the pendulum?")
     wren.reply("Why did he do that?")
     assert any("pendulum" in source.text for source in wren.sources)
+
+
+def test_a_name_alone_brings_a_small_model_no_notes(wren, model_server):
+    wren.reply("What was the name of your pet parrot?")
+    assert not wren.sources
+    assert "say only that you do not recall" in model_server.prompts[0]
+
+
+@pytest.mark.parametrize(("wish", "sentences"), [("shorter", 2), (None, 4), ("longer", 17)])
+def test_a_wish_sets_how_long_a_small_model_goes_on(wren, model_server, monkeypatch, wish, sentences):
+    monkeypatch.setattr(UserMemory, "recall", lambda *_, **__: MemoryContext(wish=wish))
+    model_server.queue(" ".join([CHAT_TEXT] * 30))
+    assert wren.reply("Well?").count(CHAT_TEXT) == sentences
+    assert ("as the visitor has asked" in model_server.prompts[0]) == bool(wish)
 
 
 def test_with_nothing_found_the_prompt_says_so(sample, model_server):

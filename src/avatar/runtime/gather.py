@@ -61,7 +61,7 @@ class Gatherer:
             notes = [] if self.is_capable else within(retriever.notes_after(record.goes_on_from), words)
             return notes or retriever.passages_after(record.goes_on_from, words)
         if not self.is_capable and retriever.is_noted:
-            return within(retriever.find_notes(record.query), words)
+            return retriever.few_notes(record.query, words)
         named = [
             each
             for each in retriever.view.mentioned(record.query)

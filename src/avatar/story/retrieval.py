@@ -15,7 +15,7 @@ from avatar.schemas.story import Evidence, Scene
 from avatar.store.embedding import rerank
 from avatar.store.search import Search
 from avatar.story.introductions import introduction
-from avatar.story.note_search import NoteSearch
+from avatar.story.note_search import NoteSearch, without_names
 from avatar.story.view import View
 from avatar.text.prose import WORD, plain, sentences, straight_quotes
 from avatar.text.slurs import without_slurs
@@ -32,6 +32,7 @@ COSINE_WEIGHT = 20.0
 FIRST_STAGE_WEIGHT = 0.12
 HEARSAY = 1.0  # log-odds against a scene that the character was only told of
 LEAST_RELEVANCE = -8.0  # the cross-encoder gives about -11 to what has no bearing
+LEAST_BEARING = -5.5  # the same, of the best note when names are left out
 
 _SAYS_I = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e)\b")
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_SNIPPET}}}(?!\S)|\S{{1,{LONGEST_SNIPPET}}}", re.DOTALL)
@@ -121,6 +122,12 @@ class Retriever:
         relevance = rerank(query, [f"{note.key or ''} {note.text}".strip() for note in notes])
         order = np.argsort(-relevance - NOTE_SCORE_WEIGHT * scores[candidates], kind="stable")
         return [self._noted(notes[each]) for each in order if relevance[each] >= LEAST_RELEVANCE]
+
+    def few_notes(self, query: str, words: int) -> list[Retrieved]:
+        """None, unless one shares more than a name with the query: a small model makes an answer of any."""
+        found = within(self.find_notes(query), words)
+        matter, *notes = (without_names(self.view.story, each) for each in (query, *(n.shown for n in found)))
+        return found if (rerank(matter, notes) >= LEAST_BEARING).any() else []
 
     def notes_after(self, offset: int) -> list[Retrieved]:
         later = (note for note in self.notes.notes if note.evidence.start >= offset)
