@@ -98,6 +98,11 @@ def test_the_model_has_the_last_word_on_what_seems_later(server, spoilers):
     )
 
 
+def test_the_answer_to_a_question_that_looks_ahead_is_always_put_to_the_model(server):
+    server.queue("Oh, very well.", {"spoilers": [1]}, "Time will tell.")
+    assert avatar.load("Wren", at=2, off=QUIET).reply("How does it all end?") == "Time will tell."
+
+
 def test_a_plain_answer_takes_one_call(server):
     server.queue("The clock stopped, and the Alderman blamed Ned.")
     avatar.load("Wren", at=2, off=QUIET).reply("What is the trouble?")

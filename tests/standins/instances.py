@@ -16,6 +16,8 @@ def parroted(schema: dict, prompt: str):
     said = prompt.partition("\n\nAnswer with one JSON")[0]
     if "gist" in schema.get("properties", {}):
         return plausible_chapter(said)
+    if "spoilers" in schema.get("properties", {}):
+        return {"spoilers": []}
     if "big_five" in schema.get("properties", {}):
         return plausible_portrait(said)
     longest = sorted(re.findall(r"[A-Z](?:Mrs?\.|[^.!?\n\"])+\.", said), key=len, reverse=True)

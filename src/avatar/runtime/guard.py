@@ -22,7 +22,6 @@ from avatar.text.slurs import SLUR
 
 OUT_OF_CHARACTER = 0.55
 EVENT = 0.4  # or prediction
-TELLING_WORDS = 3
 DOUBTFUL = 0.4  # an unfinished sentence that scores this waits for its end
 
 _PROMPT_MARKUP = re.compile(
@@ -91,13 +90,14 @@ class Guard:
 
         def spoils(sentence: str) -> bool:
             is_english = record.language == ENGLISH == detect_language(sentence)
-            if is_english or model is None or model.english_only:
-                is_suspect = self._seems_later(sentence, record)
-                if is_suspect and model and self.is_capable:
-                    with suppress(UnusableAnswerError):  # the suspicion stands
-                        return sentence in found_by_asking(model)
-                return is_suspect
-            return record.intent != "distress" and sentence in found_by_asking(model)
+            if model is None or model.english_only:
+                return self._seems_later(sentence, record)
+            if not is_english:
+                return record.intent != "distress" and sentence in found_by_asking(model)
+            if self.is_capable:
+                with suppress(UnusableAnswerError):  # then it is checked as a small model's is
+                    return self._is_worth_asking(sentence, record) and sentence in found_by_asking(model)
+            return self._seems_later(sentence, record)
 
         return lambda sentence: "spoiler" if self._spoilers_remain and spoils(sentence) else None
 
@@ -108,6 +108,14 @@ class Guard:
         )
         return bool(self.view.story.names.later_people(sentence, self.view.position, known))
 
+    def _is_worth_asking(self, sentence: str, record: TurnRecord) -> bool:
+        if record.later_words:  # the question looks ahead
+            return True
+        return len(stems(sentence)) > 1 and self.spoilers.may_be_later(self._claim(sentence))
+
+    def _claim(self, sentence: str) -> str:
+        return _I.sub(lambda found: self.name + "'s" * bool(found[1]), plain(sentence))
+
     def _seems_later(self, english: str, record: TurnRecord) -> bool:
         if record.later_words & {*stems(english)}:
             return True
@@ -116,15 +124,11 @@ class Guard:
             [self.view.story.names.masked(plain(english), "someone")]
         )
         kind = max(("prediction", "event", "denial"), key=lambda label: scores[label])
-        is_told = scores[kind] >= EVENT
-        if kind == "denial" and is_told:
+        if kind == "denial" or scores[kind] < EVENT:
             return False
-        claim = _I.sub(lambda found: self.name + "'s" * bool(found[1]), plain(english))
-        # A capable model can clear a sentence, so more are put to it.
-        is_doubtful = is_told or (self.is_capable and len(stems(english)) >= TELLING_WORDS)
         recalled = [each.shown for each in record.passages]
-        return is_doubtful and self.spoilers.is_later_event(
-            claim, recalled, is_prediction=is_told and kind == "prediction"
+        return self.spoilers.is_later_event(
+            self._claim(english), recalled, is_prediction=kind == "prediction"
         )
 
     def _out_of_character(self, sentence: str, record: TurnRecord) -> float:

@@ -40,6 +40,11 @@ class Spoilers:
         leads = after.score >= max(LEAST_MATCH, max(before.score, given) + LEAST_LEAD)
         return leads or (is_prediction and after.in_text >= max(LEAST_MATCH, given))
 
+    def may_be_later(self, claim: str) -> bool:
+        """A wider net, for when a model can clear what is caught."""
+        before, after = self._match_on_each_side(claim)
+        return after.score >= max(0, before.score)
+
     def later_answer(self, question: str, recalled: str, *, is_of_future: bool) -> set[str]:
         """If a later passage answers a question best, the names and rare words with which it may do so.
 
