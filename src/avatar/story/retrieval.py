@@ -17,7 +17,7 @@ from avatar.store.search import Search
 from avatar.story.introductions import introduction
 from avatar.story.note_search import NoteSearch, without_names
 from avatar.story.view import View
-from avatar.text.prose import WORD, plain, sentences, straight_quotes
+from avatar.text.prose import WORD, plain, sentences, stem, stems, straight_quotes
 from avatar.text.slurs import without_slurs
 
 SNIPPET_WORDS = 25  # at least, in whole sentences
@@ -33,6 +33,7 @@ FIRST_STAGE_WEIGHT = 0.12
 HEARSAY = 1.0  # log-odds against a scene that the character was only told of
 LEAST_RELEVANCE = -8.0  # the cross-encoder gives about -11 to what has no bearing
 LEAST_BEARING = -5.5  # the same, of the best note when names are left out
+RARE_IN_NOTES = 3  # a word in no more notes than this singles them out
 
 _SAYS_I = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e)\b")
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_SNIPPET}}}(?!\S)|\S{{1,{LONGEST_SNIPPET}}}", re.DOTALL)
@@ -127,7 +128,11 @@ class Retriever:
         """None, unless one shares more than a name with the query: a small model makes an answer of any."""
         found = within(self.find_notes(query), words)
         matter, *notes = (without_names(self.view.story, each) for each in (query, *(n.shown for n in found)))
-        return found if (rerank(matter, notes) >= LEAST_BEARING).any() else []
+        shared = {*stems(matter)} & {*stems(" ".join(notes))} - {stem("someone")}
+        shares_a_rare_word = any(
+            sum(term in each for each in self.notes.terms) <= RARE_IN_NOTES for term in shared
+        )
+        return found if shares_a_rare_word or (rerank(matter, notes) >= LEAST_BEARING).any() else []
 
     def notes_after(self, offset: int) -> list[Retrieved]:
         later = (note for note in self.notes.notes if note.evidence.start >= offset)
