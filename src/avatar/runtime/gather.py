@@ -60,7 +60,8 @@ class Gatherer:
         if record.goes_on_from is not None:
             notes = [] if self.is_capable else within(retriever.notes_after(record.goes_on_from), words)
             return notes or retriever.passages_after(record.goes_on_from, words)
-        if not self.is_capable and retriever.is_noted:
+        # In "Does Ada know of the letter?", notes would be found for Ada and not for the letter.
+        if not self.is_capable and retriever.is_noted and record.intent != "asks_who_knows":
             return retriever.few_notes(record.query, words)
         named = [
             each
