@@ -33,8 +33,8 @@ def story_from_reading(book: Book, reading: Reading) -> ParsedBook:
     people = _people(reading, book.language)
     story = ParsedBook(book.text, tokens, [], [], list(people.values()), {}, [None] * len(paragraphs))
     for use, key in _name_uses(book, reading):
-        paragraph = bisect_right(paragraphs, use.start, key=lambda each: each.start) - 1
-        token = _add_token(tokens, book.text[use.start : use.end], use.start, paragraph)
+        number = bisect_right(paragraphs, use.start, key=lambda each: each.start) - 1
+        token = _add_token(tokens, book.text[use.start : use.end], use.start, number)
         story.references.append(mention := Reference(token, token + 1, "name", Name("", (use.name,))))
         people[key].mentions.append(mention)
     for number, key in read_narrators(story, reading):

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from avatar.extractors.edition.contents import Contents
-from avatar.extractors.edition.headings import CHAPTER, QUOTES, is_wide
+from avatar.extractors.edition.headings import CHAPTER, is_wide
 from avatar.extractors.edition.layout import SHORTEST_STORY, Layout
 from avatar.extractors.edition.matter import FRAME, THE_END, is_matter, is_named
 
@@ -40,12 +40,12 @@ def _after_the_numbers(layout: Layout, numbered: list[int], free: list[int]) -> 
         index
         for index in free
         if layout.is_title[index] and is_wide(layout.texts[index]) and index not in layout.headings
-        if layout.prose(index + 1, index + 2) and layout.texts[index + 1][0] not in f"{QUOTES}「『"
+        if layout.prose(index + 1, index + 2)
         if layout.texts[index - 1][-1] in ".。!?！？…”」" and not any(map(str.isdigit, layout.texts[index]))
     ]
     later = [index for index in titles if index > numbered[-1]]
     sizes = layout.prose_under(numbered)
-    if sizes[-1] < 1.5 * median(sizes) or len(titles) - len(later) > len(numbered) / 4:
+    if sizes[-1] < 1.5 * median(sizes[:-1] or sizes) or len(titles) - len(later) > len(numbered) / 4:
         return []
     return later if min(layout.prose_under([numbered[-1], *later])) >= SHORTEST_STORY else []
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from avatar.extractors.edition.language import LONGEST_WIDE_TITLE, WIDE, numbered_heading
+from avatar.extractors.edition.language import LONGEST_WIDE_TITLE, WIDE, in_plain_forms, numbered_heading
 from avatar.extractors.edition.numerals import NUMERAL, is_ordinal, read_numeral
 
 CHAPTER = "chapter"
@@ -56,10 +56,12 @@ class Heading(NamedTuple):
 def parse_heading(text: str) -> Heading | None:
     """Read a paragraph as a numbered heading, if it could be one."""
     line = text[:LONGEST_HEADING].replace("\n", " ").lstrip(ORNAMENTS)
+    if len(line) < LONGEST_TITLE and not line.isascii():
+        line = in_plain_forms(line).lstrip(ORNAMENTS)
     if misspaced := MISSPACED.match(line):
         line = "CHAPTER " + line[misspaced.end() :]
     if (other := numbered_heading(line)) and len(text) <= LONGEST_HEADING:
-        title = other.rest.strip(ORNAMENTS + ".:．：、）】〉》>")
+        title = other.rest.strip(ORNAMENTS + ".:、")
         if not title or WIDE.search(other.name) or _may_follow_number(other.rest, True, needs_separator=True):
             return Heading(other.label, other.number, other.system, other.name, title)
     matches = (pattern.match(line) for pattern in (LABEL_FIRST, ORDINAL_FIRST, BARE))
@@ -144,7 +146,7 @@ def _may_follow_number(rest: str, is_known: bool, needs_separator: bool) -> bool
     title = rest.strip(ORNAMENTS + ".:")
     is_separated = bool(SEPARATOR.match(rest))
     if is_wide(title):
-        return is_title(title.rstrip("?!…？！")) and (is_separated or rest[0] in " 、．")
+        return is_title(title.rstrip("?!…？！")) and (is_separated or _is_spaced_title(rest))
     if is_known:
         if is_separated or is_title(title):
             return not title[0].islower() or len(title) < LONGEST_TITLE
@@ -154,6 +156,11 @@ def _may_follow_number(rest: str, is_known: bool, needs_separator: bool) -> bool
     if title.split()[0].strip(".,").lower() in MONTHS:
         return False
     return rest[0] == " " and (title.isupper() if needs_separator else is_title(rest.strip()))
+
+
+def _is_spaced_title(rest: str) -> bool:
+    """With only a space after the number, more figures or a comma mark a sentence."""
+    return rest[0] == "、" or (rest[0] == " " and not re.search(r"[\d,]", rest))
 
 
 def _lists_the_next(heading: Heading) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from avatar.extractors.edition.numerals import read_numeral
 from avatar.text.conventions import CONVENTIONS, HAN, HANGUL, KANA, Conventions
@@ -20,9 +21,11 @@ _POWERS = dict.fromkeys("十拾십", 10) | dict.fromkeys("百백", 100) | dict.f
 _TENS = {"廿": "二十", "卅": "三十"}
 _IN_SIGNS = f"[{''.join([*_DIGITS, *_POWERS, *_TENS])}]{{1,8}}"
 _IN_FIGURES = r"\d{1,5}(?:er|[èe]re|re|e|\.?[ºª]|-?я)?|(?-i:[IVXLC]{1,9})(?:er)?"
-_BARE = re.compile(r"(?P<n>[〇一二三四五六七八九十百廿卅]{1,6})(?=$|[ 、.．）)】])")
-_SEPARATOR = re.compile(r"$|[ .:,．：、—–\-)\]）】〉》>]")
-_BRACKETS = "（【〈《<〔 "
+_BARE = re.compile(r"(?P<n>[〇一二三四五六七八九十百廿卅]{1,6})(?=$|[ 、.)])")
+_SEPARATOR = re.compile(r"$|[ .:,、·—–―\-)\]]")
+_BRACKETS, _BULLETS = "（【〈《<〔 ", "■□◆◇●★☆※▶◎♣ "
+_AS_BRACKETS = str.maketrans("【〈《<〔】〉》>〕", "((((()))))")
+_WIDE_FORM = re.compile("[\uff01-\uff5e\u2160-\u216b]")
 
 
 class Numbered(NamedTuple):
@@ -41,9 +44,17 @@ def book_language(text: str) -> str:
     return language_of(" ".join(text[at : at + SAMPLE] for at in range(0, len(text), step)))
 
 
+def in_plain_forms(line: str) -> str:
+    """With ordinary brackets and figures for 【１】 and Ⅳ, and no bullet."""
+    return (
+        _WIDE_FORM.sub(lambda found: normalize("NFKC", found[0]), line)
+        .translate(_AS_BRACKETS)
+        .lstrip(_BULLETS)
+    )
+
+
 def numbered_heading(line: str) -> Numbered | None:
     """The label and number with which a line starts. No two languages clash, so all are tried."""
-    line = line.lstrip(_BRACKETS)
     if bare := _BARE.match(line):
         found = Numbered("", _in_signs(bare[0]), "signs", bare[0], line[bare.end() :])
         return found if _is_wide_title(found) else None
@@ -80,7 +91,7 @@ def _is_wide_title(found: Numbered) -> bool:
     is_prefixed = found.name[0] in "제第"
     if _SEPARATOR.match(found.rest):
         return is_prefixed or found.rest[:1] in ".:" or not title.endswith((*'.。」”"',))
-    return found.name[0] == "第" and len(title) < 20 and not re.search("^[ぁ-ゖ目]|[，。、！？]", title)
+    return found.name[0] == "第" and len(title) < 20 and not re.search("^[ぁ-ゖ目]|[,。、!?]", title)
 
 
 @cache

@@ -5,7 +5,15 @@ from itertools import accumulate, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from avatar.extractors.edition.headings import LONGEST_TITLE, is_narrative, is_title, parse_heading, words_of
+from avatar.extractors.edition.headings import (
+    LONGEST_TITLE,
+    QUOTES,
+    is_narrative,
+    is_title,
+    is_wide,
+    parse_heading,
+    words_of,
+)
 from avatar.extractors.edition.paragraphs import Paragraph
 
 SHORTEST_STORY = 1200  # characters; less, where nothing vouches for it, is an epigraph or a note
@@ -33,6 +41,7 @@ class Layout:
         self.is_title = [is_title(text) for text in self.texts]
         self.usual_gap = self._usual_gap()
         self._promote_spaced_sentences()
+        self._demote_lead_ins()
         self.is_prose = [
             not self.is_title[index] and index not in self.headings and any(map(str.isalpha, text))
             for index, text in enumerate(self.texts)
@@ -102,6 +111,14 @@ class Layout:
         is_text = [not is_title and i not in self.headings for i, is_title in enumerate(self.is_title)]
         gaps = Counter(self.gaps[i] for i in range(1, len(self)) if is_text[i - 1] and is_text[i])
         return gaps.most_common(1)[0][0] if gaps else 1
+
+    def _demote_lead_ins(self) -> None:
+        """Korean and Japanese may break off a sentence before a speech. Some authors do so all the time."""
+        lines = [i for i in range(len(self) - 1) if self.is_title[i] and is_wide(self.texts[i])]
+        lines = [i for i in lines if not (self.stands_out(i) or i in self.headings or i - 1 in self.headings)]
+        lead_ins = [index for index in lines if self.texts[index + 1][0] in f"{QUOTES}「『"]
+        for index in lead_ins if len(lead_ins) > max(2, len(lines) / 2) else ():
+            self.is_title[index] = False
 
     def _promote_spaced_sentences(self) -> None:
         """Where a wide gap nearly always leads to a short line, such lines are titles, however worded."""

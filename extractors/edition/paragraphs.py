@@ -9,7 +9,7 @@ from avatar.extractors.edition.headings import is_title, part_from_chapter
 from avatar.extractors.edition.source import MAX_LINES
 from avatar.schemas.errors import AvatarError
 
-CLOSERS = tuple(".!?:\"”’'»)]_—-…。！？」』")
+CLOSERS = tuple(".!?:\"”’'»)]_—-…«“。！？」』")
 OPENERS = "\"“‘'`«„_([ "
 LONE_HEADING = re.compile(r"(?:(?:CHAPTER|Chapter) [\w-]+(?:[.:]? [^a-z]+)?|[IVXL]{1,8}|\d{1,3})\.?$")
 LONGEST_HEADING_LINE = 50

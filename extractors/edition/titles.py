@@ -3,7 +3,7 @@
 from collections import Counter
 
 from avatar.extractors.edition.contents import Contents
-from avatar.extractors.edition.headings import BYLINE, QUOTES, is_title_case, words_of
+from avatar.extractors.edition.headings import BYLINE, QUOTES, is_title_case, is_wide, words_of
 from avatar.extractors.edition.layout import Layout
 from avatar.extractors.edition.matter import THE_END, is_matter, is_named
 
@@ -28,6 +28,8 @@ def find_titles(layout: Layout, contents: Contents) -> list[int]:
         )
     else:
         titles = spaced or _by_style(layout, candidates)
+        if 0 < len(spaced) < 4 and is_wide(layout.texts[spaced[0]]):  # with no capitals, a few may be chance
+            titles = max(spaced, _by_style(layout, candidates), key=layout.spread)
     return _one_per_text(layout, titles)
 
 

@@ -44,6 +44,9 @@ def novel(language, headings, joint="\n\n"):
         ("第１２話　傘", "episode", 12),
         ("第二卷 风起 第三章 对岸", "chapter", 3),
         ("一三", "", 13),
+        ("【１２】", "", 12),
+        ("■ Ⅳ. 대장간", "", 4),
+        ("<제3화> 비", "episode", 3),
         ("（二十）", "", 20),
         ("CHAPITRE VINGT-ET-UNIÈME", "chapter", 21),
         ("Chapitre Ier", "chapter", 1),
@@ -96,6 +99,16 @@ def test_prologues_are_story_and_afterwords_are_not(language, front, story, back
     book = read(novel(language, filter(None, [front, *story.split("|"), back]), joint))
     assert (book.language, [each.title for each in book.chapters]) == (language, story.split("|"))
     assert len({each.end - each.start for each in book.chapters}) == 1
+
+
+@pytest.mark.parametrize(
+    "headings", [["늦은 손님", "가마니", "대장간"], ["1. 늦은 손님", "2. 가마니", "대장간"]]
+)
+def test_korean_titles_are_told_from_lines_that_lead_into_speech(headings):
+    text = novel("ko", headings, "\n").replace(
+        "돌아갔다.\n사공", "돌아갔다.\n그는 웃으면서\n“가자.”\n사공", 9
+    )
+    assert [each.title for each in read(f"소금 창고\n{text}").chapters] == headings
 
 
 def test_a_given_language_overrides_the_one_found():

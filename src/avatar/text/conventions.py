@@ -35,7 +35,7 @@ def _either_order(**labels: str) -> dict[str, str]:
 
 
 _HAN_HEADINGS = {
-    "chapter": r"(?:正文 |第\w{1,4}[卷巻部] ?\w{0,12} )?第 ?{n} ?[章回]",
+    "chapter": r"(?:正文 |第\w{1,4}[卷巻部] ?\w{0,12} )?第 ?{n} ?[章回囘]",
     "episode": r"第 ?{n} ?[話话夜幕]|(?=\d){n}話",
     "section": r"第 ?{n} ?[節节]|[そ其]の{n}",
     "part": r"第 ?{n} ?[部篇編编]",
@@ -81,7 +81,7 @@ CONVENTIONS = {
         },
     ),
     "zh": Conventions(
-        quotes='“” 「」 『』 ""',
+        quotes='“” 「」 『』 "" ＂＂ ﹁﹂',
         dash=False,
         headings=_HAN_HEADINGS,
         matter={

@@ -37,6 +37,7 @@ def detect_language(text: str, book: str = "en") -> str:
 def language_of(sample: str) -> str:
     """The ISO 639-1 code of a book's text. It is English unless another language is much likelier."""
     ranked = [each for each in _identifier(of_all=True).rank(sample) if len(each[0]) == 2]
+    ranked.sort(key=lambda each: -each[1] - MARGIN * (each[0] in LANGUAGES))  # Spanish before Aragonese
     letters = [each for each in sample if each.isalpha()]
     has_other_script = 2 * sum(each > "ɏ" for each in letters) > len(letters)
     is_clear = len(letters) >= LEAST_LETTERS and ranked[0][1] - dict(ranked)["en"] >= TEXT_MARGIN
