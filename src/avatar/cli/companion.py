@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 Language = Annotated[
     str | None,
-    Option(metavar="NAME", envvar="AVATAR_LANGUAGE", help="Such as Korean. Any but English needs a model."),
+    Option(
+        metavar="NAME", envvar="AVATAR_LANGUAGE", help="Such as Korean. Any but the book's needs a model."
+    ),
 ]
 
 

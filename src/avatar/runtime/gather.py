@@ -36,8 +36,11 @@ class Gatherer:
         if "recall" not in self.off:
             record.passages = self._recalled(record)
         if "spoilers" not in self.off:
-            record.not_yet_met = view.story.names.later_people(record.english, view.position, profile.name)
-            if view.position < view.story.end and record.intent in (OTHER, "follow_up", FUTURE):
+            record.not_yet_met = view.story.names.later_people(
+                record.in_books_language, view.position, profile.name
+            )
+            may_look_ahead = view.position < view.story.end and record.intent in (OTHER, "follow_up", FUTURE)
+            if may_look_ahead and view.story.language == "en":  # other books' replies are all checked
                 recalled = " ".join(each.shown for each in record.passages)
                 record.later_words = self.spoilers.later_answer(
                     record.query, recalled, is_of_future=record.intent == FUTURE

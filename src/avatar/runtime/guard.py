@@ -9,7 +9,7 @@ from itertools import tee
 from avatar.llm.base import Backend
 from avatar.runtime.record import Fault, TurnRecord
 from avatar.runtime.spoiler_check import spoiling
-from avatar.runtime.translation import into_english
+from avatar.runtime.translation import translate_for
 from avatar.schemas.errors import UnusableAnswerError
 from avatar.schemas.model import is_capable
 from avatar.store.classifier import classifier
@@ -17,11 +17,12 @@ from avatar.store.search import Search
 from avatar.story.spoilers import Spoilers
 from avatar.story.view import View
 from avatar.text.language import ENGLISH, detect_language
-from avatar.text.prose import fold, plain, sentence_ends, sentences, stems
+from avatar.text.prose import count_words, fold, plain, sentence_ends, sentences, stems
 from avatar.text.slurs import SLUR
 
 OUT_OF_CHARACTER = 0.55
 EVENT = 0.4  # or prediction
+LEAST_WORDS = 4  # a shorter sentence matches too much
 DOUBTFUL = 0.4  # an unfinished sentence that scores this waits for its end
 
 _PROMPT_MARKUP = re.compile(
@@ -84,12 +85,15 @@ class Guard:
             if self.is_capable:
                 numbers = spoiling(model, record.prompt, whole)
                 return {sentence for number, sentence in enumerate(whole) if number in numbers}
-            pairs = zip(whole, into_english(model, whole, self.view), strict=True)
+            is_books = self.view.story.language_name == record.language != ENGLISH
+            pairs = zip(whole, whole if is_books else translate_for(self.view, model, whole), strict=True)
             tests = self._names_later_people, self._seems_later
-            return {sentence for sentence, english in pairs if any(test(english, record) for test in tests)}
+            return {sentence for sentence, told in pairs if any(test(told, record) for test in tests)}
 
         def spoils(sentence: str) -> bool:
-            is_english = record.language == ENGLISH == detect_language(sentence)
+            is_english = (
+                self.view.story.language_name == record.language == ENGLISH == detect_language(sentence)
+            )
             if model is None or model.english_only:
                 return self._seems_later(sentence, record)
             if not is_english:
@@ -103,9 +107,8 @@ class Guard:
 
     def _names_later_people(self, sentence: str, record: TurnRecord) -> bool:
         # The prompt holds all that the user has said, and nothing else from later.
-        known = " ".join(
-            [record.english, *(each.content for each in record.prompt if each.role != "assistant")]
-        )
+        given = (each.content for each in record.prompt if each.role != "assistant")
+        known = " ".join([record.english, record.in_books_language, *given])
         return bool(self.view.story.names.later_people(sentence, self.view.position, known))
 
     def _is_worth_asking(self, sentence: str, record: TurnRecord) -> bool:
@@ -116,19 +119,23 @@ class Guard:
     def _claim(self, sentence: str) -> str:
         return _I.sub(lambda found: self.name + "'s" * bool(found[1]), plain(sentence))
 
-    def _seems_later(self, english: str, record: TurnRecord) -> bool:
-        if record.later_words & {*stems(english)}:
+    def _seems_later(self, sentence: str, record: TurnRecord) -> bool:
+        """`sentence` is in the book's language."""
+        recalled = [each.shown for each in record.passages]
+        if self.view.story.language != "en":
+            is_telling = count_words(sentence) >= LEAST_WORDS
+            return is_telling and self.spoilers.is_later_event(plain(sentence), recalled, is_prediction=False)
+        if record.later_words & {*stems(sentence)}:
             return True
         # Names would outweigh the kind of sentence in its embedding.
         scores = classifier(__file__, "replies").scores(
-            [self.view.story.names.masked(plain(english), "someone")]
+            [self.view.story.names.masked(plain(sentence), "someone")]
         )
         kind = max(("prediction", "event", "denial"), key=lambda label: scores[label])
         if kind == "denial" or scores[kind] < EVENT:
             return False
-        recalled = [each.shown for each in record.passages]
         return self.spoilers.is_later_event(
-            self._claim(english), recalled, is_prediction=kind == "prediction"
+            self._claim(sentence), recalled, is_prediction=kind == "prediction"
         )
 
     def _out_of_character(self, sentence: str, record: TurnRecord) -> float:

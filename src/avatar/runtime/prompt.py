@@ -14,7 +14,7 @@ from avatar.story.recap import Episode, all_known
 from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.language import ENGLISH
-from avatar.text.prose import sentence_ends
+from avatar.text.prose import count_words, sentence_ends
 
 TURN_SHARE = 0.42  # of the budget, at most, for the message and what goes with it
 IDENTITY_SHARE = 0.65  # of the budget, at most, for SOUL.md, the conduct and USER.md
@@ -24,6 +24,7 @@ PASSAGE_WORDS = 230
 FEW_WORDS = 115  # of notes, for a small model, whose first word waits until it has read them
 MOST_PASSAGE_WORDS = 2500
 REPLY_WORDS = 30  # after which a small model is stopped
+TOKENS_A_WORD, TOKENS_A_FOREIGN_WORD = 4, 12
 WISHED_WORDS: dict[Wish | None, int] = {"shorter": 15, "longer": 150, "vivid": 100}
 KEPT_AFTER_A_CUT = 0.7
 MOST_KEPT = 3  # of the lines overheard in a group chat, where room is short
@@ -77,8 +78,17 @@ class Prompter:
     def is_long_enough(self, record: TurnRecord) -> bool:
         """A list is left to finish."""
         reply = record.reply
-        is_whole = len(reply) + 1 in sentence_ends(f"{reply} A")
-        return is_whole and len(reply.split()) >= self.most_words(record) and not _LIST_ITEM.search(reply)
+        is_whole = max(sentence_ends(f"{reply} A"), default=-1) >= len(reply)
+        is_full = (
+            record.language != ENGLISH and self.model.count_tokens(reply) >= 0.9 * self.model.reply_tokens
+        )
+        is_long = is_full or count_words(reply) >= self.most_words(record)
+        return is_whole and is_long and not _LIST_ITEM.search(reply)
+
+    def most_tokens(self, record: TurnRecord) -> int:
+        """With room to end a sentence. A word of another language may take many."""
+        each = TOKENS_A_WORD if record.language == ENGLISH else TOKENS_A_FOREIGN_WORD
+        return min(self.model.reply_tokens, each * self.most_words(record))
 
     def stable(self, conversation: Conversation) -> list[Message]:
         """What changes only with the position and the identity files."""
@@ -152,6 +162,7 @@ class Prompter:
 
     def _reminder(self, record: TurnRecord) -> str:
         languages = {record.language, *(turn.details.get("language", ENGLISH) for turn in record.history)}
+        languages.add(self.view.story.language_name)
         return render(
             __file__,
             "reminder",

@@ -32,6 +32,7 @@ class TurnRecord(BaseModel):
     # understand
     language: str = ENGLISH
     english: str = Field(default="", exclude=True)  # the message, translated if need be
+    in_books_language: str = Field(default="", exclude=True)  # the same, for searching the book
     intent: str = "other"  # "distress", or a label from examples/messages.toml
     acted: bool = False  # the user spoke as someone in the story
     query: str = ""

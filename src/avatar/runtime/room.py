@@ -21,11 +21,13 @@ from avatar.store.users.secrets import mask_secrets
 from avatar.store.workspace import Workspace
 from avatar.story.lookup import find_profiled, find_seat
 from avatar.story.position import Bookmark
+from avatar.text.name_forms import find_names
 from avatar.text.prose import fold, listed, sentences, tidy_message
 
 SIZES = range(2, 6)
 MOST_TURNS = 30
 LONGEST_NAME = 80  # characters
+SUFFIX = 3  # letters after a name that is called out
 RECENT = 4  # lines
 TURN_TAKING = 2.0  # log-odds against someone, for each recent line of theirs
 SPOKEN_OF = 3.0  # and for someone whom the last line names
@@ -216,7 +218,11 @@ class Group:
         persona = self._members[name].persona
         parts = (word for word in persona.name.split() if word.istitle() and not word.endswith("."))
         known = {*map(fold, [persona.name, *parts, *(alias.text for alias in persona.profile.aliases)])}
-        return fold(words) in known and position in (None, str(persona.position))
+        is_called = fold(words) in known
+        if (language := self._members[name].session.view.story.language) != "en":  # as in 서율아, or 宗助さん
+            uses = find_names(words, (alias.text for alias in persona.profile.aliases), language)
+            is_called |= any(use.start == 0 and len(words) - use.end <= SUFFIX for use in uses)
+        return is_called and position in (None, str(persona.position))
 
     def _keenest(self, remark: Remark, among: Sequence[str] = ()) -> str:
         """The one whose own story bears most on a remark, unless they have been doing the talking."""
@@ -237,7 +243,7 @@ def _vocatives(text: str) -> Iterator[tuple[str, str | None]]:
     """Runs of words that may be a name called out, each with any position after an @."""
     runs = re.findall(r"(?<!\w)@(\w+(?:@\d+)?)", text)
     for start, end in sentences(text):
-        parts = re.split(r"[,:;!?—]", text[start:end])
+        parts = re.split(r"[,:;!?—，、！？]", text[start:end])
         runs += [run for part in parts for run in re.split(r" and | or ", part) if len(part.split()) <= 9]
     for run in runs:
         words, _, position = run.strip(" .@\"'“”").partition("@")

@@ -13,7 +13,7 @@ from avatar.schemas.model import LanguageModel, Message, Request
 from avatar.store.book import BookFiles
 from avatar.story.view import View
 from avatar.templates import render
-from avatar.text.language import ENGLISH, LANGUAGES
+from avatar.text.language import LANGUAGES, language_name
 
 TOKENS_A_NAME = 200  # of the budget
 
@@ -49,18 +49,18 @@ def translate(
     return [answers[number] for number in range(len(texts))]
 
 
-def into_english(model: LanguageModel, texts: Sequence[str], view: View) -> list[str]:
-    """With the names of those met so far spelled as the book has them."""
+def translate_for(view: View, model: LanguageModel, texts: Sequence[str], language: str = "") -> list[str]:
+    """Into the book's language by default, with the names met so far spelled as the book has them."""
     met = sorted(
         (each for each in view.story.cast if each.first_chapter <= view.position), key=lambda c: -c.lines
     )
     names = [view.story.names.of(each, view.position) for each in met[: model.budget // TOKENS_A_NAME]]
-    return translate(model, [text.strip() for text in texts], ENGLISH, names)
+    return translate(model, [text.strip() for text in texts], language or view.story.language_name, names)
 
 
-def from_english(model: LanguageModel, texts: Sequence[str], language: str, book: str) -> list[str]:
-    """The book's names stay as it spells them. A small model garbles them, so it sees only labels."""
-    words = set(re.findall(r"[^\W\d_]+", book))
+def from_the_book(model: LanguageModel, texts: Sequence[str], language: str, files: BookFiles) -> list[str]:
+    """An English book's names stay as it spells them. A small model garbles them, so it sees only labels."""
+    words = set(re.findall(r"[^\W\d_]+", files.text())) if files.manifest.language == "en" else set()
     masked = [_masked(text, words) for text in texts]
     translated = translate(model, [text for text, _ in masked], language)
     return [_unmasked(text, names) for text, (_, names) in zip(translated, masked, strict=True)]
@@ -87,9 +87,9 @@ def in_language(
 ) -> list[str]:
     """Translations are kept with the book, so a model is loaded only for what is new."""
     language = read_language(language)
-    if not language or language == ENGLISH:
+    if not language or language == language_name(files.manifest.language):
         return list(texts)
     model = llm if isinstance(llm, Backend) else select_model(llm)
     if model is None or model.english_only:
         raise AvatarError(f"{language} needs a model that writes it. Use --llm local, or name another.")
-    return from_english(CachedModel(model, files.answers), texts, language, files.text())
+    return from_the_book(CachedModel(model, files.answers), texts, language, files)

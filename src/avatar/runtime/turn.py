@@ -128,7 +128,7 @@ class Session:
     def _generate_and_check(self, record: TurnRecord) -> Iterator[str]:
         """A rejected sentence ends an attempt, and the next goes on from what was shown."""
         for attempt in range(1, ATTEMPTS + 1):
-            most = min(self.model.reply_tokens, 4 * self.prompter.most_words(record))
+            most = self.prompter.most_tokens(record)
             stream = self.model.stream(_request(record), max_tokens=min(most, record.most_tokens or most))
             with closing(stream):  # type: ignore[type-var]
                 for number, piece in enumerate(self.guard.checked(stream, record)):

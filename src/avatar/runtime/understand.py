@@ -6,13 +6,14 @@ from contextlib import suppress
 from avatar.llm.base import Backend
 from avatar.runtime.danger import assess
 from avatar.runtime.record import TurnRecord
-from avatar.runtime.translation import into_english
+from avatar.runtime.translation import translate_for
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import is_capable
 from avatar.store.classifier import OTHER, classifier
 from avatar.story.view import View
 from avatar.text.language import ENGLISH, detect_language
+from avatar.text.prose import count_words
 
 # In order of precedence.
 THRESHOLDS = {
@@ -29,10 +30,14 @@ _YOU = re.compile(r"\byou(r|rself)?\b(?!['’])", re.IGNORECASE)
 
 
 def understand(record: TurnRecord, view: View, me: Character, model: Backend | None) -> None:
-    record.language = detect_language(record.message)
+    record.language = _language(record, view)
     foreign = record.language != ENGLISH
-    translation = _translated(record.message, view, model) if foreign else ""
+    translation = _translated(record.message, ENGLISH, view, model) if foreign else ""
     record.english = translation or record.message
+    record.in_books_language = record.english
+    if (books := view.story.language_name) != ENGLISH:
+        translated = record.language != books and _translated(record.message, books, view, model)
+        record.in_books_language = translated or record.message
     record.intent = intent_of(record.english, foreign=foreign and not translation)
     if record.speaker:  # a character's trouble, or doubt, is a story
         record.intent = OTHER if record.intent == "asks_if_real" else record.intent
@@ -43,19 +48,35 @@ def understand(record: TurnRecord, view: View, me: Character, model: Backend | N
     _find_matter(record, view, me)
 
 
-def _translated(message: str, view: View, model: Backend | None) -> str:
+def _language(record: TurnRecord, view: View) -> str:
+    """A name or an "ok" does not turn a conversation into English."""
+    language = detect_language(record.message, view.story.language)
+    if (
+        view.story.language != "en"
+        and language == ENGLISH
+        and record.history
+        and count_words(record.message) < 3
+    ):
+        return str(record.history[-1].details.get("language", ENGLISH))
+    return language
+
+
+def _translated(message: str, language: str, view: View, model: Backend | None) -> str:
     """Empty if the model cannot, since a pointer to help must not wait on one that is down."""
     if model and not model.english_only:
         with suppress(ModelError):
-            return into_english(model, [message if is_capable(model) else message[:LONGEST_QUERY]], view)[0]
+            text = message if is_capable(model) else message[:LONGEST_QUERY]
+            return translate_for(view, model, [text], language)[0]
     return ""
 
 
 def _find_matter(record: TurnRecord, view: View, me: Character) -> None:
     name = view.story.names.of(me, view.position)
     # The book says "Ada", where the user says "you".
-    record.query = _YOU.sub(lambda you: name + "'s" * (you[1] == "r"), record.english)[:LONGEST_QUERY]
-    record.people = [each for each in view.mentioned(record.english) if each != me]
+    record.query = _YOU.sub(lambda you: name + "'s" * (you[1] == "r"), record.in_books_language)[
+        :LONGEST_QUERY
+    ]
+    record.people = [each for each in view.mentioned(record.in_books_language) if each != me]
     if record.intent == "go_on" and record.people:
         record.intent = "follow_up"
     if not record.history:

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.notes import Note
 from avatar.schemas.story import Evidence, Scene
-from avatar.store.embedding import rerank
 from avatar.store.search import Search
 from avatar.story.introductions import introduction
 from avatar.story.note_search import NoteSearch, without_names
 from avatar.story.view import View
-from avatar.text.prose import WORD, plain, sentences, stem, stems, straight_quotes
+from avatar.text.prose import WORD, count_words, plain, sentences, straight_quotes
 from avatar.text.slurs import without_slurs
+from avatar.text.terms import terms
 
 SNIPPET_WORDS = 25  # at least, in whole sentences
 LONGEST_SNIPPET = 600  # characters; a longer sentence is cut
@@ -61,7 +61,7 @@ def within(found: Iterable[Retrieved], words: int) -> list[Retrieved]:
     """As many of the first as fit."""
     kept = []
     for each in found:
-        if (words := words - len(each.shown.split())) < 0:
+        if (words := words - count_words(each.shown)) < 0:
             break
         kept.append(each)
     return kept
@@ -105,13 +105,13 @@ class Retriever:
         if not self.snippets:
             return LEAST_RELEVANCE
         best = [self.snippets[each] for each in np.argsort(-self._scores(query))[:MOST_SEEDS]]
-        relevance = rerank(query, [plain(self.text[each.start : each.end]) for each in best])
+        relevance = self.search.relevance(query, [plain(self.text[each.start : each.end]) for each in best])
         return max(float((relevance + [each.is_own for each in best]).max()), LEAST_RELEVANCE)
 
     def find(self, query: str, words: int, people: Sequence[Character] = ()) -> list[Retrieved]:
         """Notes and passages, the best first, in about `words` words."""
         notes = within(self.find_notes(query)[:MOST_NOTES], int(NOTES_SHARE * words))
-        words -= sum(len(each.shown.split()) for each in notes)
+        words -= sum(count_words(each.shown) for each in notes)
         passages = self._passages(self._seeds(query, people, notes), words)
         return [*passages[:1], *notes, *passages[1:]]
 
@@ -120,7 +120,7 @@ class Retriever:
         scores = self.notes.scores(query)
         candidates = np.argsort(-scores, kind="stable")[:NOTE_CANDIDATES]
         notes = [self.notes.notes[number] for number in candidates]
-        relevance = rerank(query, [f"{note.key or ''} {note.text}".strip() for note in notes])
+        relevance = self.search.relevance(query, [f"{note.key or ''} {note.text}".strip() for note in notes])
         order = np.argsort(-relevance - NOTE_SCORE_WEIGHT * scores[candidates], kind="stable")
         return [self._noted(notes[each]) for each in order if relevance[each] >= LEAST_RELEVANCE]
 
@@ -128,11 +128,18 @@ class Retriever:
         """None, unless one shares more than a name with the query: a small model makes an answer of any."""
         found = within(self.find_notes(query), words)
         matter, *notes = (without_names(self.view.story, each) for each in (query, *(n.shown for n in found)))
-        shared = {*stems(matter)} & {*stems(" ".join(notes))} - {stem("someone")}
+        asked, told, mask = (
+            {*terms(each, self.view.story.language)} for each in (matter, " ".join(notes), "someone")
+        )
+        shared = asked & told - mask
         shares_a_rare_word = any(
             sum(term in each for each in self.notes.terms) <= RARE_IN_NOTES for term in shared
         )
-        return found if shares_a_rare_word or (rerank(matter, notes) >= LEAST_BEARING).any() else []
+        return (
+            found
+            if shares_a_rare_word or (self.search.relevance(matter, notes) >= LEAST_BEARING).any()
+            else []
+        )
 
     def notes_after(self, offset: int) -> list[Retrieved]:
         later = (note for note in self.notes.notes if note.evidence.start >= offset)
@@ -164,7 +171,9 @@ class Retriever:
         )
         scores[pointed] = scores.max()
         snippets = [self.snippets[each] for each in candidates]
-        relevance = rerank(query, [plain(self.text[each.start : each.end]) for each in snippets])
+        relevance = self.search.relevance(
+            query, [plain(self.text[each.start : each.end]) for each in snippets]
+        )
         order = np.argsort(-relevance - FIRST_STAGE_WEIGHT * scores[candidates])
         return [candidates[each] for each in order if relevance[each] >= LEAST_RELEVANCE][:MOST_SEEDS]
 
@@ -227,7 +236,7 @@ class Retriever:
         first = 0
         for last, (_, end) in enumerate(spans, 1):
             start = spans[first][0]
-            if (words := len(self.text[start:end].split())) >= SNIPPET_WORDS or last == len(spans):
+            if (words := count_words(self.text[start:end])) >= SNIPPET_WORDS or last == len(spans):
                 lines = (
                     each
                     for each in self.view.story.lines_in(start, end)
@@ -249,7 +258,10 @@ class Retriever:
             place, speaker = min(line.end + 1, source.end), line.speaker
             pieces.append(self.text[start:place])
         shown = straight_quotes(without_slurs(plain("".join(pieces) + self.text[place : source.end])))
-        if narrator and narrator != self.name and _SAYS_I.search(narrated + self.text[place : source.end]):
+        may_say_i = self.view.story.language != "en" or _SAYS_I.search(
+            narrated + self.text[place : source.end]
+        )
+        if narrator and narrator != self.name and may_say_i:
             return f"(as {self._called(narrator)} tells it) {shown}"
         return shown
 

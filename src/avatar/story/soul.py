@@ -7,6 +7,7 @@ from avatar.schemas.profile import Profile, Relationship, TraitName
 from avatar.story.recap import own_story, shortened
 from avatar.story.view import View
 from avatar.templates import render
+from avatar.text.conventions import conventions_of
 from avatar.text.prose import plain
 
 FULL_BUDGET = 12_000  # tokens
@@ -24,6 +25,9 @@ POLES: dict[TraitName, tuple[str, str]] = {
 
 def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
     """`profile` is the view's. A smaller prompt budget gets fewer of each part."""
+    budget = int(
+        budget / (1 if view.story.language == "en" else conventions_of(view.story.language).word_cost)
+    )
     share = min(1.0, budget / FULL_BUDGET)
     leanings = {name: trait.score - 0.5 for name, trait in profile.big_five.items()}
     title_spoils = view.story.names.unmet(

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avatar.store.embedding import rerank
 from avatar.store.search import Search
 from avatar.story.note_search import NoteSearch
 from avatar.story.view import View
@@ -36,7 +35,7 @@ class Spoilers:
         A plan or an event that the character has `recalled` is not later, however often the book repeats it.
         """
         before, after = self._match_on_each_side(claim)
-        given = float(rerank(claim, recalled).max(initial=-12))
+        given = float(self.search.relevance(claim, recalled).max(initial=-12))
         leads = after.score >= max(LEAST_MATCH, max(before.score, given) + LEAST_LEAD)
         return leads or (is_prediction and after.in_text >= max(LEAST_MATCH, given))
 
@@ -84,7 +83,7 @@ class Spoilers:
         for side in (False, True):
             windows = ranked[is_later == side][:CANDIDATES].tolist()
             notes = [note.text for note in self._notes[side].best(claim, CANDIDATES)]
-            scores = rerank(claim, [*(self._text([number]) for number in windows), *notes])
+            scores = self.search.relevance(claim, [*(self._text([number]) for number in windows), *notes])
             best, in_text = (float(each.max(initial=-12)) for each in (scores, scores[: len(windows)]))
             matches.append(Match(best, in_text, windows, notes))
         return matches

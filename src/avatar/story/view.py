@@ -28,7 +28,7 @@ from avatar.schemas.profile import (
 )
 from avatar.schemas.story import Evidence, Fact, Scene
 from avatar.store.book import BookFiles
-from avatar.text.language import needs_a_reading
+from avatar.text.language import language_name, needs_a_reading
 from avatar.text.listed_names import names_in
 from avatar.text.name_forms import find_names
 from avatar.text.names import Names, is_somebody
@@ -46,6 +46,7 @@ class Story:
         files.require("chapters", "dialogues")
         self.files = files
         self.title, self.language = files.manifest.title, files.manifest.language
+        self.language_name = language_name(self.language)
         self.text = files.text()
         self.chapters = files.read(Chapter)
         self.cast = files.read(Character)

@@ -28,6 +28,7 @@ class Conventions:
     ending: str = ""
     inflection: str = ""
     particles: str = ""
+    word_cost: float = 2  # in tokens, as a multiple of an English word's
 
 
 def _either_order(**labels: str) -> dict[str, str]:
@@ -63,6 +64,7 @@ CONVENTIONS = {
             "frame": "에필로그|종장|막간|외전|번외",
             "end": "끝|완결",
         },
+        word_cost=3,
         particles="[은는이가을를의에도만과와랑아야여께한더보처부까마조밖뿐네씨님댁로으라란나든요였입인일예같년놈들]",
     ),
     "ja": Conventions(

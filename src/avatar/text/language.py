@@ -25,18 +25,18 @@ def detect_language(text: str, book: str = "en") -> str:
     Names say nothing of the language.
     """
     text = _NAME.sub("", text[:1000])
-    ranked = _identifier().rank(text)
+    ranked = _identifier(frozenset([*LANGUAGES, book])).rank(text)
     (code, score), scores = ranked[0], dict(ranked)
-    if book in scores and scores[book] > max(scores["en"] + BOOKS_MARGIN, score - MARGIN):
-        return LANGUAGES[book]
+    if scores[book] > max(scores["en"] + BOOKS_MARGIN, score - MARGIN):
+        return language_name(book)
     letters = [each for each in text if each.isalpha()]
     has_other_script = bool(letters) and min(letters) > "ɏ"
-    return LANGUAGES[code] if has_other_script or score - scores["en"] >= MARGIN else ENGLISH
+    return language_name(code) if has_other_script or score - scores["en"] >= MARGIN else ENGLISH
 
 
 def language_of(sample: str) -> str:
     """The ISO 639-1 code of a book's text. It is English unless another language is much likelier."""
-    ranked = [each for each in _identifier(of_all=True).rank(sample) if len(each[0]) == 2]
+    ranked = [each for each in _identifier().rank(sample) if len(each[0]) == 2]
     ranked.sort(key=lambda each: -each[1] - MARGIN * (each[0] in LANGUAGES))  # Spanish before Aragonese
     letters = [each for each in sample if each.isalpha()]
     has_other_script = 2 * sum(each > "ɏ" for each in letters) > len(letters)
@@ -62,14 +62,14 @@ def needs_a_reading(code: str, book: str = "BOOK") -> str:
 
 
 def is_language(code: str) -> bool:
-    return code in LANGUAGES or code in _identifier(of_all=True).nb_classes
+    return code in LANGUAGES or code in _identifier().nb_classes
 
 
 @cache
-def _identifier(*, of_all: bool = False) -> Any:
+def _identifier(languages: frozenset[str] = frozenset()) -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    if not of_all:
-        identifier.set_languages(list(LANGUAGES))
+    if languages:
+        identifier.set_languages(sorted(languages))
     return identifier
