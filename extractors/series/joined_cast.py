@@ -10,7 +10,7 @@ from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
 from avatar.store.cast import find_character
 from avatar.text.names import REAL_PART
-from avatar.text.prose import fold
+from avatar.text.prose import RUNS_ON, fold
 
 A_PART = 5  # lines
 
@@ -56,6 +56,8 @@ def _likeness(one: Character, other: Character) -> int:
     if our_full & their_full:
         return 3
     shared = ours & theirs
+    if any(RUNS_ON.match(name) and len(name) > 2 for name in shared):  # a full name that has no space
+        return 3
     both_matter = min(one.lines, other.lines) >= A_PART
     is_titled = any(name.split()[0] in lex.TITLES - {"mr"} and _words(name) for name in shared)
     return 2 * bool(shared and not (our_full and their_full) and (both_matter or is_titled))

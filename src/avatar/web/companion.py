@@ -18,7 +18,9 @@ def companion_page(place: Place) -> None:
     place.title("The story so far")
     story, people = st.columns([3, 2], gap="large")
     with people:
-        language = st.selectbox("Language", list(LANGUAGES.values()), key="language", persist_state="session")
+        own = place.view.story.language_name
+        choices = list(dict.fromkeys([own, *LANGUAGES.values()]))
+        language = st.selectbox("Language", choices, key=f"language-{own}", persist_state="session")
         with errors_shown():  # its message has only the name that was typed
             if name := st.text_input("Who is…", placeholder="A name, however spelt").strip():
                 show("who", entry=whos_who(place.view, find_met(place.view, name)))
@@ -33,7 +35,7 @@ def _recap(place: Place, language: str) -> None:
     since = first.number_input("Since chapter", 0, view.position, 0)
     episodes = recap(view, since, second.number_input("Words", 20, 20_000, 400, step=100))
     texts = [each.text for each in episodes]
-    if language != LANGUAGES["en"]:
+    if language != view.story.language_name:
         with st.spinner("Translating"), place.site.using_model() as worker:
             texts = worker.run(partial(in_language, place.files, texts, language, place.site.model or "none"))
     show("recap", chapters=zip((headings(view)[each.chapter] for each in episodes), texts, strict=True))
@@ -47,7 +49,7 @@ def _ask(place: Place, language: str) -> None:
         if not st.form_submit_button("Ask", disabled=not place.site.model):
             return
     with st.spinner("Looking it up"), place.site.using_model() as worker:
-        wanted = None if language == LANGUAGES["en"] else language
+        wanted = None if language == place.view.story.language_name else language
         answer = worker.run(partial(answer_question, place.view, question, place.site.model, wanted))
     show("message", name="The book", text=answer.text or answer.notice)
     for source in answer.sources:

@@ -6,6 +6,7 @@ from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character, Mention
 from avatar.story.view import View
 from avatar.story.whos_who import whos_who
+from avatar.text.name_forms import is_form_of
 from avatar.text.prose import fold
 from avatar.web.parts import show, show_drawing
 from avatar.web.place import Place, save_progress
@@ -51,13 +52,14 @@ def _named(view: View, chapter: Chapter) -> list[Character]:
 
 def _known_as(view: View, mention: Mention) -> str | None:
     """The id of the one whom the reader knows by these words. A new name must not give away whose it is."""
-    written, name = (
-        fold(view.story.text[mention.start : mention.end]),
-        view.story.character(mention.character_id).name,
-    )
-    shown = view.shown_names.get(name)
+    written = view.story.text[mention.start : mention.end]
+    shown = view.shown_names.get(view.story.character(mention.character_id).name)
     known = (
-        each for each in view.cast if each.name == shown and written in (fold(a.text) for a in each.aliases)
+        each
+        for each in view.cast
+        if each.name == shown
+        for alias in each.aliases
+        if fold(written) == fold(alias.text) or is_form_of(written, alias.text, view.story.language)
     )
     return next((each.character_id for each in known), None)
 
