@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from avatar.extractors.dialogue.attribution import Attribution
 from avatar.extractors.dialogue.mending import GENDERS, read_narrators, unmask
@@ -52,10 +53,10 @@ def story_from_reading(book: Book, reading: Reading) -> ParsedBook:
 def listeners(story: ParsedBook, reading: Reading) -> list[Attribution]:
     """A turn is said to whoever spoke just before it in its scene, else to whoever answers."""
     scenes = sorted(scene.quote.start for each in reading.in_order for scene in each.scenes)
-    quotes, tokens = story.tokens.quotes, story.tokens
+    quotes, tokens, read_as = story.tokens.quotes, story.tokens, cache(story.person_read_as)
     places = [(tokens.chapter(t.first), bisect_right(scenes, quotes[t.quotes[0]].end)) for t in story.turns]
     speakers = [
-        story.speakers.get(first) or story.person_read_as(story.read_speakers.get(first, ""), chapter)
+        story.speakers.get(first) or read_as(story.read_speakers.get(first, ""), chapter)
         for turn, (chapter, _) in zip(story.turns, places, strict=True)
         for first in turn.quotes[:1]
     ]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from avatar.extractors.edition.headings import parse_heading
+from avatar.extractors.edition.source import MAX_LINES
 
 WIDEST_WRAP = 200  # columns
 RAGGED = 0.85  # of the width: a line so long is full
@@ -32,6 +33,8 @@ class _Line(NamedTuple):
 
 def unwrapped(text: str, language: str) -> str:
     """Each paragraph on one line, with a blank line above it."""
+    if text.count("\n") > MAX_LINES:  # it is refused in the next step
+        return text
     lines, gap = [], 0
     for raw in text.split("\n"):
         if words := raw.strip():

@@ -2,8 +2,11 @@
 
 import json
 import textwrap
+from itertools import pairwise
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from avatar.extractors.dialogue import read_dialogue
 from avatar.extractors.edition import read_book
@@ -162,3 +165,28 @@ def test_the_reference_novels_have_their_chapters_and_quotations(shared_data, fo
         said = "\0".join(line.text for line in read_dialogue(book).lines)
         assert len(book.chapters) == case["chapters"], case["file"]
         assert [words for words, _ in case["lines"] if words not in said] == []
+
+
+PIECES = [
+    *'“”"«»„「」『』《》｜※—-.。, \n\n',
+    "［＃",
+    "］",
+    "底本：",
+    "第一章",
+    "1화",
+    "사공은",
+    "船頭",
+    "dit-il",
+    "он",
+]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from([*PROSE]))
+def test_any_jumble_of_marks_gives_lines_in_order_within_their_chapters(jumble, language):
+    book = read(f"{PROSE[language]}\n\n{jumble}", language=language)
+    lines = read_dialogue(book).lines
+    assert all(one.end <= other.start for one, other in pairwise(lines))
+    for line in lines:
+        chapter = book.chapters[line.chapter - 1]
+        assert chapter.start <= line.start < line.end <= chapter.end

@@ -30,9 +30,10 @@ class ListedNames(Names):
         waiting, first = {word for name in self.given for word in name.split()}, dict[str, int]()
         for chapter in self.chapters:
             body = self.text[chapter.start : chapter.end]
-            used = {word for word in waiting if find_names(body, [word], self.language, any_case=True)}
-            first |= dict.fromkeys(used, chapter.chapter)
-            waiting -= used
+            # Each round finds the words that a longer one hid.
+            while used := {use.name for use in find_names(body, waiting, self.language, any_case=True)}:
+                first |= dict.fromkeys(used, chapter.chapter)
+                waiting -= used
         return {
             name: max(first.get(word, read) for word in name.split()) for name, read in self.given.items()
         }

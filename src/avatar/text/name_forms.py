@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import add
 from typing import NamedTuple
 
 from avatar.text.conventions import HAN, HANGUL, KANA, KATAKANA, THAI, conventions_of
@@ -26,10 +27,11 @@ def find_names(
 ) -> list[NameUse]:
     """In order. Where two overlap the longer wins, and then the one that is spelt exactly so."""
     lower = text.lower()
+    openings = {*lower, *map(add, lower, lower[1:])}  # most of a long serial's names are ruled out by these
     uses = [
         NameUse(found.start() + offset, found.end() + offset, name)
         for name in names
-        if name.strip() and name[:2].lower().rstrip("её'’ ") in lower
+        if name.strip() and name[:2].lower().rstrip("её'’ ") in openings
         for found in _pattern(name, language).finditer(text)
         if any_case or not (name[0].isupper() and found[0][0].islower())
     ]
