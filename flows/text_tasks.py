@@ -1,6 +1,7 @@
 """The stages that need no language model: chapters, dialogues and index."""
 
 from avatar.console import note
+from avatar.flows.headings import is_undivided, verdicts_for
 from avatar.flows.job import Job
 from avatar.flows.recipes import recipe
 from avatar.flows.sources import new_id, read_source, source_file
@@ -29,7 +30,8 @@ def chapters_due(job: Job) -> bool:
     if source_file(job) is None:  # the file was moved; what was made from it still serves
         now, was = job.settings, job.book.manifest.settings
         return not job.book.holds("chapters") or (now.heading, now.language) != (was.heading, was.language)
-    return not job.is_done("chapters", _chapters_recipe(job, digest(read_source(job)[0])))
+    made = _chapters_recipe(job, digest(read_source(job)[0]))
+    return not job.is_done("chapters", made) or is_undivided(job)
 
 
 def split_source(job: Job) -> tuple[Book, str]:
@@ -42,13 +44,21 @@ def split_source(job: Job) -> tuple[Book, str]:
     return job.parsed
 
 
+def _judged(job: Job, book: Book, source_hash: str) -> Book:
+    from avatar.extractors.edition import read_book
+
+    if job.settings.heading is None and (verdicts := verdicts_for(job, book, source_hash)):
+        return read_book(*read_source(job), language=book.language, verdicts=verdicts)
+    return book
+
+
 def chapters(job: Job) -> None:
     book, source_hash = split_source(job)
     job.parsed = None  # a run may hold many jobs
     with job.workspace.alone("new ids", quietly=True):  # two editions may want the same one
         if job.book_id is None:
             job.claim(new_id(job, book.title, source_hash))
-        files = job.book
+        files, book = job.book, _judged(job, book, source_hash)
         manifest = Manifest(
             book=files.id,
             title=book.title,
@@ -63,6 +73,7 @@ def chapters(job: Job) -> None:
         revision.put_text(book.text)
         revision.put_table(Chapter, book.chapters)
         counts = {"chapters": len(book.chapters), "words": count_words(book.text)}
+        counts |= {"doubtful_lines": len(book.candidates)} if book.candidates else {}
         made = _chapters_recipe(job, manifest.source_hash)
         revision.finish(
             "chapters",

@@ -1,6 +1,10 @@
 """A clean text and its chapters."""
 
+from typing import Literal
+
 from avatar.schemas.record import Record, Span
+
+Verdict = Literal["chapter", "matter", "text"]  # what starts at a line
 
 
 class Chapter(Span):
@@ -15,6 +19,16 @@ class Omission(Record):
     opening: str
 
 
+class Candidate(Record):
+    """A line that may head a chapter, or start something outside the story."""
+
+    key: str
+    percent: int  # of the way through the book
+    above: str
+    line: str
+    below: str
+
+
 class Book(Record):
     """`text` is NFC with LF line ends. A blank line parts paragraphs, and prose is not wrapped."""
 
@@ -26,3 +40,4 @@ class Book(Record):
     dropped: dict[str, int] = {}  # characters left out of the chapters, by reason
     left_out: list[Omission] = []  # the notes and matter among them
     warnings: list[str] = []
+    candidates: list[Candidate] = []  # those that rules could not judge

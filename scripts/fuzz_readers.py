@@ -1,4 +1,4 @@
-"""Feeds damaged EPUB, DOCX, PDF and Markdown files to the reader, under a cap on memory and time.
+"""Feeds damaged files of every format to the reader, under a cap on memory and time.
 
     python scripts/fuzz_readers.py SECONDS [SEED]
 
@@ -22,7 +22,7 @@ from avatar.schemas.errors import AvatarError
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from edition.typesetting import docx, epub_files, pdf, prose, zipped
+from edition.typesetting import NUMBERING, docx, epub_files, fb2, in_forms, pdf, prose, zipped
 
 MOST_BYTES, MOST_SECONDS = 2 * 10**9, 10
 SPLICES = [
@@ -50,10 +50,25 @@ def samples() -> dict[str, bytes]:
     text = prose("The Mill")
     html = "<h2>Chapter 1</h2>" + "".join(f"<p>{each}</p>" for each in text)
     contents = '<li><a href="text/part%200.xhtml">The Mill</a></li>'
+    style = "<style>@media screen {h2 + .a:not(b), #c {display: none}}</style>"
+    style += '<p class="a" style="top:0">No.</p>'
+    marks = '<hgroup><h2>II</h2><p>Eels</p></hgroup><a href="#c" role="doc-noteref">Ada</a>'
+    marks += "<ruby>水<rt>み</rt></ruby>"
+    section = f'<section><title><p>1</p></title><p>{text[0]}<a type="note" x:href="#n">1</a></p></section>'
+    fiction = fb2(
+        section * 2, '<section id="n"><poem><stanza><v>Eels.</v></stanza></poem></section>'
+    ).encode()
+    columns = [f"{line:45}{line}" for line in textwrap.wrap(text[0], 40)]
+    diary = "".join(f"May {day}.—{each}\n\n" for day, each in enumerate(text, 1))
     return {
-        "epub": zipped(epub_files([html, html], contents)),
-        "docx": docx([("H", "Chapter 1"), *(("P", each) for each in text)]),
+        "epub": zipped(epub_files([html, style + marks + html], contents)),
+        "html": f"<html>{style}{html}{marks}{html}".encode(),
+        "fb2": fiction,
+        "fb2.zip": zipped({"book.fb2": fiction}),
+        "docx": docx([("H", "The Mill"), *(("P", each) for each in text)], NUMBERING),
         "pdf": pdf([["Chapter 1", "", *textwrap.wrap(each, 60)] for each in text[:3]]),
+        "forms.pdf": in_forms(pdf([columns, [*columns, "Eels.1", "", "1 A fish."]]), depth=2),
+        "txt": f"Introduction\n\nI am Ada.\n\n{diary}* * *\n\nMy editor.\n\nSneak peek\n\nEels.".encode(),
         "md": "\n\n".join(["---\ntitle: The Mill\nauthor: [Ada Wren]\n---", "# One", *text[:2]]).encode(),
     }
 

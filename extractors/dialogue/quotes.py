@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from avatar.extractors.dialogue.brackets import add_bracketed
 from avatar.extractors.dialogue.labels import after_label, find_labels
 from avatar.extractors.dialogue.lexicon import SPEECH_VERBS
 from avatar.extractors.dialogue.marks import Quoted, Style, find_quoted, style_of
@@ -46,6 +47,7 @@ def find_quotes(text: str, paragraphs: list[TokenParagraph]) -> tuple[list[Quote
     styles = _chapter_styles(bodies, paragraphs)
     found = [find_quoted(body, styles[p.chapter]) for body, p in zip(bodies, paragraphs, strict=True)]
     _fill_inserts(found, bodies, paragraphs)
+    add_bracketed(found, bodies)
     if labels:
         found = [list(after_label(body, labels[n])) if n in labels else [] for n, body in enumerate(bodies)]
     quotes = []

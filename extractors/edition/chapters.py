@@ -5,14 +5,14 @@ import re
 from itertools import pairwise
 
 from avatar.extractors.edition.contents import Contents
+from avatar.extractors.edition.dates import date_in, find_dated
 from avatar.extractors.edition.dividers import is_collection
 from avatar.extractors.edition.ending import chapter_end, story_close
 from avatar.extractors.edition.front import whole_story_start
 from avatar.extractors.edition.headings import LONGEST_TITLE, words_of
-from avatar.extractors.edition.layout import SHORTEST_STORY, Layout, Unit
-from avatar.extractors.edition.matter import OUTSIDE, is_matter, is_named
+from avatar.extractors.edition.layout import Layout, Unit
 from avatar.extractors.edition.numbering import find_numbered
-from avatar.extractors.edition.outline import numbered_units, titled_units
+from avatar.extractors.edition.outline import dated_units, numbered_units, titled_units
 from avatar.extractors.edition.titles import find_titles
 from avatar.schemas.errors import AvatarError
 
@@ -23,44 +23,29 @@ SKIPPED_NUMBER = (
 )
 
 
-def find_chapters(layout: Layout, listed: list[int]) -> tuple[list[Unit], list[str]]:
-    """The chapters, and any warnings about them. `listed` has the headings of the book's own contents."""
+def find_chapters(layout: Layout) -> tuple[list[Unit], bool]:
+    """The chapters, and whether more than their looks vouches for the headings."""
     contents = Contents(layout)
     numbered, titles = find_numbered(layout, contents), find_titles(layout, contents)
-    if numbered and not is_collection(layout, contents, numbered, titles):
+    is_numbered = bool(numbered) and not is_collection(layout, contents, numbered, titles)
+    heads = numbered if is_numbered else titles
+    vouched = (layout.stands_out(index) or contents.lists(layout.texts[index]) for index in heads if index)
+    is_sure = is_numbered or 2 * sum(vouched) > len(heads)
+    are_dates = 2 * sum(bool(date_in(layout.texts[index])) for index in heads) > len(heads)
+    if (are_dates or not is_sure) and (dated := find_dated(layout, contents.span.stop)):
+        for index in [index for index in layout.headings if date_in(layout.texts[index])]:
+            del layout.headings[index]  # its number counts days
+        units, is_sure = dated_units(layout, contents, dated), True
+    elif is_numbered:
         units = numbered_units(layout, contents, numbered)
     else:
         units = titled_units(layout, contents, titles) if titles else []
-    units = _as_listed(layout, listed, units)
-    return (units, _skipped_numbers(layout, units)) if units else ([_whole(layout)], [NO_HEADINGS])
+    return units or [_whole(layout)], bool(units) and is_sure
 
 
-def _as_listed(layout: Layout, listed: list[int], found: list[Unit]) -> list[Unit]:
-    """The book's own contents come first, unless they say what its headings do, or list only its parts."""
-    for index in listed:
-        layout.is_title[index] = True
-    units: list[Unit] = []
-    for start, end in pairwise([*listed, len(layout)]):
-        is_titled = start + 2 < end and layout.is_number(start) and layout.is_title[start + 1]
-        body = start + 1 + is_titled
-        is_short = layout.prose(body, end) < SHORTEST_STORY / 2
-        is_front = not units and (layout.is_book_title(start) or layout.total > 20 * SHORTEST_STORY)
-        is_epigraph = is_short and (layout.is_part(start) or (is_front and start not in layout.headings))
-        if layout.narrative(body, end) and not (
-            is_epigraph or is_matter(layout, start) or is_named(layout, start, OUTSIDE)
-        ):
-            title = " ".join(map(layout.line, range(start, body)))
-            units.append(Unit(title, start, body, chapter_end(layout, body, end, is_last=end == len(layout))))
-    starts, theirs = {unit.start for unit in units}, {unit.start for unit in found}
-    inner = {start for start in starts if found and found[0].start <= start < found[-1].end}
-    is_numbered = 2 * sum(start in layout.headings for start in theirs) > len(theirs)
-    is_finer = (
-        is_numbered
-        and len(theirs) >= 2 * len(starts)
-        and all(layout.headings[s].label for s in theirs if s in layout.headings)
-    )
-    agrees = inner == theirs and (is_numbered or starts == theirs)
-    return found if len(units) < 2 or agrees or is_finer else units
+def chapter_warnings(layout: Layout, units: list[Unit]) -> list[str]:
+    is_whole = len(units) == 1 and units[0].start == units[0].body and units[0].title == layout.title
+    return [NO_HEADINGS] if is_whole else _skipped_numbers(layout, units)
 
 
 def compile_heading(pattern: str) -> re.Pattern[str]:

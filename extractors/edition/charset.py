@@ -26,7 +26,9 @@ def decode(data: bytes, filename: str) -> Source:
     text = files.decode(_without_strays(data), declared and ["utf-8", declared[1].decode()])
     sample = text[:SAMPLE].rstrip("\x00")
     if len(BINARY.findall(sample)) > 2 + len(sample) // 50:
-        raise AvatarError(f"{filename} is binary, not text. Give the book as text, HTML, EPUB, DOCX or PDF.")
+        raise AvatarError(
+            f"{filename} is binary, not text. Give the book as text, HTML, EPUB, FB2, DOCX or PDF."
+        )
     if damaged := text.count("\ufffd"):
         warning = f"{damaged:,} characters of {filename} are damaged. Look for a copy saved as UTF-8."
         return Source(text, warnings=(warning,))

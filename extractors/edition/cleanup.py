@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from avatar.extractors.edition.headings import CHAPTER, parse_heading
 from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.paragraphs import CLOSERS, Paragraph, without
+from avatar.extractors.edition.site_notices import without_site_notices
 
 NOTE_START = re.compile(
     r"\[_?(?:(?P<illustrations>(?:Illustration|Picture|Image|Frontispiece|Decoration|Plate)s?\b)"
@@ -40,6 +41,8 @@ def remove_apparatus(paragraphs: list[Paragraph], dropped: Omissions) -> list[Pa
     paragraphs = list(paragraphs)
     _blank_bracketed_notes(paragraphs, dropped)
     _blank_transcribers_notes(paragraphs, dropped)
+    for index, (rest, notice) in sorted(without_site_notices([each.text for each in paragraphs]).items()):
+        dropped.note("site notices", notice, _rewrite(paragraphs, index, rest))
     _blank_marks(paragraphs, dropped)
     _blank_running_heads(paragraphs, dropped)
     return _close_up(paragraphs)

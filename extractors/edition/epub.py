@@ -1,23 +1,30 @@
 """An EPUB's documents in reading order, and its metadata."""
 
 import posixpath
+import re
+from collections.abc import Mapping
+from functools import cache
 from urllib.parse import unquote
 
 from lxml import etree
 
+from avatar import files
 from avatar.extractors.edition.archive import Archive
 from avatar.extractors.edition.charset import decode
-from avatar.extractors.edition.html_notes import mark_notes
+from avatar.extractors.edition.hidden import linked_sheets, own_sheets, remove_hidden, style_rules
+from avatar.extractors.edition.html_notes import mark_notes, remove_site_links
 from avatar.extractors.edition.markup import parse_html, render
-from avatar.extractors.edition.navigation import mark_headings, read_contents
+from avatar.extractors.edition.navigation import mark_headings, read_contents, target
+from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.source import Source
 from avatar.schemas.errors import AvatarError
 
 CONTAINER = "META-INF/container.xml"
 ENCRYPTION = "META-INF/encryption.xml"
+IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"');]{1,200})["']?\s*\)?\s*;""")
 
 
-def read_epub(archive: Archive) -> Source:
+def read_epub(archive: Archive, dropped: Omissions) -> Source:
     rootfile = archive.xml(CONTAINER).find(".//{*}rootfile")
     if rootfile is None:
         raise ValueError("it names no package file")
@@ -32,6 +39,13 @@ def read_epub(archive: Archive) -> Source:
     texts = {name: decode(archive.unpack(name), f"{name} in {archive.filename}") for name in names}
     documents = {name: parse_html(source.text, archive.filename) for name, source in texts.items()}
     warnings = [warning for source in texts.values() for warning in source.warnings]
+    warnings += [
+        f"{name} in {archive.filename} is empty, so text may be missing. Download the book again."
+        for name, source in texts.items()
+        if not source.text.strip()
+    ][:1]
+    _remove_hidden(archive, documents, dropped)
+    remove_site_links(documents.values(), dropped)
     mark_notes(documents)
     try:
         entries = read_contents(archive, package, folder)
@@ -40,7 +54,7 @@ def read_epub(archive: Archive) -> Source:
         warnings.append(
             f"The table of contents of {archive.filename} is damaged, so headings mark the chapters."
         )
-    has_contents = mark_headings(documents, entries)
+    mark_headings(documents, entries)
     text = "".join(map(render, documents.values()))
     if (
         len(text.split()) < 20 * len(documents)
@@ -49,13 +63,36 @@ def read_epub(archive: Archive) -> Source:
         raise AvatarError(
             f"{archive.filename} holds pictures of pages, as a scan does. Run it through OCR first."
         )
-    return Source(
-        text,
-        package.findtext(".//{*}title"),
-        package.findtext(".//{*}creator"),
-        tuple(warnings),
-        has_contents,
-    )
+    return Source(text, package.findtext(".//{*}title"), _author(package), tuple(warnings))
+
+
+def _author(package: etree._Element) -> str | None:
+    """A translator or an illustrator is a creator too, and may be named first."""
+    roles = {
+        each.get("refines", "").lstrip("#"): each.text
+        for each in package.iterfind(".//{*}meta[@property='role']")
+    }
+    named: dict[str, str | None] = {}
+    for creator in package.iterfind(".//{*}creator"):
+        own = (str(value) for name, value in creator.items() if str(name).endswith("role"))
+        role = next(own, roles.get(creator.get("id", "?"))) or ""
+        named.setdefault(role.strip().lower(), creator.text)
+    return named.get("aut") or named.get("")
+
+
+def _remove_hidden(archive: Archive, documents: Mapping[str, etree._Element], dropped: Omissions) -> None:
+    @cache
+    def sheet(name: str) -> str:
+        return files.decode(archive.unpack(name)) if name in archive.names else ""
+
+    rules = cache(style_rules)
+    for name, root in documents.items():
+        linked = [target(href, name)[0] for href in linked_sheets(root)]
+        imported = [
+            target(href, each)[0] for each in dict.fromkeys(linked) for href in IMPORT.findall(sheet(each))
+        ]
+        sheets = (*map(sheet, dict.fromkeys(imported + linked)), *own_sheets(root))
+        remove_hidden(root, rules(sheets), dropped)
 
 
 def _reading_order(package: etree._Element, folder: str) -> list[str]:

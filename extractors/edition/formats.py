@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 from avatar.extractors.edition.charset import decode, normalise
+from avatar.extractors.edition.markdown import space_headings
 from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.pages import join_pages
 from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_TEXT_BYTES, Source
 from avatar.schemas.errors import AvatarError
 
-FORMATS = "text, HTML, EPUB, DOCX or PDF"
+FORMATS = "text, HTML, EPUB, FB2, DOCX or PDF"
 SIGNATURES = {
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
@@ -22,34 +23,41 @@ SIGNATURES = {
     b"\xeaDRMION": "a Kindle book that is locked with DRM",
 }
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+FB2_START = re.compile(rb"(?:^\W{0,20}|>\s{0,99})<FictionBook[\s>]")
 HTML_START = re.compile(
-    r"\s*<(\?xml|!doctype|!--|(html|head|body|meta|title|div|p|h[1-6])[\s>])", re.IGNORECASE
+    r"\s*<(\?xml|!doctype|!--|(html|head|body|meta|title|style|div|p|h[1-6])[\s>])", re.IGNORECASE
 )
 HTML_DOCUMENT = re.compile(r"(?im)^\s{0,9}<(html|body)[\s>]")  # below a line that a server or a mailer added
 FRONT_MATTER = re.compile(r"(?s)\s*---[ \t]*\n([\w-]+ ?:.{0,20000}?)\n(?:---|\.\.\.)[ \t]*\n")
 
 
 def open_source(data: bytes, filename: str, dropped: Omissions) -> Source:
-    source = _open(data, filename)
+    source = _open(data, filename, dropped)
     text = join_pages("\f".join(map(normalise, source.text.split("\f"))), dropped)
-    return _without_front_matter(replace(source, text=text), dropped)
+    source = _without_front_matter(replace(source, text=text), dropped)
+    return replace(source, text=space_headings(source.text))
 
 
-def _open(data: bytes, filename: str) -> Source:
-    """lxml, mammoth and pypdf load only when they are needed."""
+def _open(data: bytes, filename: str, dropped: Omissions) -> Source:
+    """Each format's libraries load only when they are needed."""
     is_zip, is_pdf = (
         data.startswith(ZIP_SIGNATURES),
         data[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-"),
     )
-    limit = MAX_FILE_BYTES if is_zip or is_pdf else MAX_TEXT_BYTES
+    is_fb2 = FB2_START.search(data[:4096].replace(b"\0", b""))
+    limit = MAX_FILE_BYTES if is_zip or is_pdf or is_fb2 else MAX_TEXT_BYTES
     if len(data) > limit:
         raise AvatarError(f"{filename} is larger than {limit // 10**6} MB. Split it into single books.")
     if is_zip:
-        return _open_zip(data, filename)
+        return _open_zip(data, filename, dropped)
     if is_pdf:
         from avatar.extractors.edition.pdf import read_pdf
 
         return read_pdf(data, filename)
+    if is_fb2:
+        from avatar.extractors.edition.fb2 import read_fb2
+
+        return read_fb2(data, filename)
     kinds = (kind for signature, kind in SIGNATURES.items() if data.startswith(signature))
     if kind := next(kinds, "a Kindle book, which may have DRM" if data[60:68] == b"BOOKMOBI" else None):
         raise AvatarError(f"{filename} is {kind}. Give the book as {FORMATS}.")
@@ -59,20 +67,26 @@ def _open(data: bytes, filename: str) -> Source:
     if HTML_START.match(source.text) or HTML_DOCUMENT.search(source.text, 0, 5000):
         from avatar.extractors.edition.web_page import read_html
 
-        return replace(read_html(source.text, filename), warnings=source.warnings)
+        return replace(read_html(source.text, filename, dropped), warnings=source.warnings)
     return source
 
 
-def _open_zip(data: bytes, filename: str) -> Source:
-    from avatar.extractors.edition import archive, docx, epub
+def _open_zip(data: bytes, filename: str, dropped: Omissions) -> Source:
+    from avatar.extractors.edition import archive, docx, epub, fb2
 
     with archive.opened(data, filename) as files:
         if epub.CONTAINER in files.names:
-            return epub.read_epub(files)
+            return epub.read_epub(files, dropped)
         if any(name.startswith("word/") for name in files.names):
-            return docx.read_docx(files)
+            return docx.read_docx(files, dropped)
+        books = [name for name in files.names if name.lower().endswith(".fb2") and "__MACOSX" not in name]
+        if len(books) > 1:
+            raise AvatarError(f"{filename} holds {len(books):,} books. Unpack it, and give them one by one.")
+        if books:
+            files.bytes_left = MAX_FILE_BYTES  # its pictures are inside it
+            return fb2.read_fb2(files.unpack(books[0]), filename)
     raise AvatarError(
-        f"{filename} is a zip archive but not an EPUB or DOCX. Unpack it, or give the book as {FORMATS}."
+        f"{filename} is a zip archive but not an EPUB, FB2 or DOCX. Unpack it, or give the book as {FORMATS}."
     )
 
 

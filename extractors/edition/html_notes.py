@@ -1,13 +1,17 @@
-"""Marks the footnotes and author's notes of HTML that does not say what they are."""
+"""Finds the footnotes, author's notes and rows of links in HTML that does not say what they are."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 from lxml import etree
 
-from avatar.extractors.edition.markup import BLOCKS, HEADINGS, text_of
+from avatar.extractors.edition.headings import parse_heading
+from avatar.extractors.edition.markup import BLOCKS, HEADINGS, blank, text_of
 from avatar.extractors.edition.navigation import target
+from avatar.extractors.edition.omissions import Omissions
 
+MOST_LINKS = 12  # in a row
 MARK = re.compile(r"[\[(]?(?:\d{1,4}|[*†‡§]{1,3}|[a-z]|[ivx]{1,5})[\])]?\.?")
 AUTHORS_LABEL = re.compile(
     r"(?i)(?:(?:chapter |end )*notes?(?: for the chapter)?|chapter summary|summary for the chapter"
@@ -86,3 +90,24 @@ def _mark_authors_notes(root: etree._Element) -> None:
         elif following is not None and following.tag == "blockquote" and AUTHORS_LABEL.fullmatch(label):
             for each in (element, following):
                 each.set("role", "author-note")
+
+
+def remove_site_links(roots: Iterable[etree._Element], dropped: Omissions) -> None:
+    """Blocks that hold nothing but links, and come again from chapter to chapter."""
+    blocks = defaultdict(list)
+    for root in roots:
+        for block in dict.fromkeys(_block(link) for link in root.iter("a") if link.get("href")):
+            if len(block) > MOST_LINKS or block.tag in HEADINGS or parse_heading(text := text_of(block)):
+                continue
+            linked = "".join(text_of(link) for link in block.iter("a") if link.get("href"))
+            if (letters := _letters(text)) and letters == _letters(linked) and not MARK.fullmatch(text):
+                blocks[letters].append(block)
+    for alike in blocks.values():
+        leads_out = all(link.get("href", "").startswith("http") for link in alike[0].iter("a"))
+        if len(alike) > (1 if leads_out else 2):
+            for block in alike:
+                dropped.note("site notices", blank(block))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text))

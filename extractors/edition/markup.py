@@ -5,18 +5,19 @@ from html import escape
 
 from lxml import etree
 
-from avatar.extractors.edition.headings import CHAPTER, parse_heading
-from avatar.extractors.edition.source import LISTED_GAP, MAX_NESTING
+from avatar.extractors.edition.headings import BYLINE, CHAPTER, LONGEST_TITLE, parse_heading
+from avatar.extractors.edition.source import LISTED_GAP, MAX_NESTING, SPACE_ABOVE
 from avatar.schemas.errors import AvatarError
 
-SPACE_ABOVE = {"h1": 12, "h2": 8, "h3": 5, "h4": 3, "h5": 2, "h6": 2}
 HEADINGS = tuple(SPACE_ABOVE)
 LISTED = "data-listed"  # on a heading that the book's table of contents leads to
+BLANK_LINES = "data-blank-lines"  # on a rule that stands for empty paragraphs or a new page
+MOST_BLANK_LINES = 4
 SPACE_ABOVE_DOCUMENT = 3  # an EPUB often starts a document for each chapter
 BLOCKS = {
     *SPACE_ABOVE,
     *("p", "div", "pre", "blockquote", "section", "article", "header", "footer", "aside", "nav", "center"),
-    *("table", "tr", "ul", "ol", "li", "dl", "dt", "dd", "hr", "address", "body"),
+    *("table", "tr", "ul", "ol", "li", "dl", "dt", "dd", "hr", "address", "body", "hgroup"),
 }
 UNSEEN = {"head", "script", "style", "template", "svg", "noscript", "button", "select"}
 ITALICS = {"i", "em"}
@@ -26,9 +27,14 @@ NOTES = {
     **dict.fromkeys(("caption", "figcaption"), "Illustration"),
     **dict.fromkeys(("footnote", "fnanchor", "noteref", "doc-noteref", "doc-footnote"), "Footnote"),
     **dict.fromkeys(("endnote", "rearnote", "doc-endnote", "footnotes"), "Footnote"),
+    **dict.fromkeys(("endnotes", "rearnotes", "doc-endnotes"), "Footnote"),
     **dict.fromkeys(("author-note", "authors-note", "authornote", "author-note-portlet"), "Author's note"),
     **dict.fromkeys(("transnote", "tnote"), "Transcriber's note"),
 }
+REFERENCES = {"fnanchor", "noteref", "doc-noteref"}
+PAGE_NUMBER = re.compile(
+    r"\D{0,8}\d+\D{0,3}|\W*(?:(?i:p|pg|page)\W+[ivxlcIVXLC]+|(?:c?l?x{0,3}|x[cl])(?:i[xv]|v?i{0,3}))\W*|[\[({].{0,12}[\])}]|[IVXL]{2,}"
+)
 
 
 def parse_html(html: str, filename: str) -> etree._Element:
@@ -41,14 +47,53 @@ def parse_html(html: str, filename: str) -> etree._Element:
     root = etree.fromstring(html.encode(), parser)
     if root is None:
         return etree.Element("html")
+    check_nesting(root, filename)
+    etree.strip_elements(root, "rt", "rp", "rtc", with_tail=False)  # the readings above words
+    _join_titles(root)
+    return root
+
+
+def check_nesting(root: etree._Element, filename: str) -> None:
     depth = 0
     for event, _ in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         if depth > MAX_NESTING:
             raise AvatarError(
-                f"{filename} nests HTML more than {MAX_NESTING} deep. Save the book as plain text instead."
+                f"{filename} nests more than {MAX_NESTING} deep. Save the book as plain text instead."
             )
-    return root
+
+
+def _join_titles(root: etree._Element) -> None:
+    """A number and a title that the markup groups are one heading."""
+    for heading in list(root.iter(*HEADINGS)):
+        group, below = heading.getparent(), heading.getnext()
+        if group is not None and group.tag == "hgroup" and len(group) < 5:
+            parts = list(group)
+        elif below is not None and {"title", "subtitle", "doc-subtitle"} & _names(below, "role", "epub:type"):
+            parts = [heading, below]
+        else:
+            continue
+        lines = [" ".join(render(part).split()) for part in parts]
+        is_title_page = any(map(BYLINE.match, lines)) or (
+            heading.tag == "h1" and not any(map(parse_heading, lines))
+        )
+        if text_of(heading) and not is_title_page and sum(map(len, lines)) < 2 * LONGEST_TITLE:
+            for part in parts:
+                blank(part)
+            heading.text = re.sub("[\x00-\x1f\ufffe\uffff]", "", joined_heading(lines))
+
+
+def joined_heading(lines: list[str]) -> str:
+    first, *rest = [line for line in lines if line] or [""]
+    return " ".join([first + ":" * bool(rest and first[-1].isalnum()), *rest])
+
+
+def blank(element: etree._Element) -> str:
+    """Takes an element's words out and returns them. Links may still lead to it."""
+    words, element.text = text_of(element), None
+    for inner in element.iterdescendants():
+        inner.text = inner.tail = None
+    return words
 
 
 def text_of(element: etree._Element) -> str:
@@ -76,6 +121,8 @@ class _Page:
         if tag in BLOCKS:
             self.end_paragraph()
             self.space = max(self.space, SPACE_ABOVE.get(tag, 1)) + LISTED_GAP * (LISTED in element.attrib)
+        if BLANK_LINES in element.attrib:
+            self.space = max(self.space, min(self.space + 1, MOST_BLANK_LINES))
         if note := _note_for(element):
             words = re.sub(r"[\s\[\]]+", " ", "".join(map(str, element.itertext())))
             self.pending.append(f"[{note}: {words}]")
@@ -116,9 +163,40 @@ class _Page:
             self.space = 1
 
 
+def _names(element: etree._Element, *attributes: str) -> set[str]:
+    return set(" ".join(element.get(attribute, "") for attribute in attributes).lower().split())
+
+
 def _note_for(element: etree._Element) -> str | None:
-    names = " ".join(element.get(attribute, "") for attribute in ("class", "role", "epub:type"))
-    return next((NOTES[name] for name in (str(element.tag), *names.lower().split()) if name in NOTES), None)
+    names = {str(element.tag), *_names(element, "class", "role", "epub:type")}
+    note = next((NOTES[name] for name in NOTES if name in names), None) if names & NOTES.keys() else None
+    if note == "Page":
+        return note if _is_page_number(element) else None
+    return None if names & REFERENCES and _is_linked_word(element) else note
+
+
+def _is_page_number(mark: etree._Element) -> bool:
+    """Some publishers wrap the mark around the page's first word, or put its class on a whole section."""
+    words = text_of(mark)
+    printed, named = (
+        re.findall(r"\d+", each) for each in (words, mark.get("title") or mark.get("aria-label", ""))
+    )
+    heading = parse_heading(words)
+    if (
+        mark.tag in HEADINGS
+        or (heading and heading.label == CHAPTER)
+        or (printed and named and printed != named)
+    ):
+        return False
+    return words == (mark.get("title") or mark.get("aria-label")) or bool(PAGE_NUMBER.fullmatch(words))
+
+
+def _is_linked_word(link: etree._Element) -> bool:
+    """As when every name in the story leads to a note on that person."""
+    words = text_of(link)
+    is_raised = any(each.tag == "sup" for each in (link, *link, *link.iterancestors("sup")))
+    is_mark = re.fullmatch(r"[a-z]|[ivx]+|(?i:notes?|fn)?[\W\d]*|[\[(（].*|\w\d+\W?", words)
+    return not (is_raised or is_mark)
 
 
 def _pictured_words(image: etree._Element) -> str:

@@ -34,23 +34,21 @@ BACK = _named(
     r"appendi(?:x|ces)\b|(?:glossary|index|errata|addendum|bibliography|advertisements|colophon)\W*$"
     rf"|{_MAKER} (?:note|comment|correction|amendment|change)|typographical errors|e-?text editor"
     r"|acknowledge?ments?\b"
-    r"|about the author|(?:\w+ ){0,3}by the same author|(?:other |new )?(?:books|works|novels) by\b",
+    r"|about the author|(?:\w+ ){0,3}by the same author|(?:other |new )?(?:books|works|novels) by\b"
+    r"|also by\b|about the publisher|(?:uncopyright|newsletter)\W*$",
     "back",
 )
 _ALONE_OR_TITLED = r"(?:$|\W*[.:—–-]|(?-i: [A-Z]))"
 _PROLOGUE = "prologue|prelude|induction|proem"
 PROLOGUE = _named(rf"(?:{_PROLOGUE}){_ALONE_OR_TITLED}", "prologue")
+INTRODUCTION = _named(r"(?:introduction|introductory|foreword|preface)(?:$|\W*[.:—–-]| by\b)", "front")
+AFTERWORD = _named(rf"afterword{_ALONE_OR_TITLED}|afterword by\b")
 FRAME = _named(
     rf"(?:first |second )?(?:{_PROLOGUE}|interlude|epilogue|finale|conclusion|postscript|afterword"
     rf"|l['’]envo[iy]|intermission|(?:side[ -]?story|extra|bonus|special|omake)(?: story| chapter)?"
     rf"(?: #?\d+)?(?<!special)(?<!extra)(?<!bonus)){_ALONE_OR_TITLED}|(?:extra|bonus|special) ?[:–—-]",
     "prologue",
     "frame",
-)
-# What only an e-book's table of contents lists.
-OUTSIDE = _named(
-    r"(?:cover|(?:half[ -]?)?title(?: ?page)?|uncopyright|newsletter)\W*$|also by\b|praise for\b"
-    r"|about the publisher"
 )
 THE_END = _named(r"(?:end|finis|fin)(?:$|[.!])", "end")
 _PART = r"(?:vol\.?|volume|book|part)"

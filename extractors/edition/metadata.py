@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from avatar.extractors.edition.boilerplate import BANNER, split_banner
 from avatar.extractors.edition.charset import normalise
+from avatar.extractors.edition.dates import date_in
 from avatar.extractors.edition.headings import (
     BYLINE,
     CHAPTER,
@@ -22,7 +23,7 @@ from avatar.text.conventions import HAN, HANGUL
 TITLE_PAGE = 8  # paragraphs
 INLINE_BYLINE = re.compile(r",? by (?=[A-Z])")
 NOT_A_TITLE = re.compile(
-    r"(table of )?contents|preface|prologue|introduction|(books|works) by .*", re.IGNORECASE
+    r"(table of )?contents|preface|prologue|introduction|foreword|(books|works) by .*", re.IGNORECASE
 )
 NAMED_MATTER = re.compile(matter_names("contents", "front", "prologue"), re.IGNORECASE)
 READ_AS = re.compile(rf"[{HAN} ]+[\[(]([{HANGUL} ]+)[\])]")  # Korean gives the sound of Chinese signs so
@@ -50,7 +51,7 @@ def _title_page(paragraphs: list[Paragraph], language: str) -> tuple[str | None,
     lines = [" ".join(paragraph.text.replace("_", "").split()) for paragraph in paragraphs[:TITLE_PAGE]]
     heading = parse_heading(lines[0])
     is_heading = heading and (heading.label == CHAPTER or heading.is_part or heading.number == 1)
-    if is_heading or NOT_A_TITLE.fullmatch(lines[0].rstrip(".:")) or len(lines) == 1:
+    if is_heading or date_in(lines[0]) or NOT_A_TITLE.fullmatch(lines[0].strip("# .:")) or len(lines) == 1:
         return None, None
     if language != "en":
         return _other_title_page(lines)

@@ -79,11 +79,11 @@ def _chapters(entries: list[Entry]) -> Iterator[Entry]:
             yield from _chapters(entry.children)
 
 
-def mark_headings(documents: Mapping[str, etree._Element], entries: list[Entry]) -> bool:
-    """Marks each entry's heading, writing in its label where there is none. Returns whether it did."""
+def mark_headings(documents: Mapping[str, etree._Element], entries: list[Entry]) -> None:
+    """Marks each entry's heading, writing in its label where there is none."""
     listed = [each for each in _chapters(entries) if each.document in documents and each.label]
     if len(listed) < 2:
-        return False
+        return
     orders = {name: list(root.iter()) for name, root in documents.items()}
     places = {
         (name, each.get("id") or each.get("name")): n
@@ -97,7 +97,6 @@ def mark_headings(documents: Mapping[str, etree._Element], entries: list[Entry])
         start = places.get(key) if entry.fragment else next(bodies, None)
         if start is not None:
             _mark(order, start, entry.label)
-    return True
 
 
 def _mark(order: list[etree._Element], start: int, label: str) -> None:

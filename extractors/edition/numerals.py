@@ -22,13 +22,13 @@ _TENS = "|".join(word for word in WORDS if word.endswith("ty"))
 _BELOW_100 = rf"(?:(?:{_TENS})[- ](?:{_DIGIT})\b|(?:{_ANY})\b)"
 _SPELLED = rf"(?:(?:{_DIGIT})[- ])?hundred(?:th)?(?:[- ](?:and[- ])?{_BELOW_100})?|{_BELOW_100}"
 _ROMAN = r"(?=[ivxlcdm])m{0,3}(?:c[md]|d?c{0,3})(?:x[cl]|l?x{0,4})(?:i[xv]|v?i{0,4})(?<=[ivxlcdm])"
-NUMERAL = rf"(?:\d{{1,5}}(?:st|nd|rd|th)?|{_SPELLED}|last|{_ROMAN})(?![^\W_]|['’]\w)"
+NUMERAL = rf"(?:(?:\d\d?,\d{{3}}|\d{{1,5}})(?:st|nd|rd|th)?|{_SPELLED}|last|{_ROMAN})(?![^\W_]|['’]\w)"
 
 
 def read_numeral(numeral: str) -> tuple[int, str]:
     """The value of a match of NUMERAL, and its system: arabic, roman or words."""
     numeral = numeral.casefold()
-    if digits := re.match(r"\d+", numeral):
+    if digits := re.match(r"\d+", numeral.replace(",", "")):
         return int(digits[0]), "arabic"
     if set(numeral) <= set(ROMAN):
         values = [ROMAN[letter] for letter in numeral]

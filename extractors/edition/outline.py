@@ -5,6 +5,7 @@ from itertools import pairwise
 from statistics import median_low, mode
 
 from avatar.extractors.edition.contents import Contents
+from avatar.extractors.edition.dates import date_in
 from avatar.extractors.edition.dividers import find_dividers
 from avatar.extractors.edition.ending import chapter_end, story_close
 from avatar.extractors.edition.front import front_dividers, without_front_matter
@@ -18,6 +19,12 @@ OPENING = "Opening"  # the title of story that starts with no heading
 def numbered_units(layout: Layout, contents: Contents, numbered: list[int]) -> list[Unit]:
     bodies = _bodies(layout, numbered)
     return _units(layout, contents, bodies, find_dividers(layout, contents, bodies))
+
+
+def dated_units(layout: Layout, contents: Contents, bodies: dict[int, int]) -> list[Unit]:
+    below = range(min(bodies), len(layout))
+    dividers = [index for index in below if layout.is_part(index) or is_named(layout, index, FRAME)]
+    return _units(layout, contents, bodies, dividers)
 
 
 def titled_units(layout: Layout, contents: Contents, titles: list[int]) -> list[Unit]:
@@ -92,7 +99,7 @@ class _Parts:
 
 def _title(layout: Layout, start: int, body: int) -> str:
     if body == start:
-        return layout.headings[start].name
+        return layout.headings[start].name if start in layout.headings else str(date_in(layout.texts[start]))
     return " ".join(layout.line(index) for index in range(start, body))
 
 

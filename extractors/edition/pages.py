@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from avatar.extractors.edition.headings import is_title, parse_heading, words_of
 from avatar.extractors.edition.omissions import Omissions
+from avatar.extractors.edition.page_notes import without_footnotes
 from avatar.extractors.edition.paragraphs import CLOSERS, OPENERS
 
 EDGE = 2  # lines at the head and the foot of a page
@@ -29,6 +30,7 @@ def join_pages(text: str, dropped: Omissions) -> str:
     edges = list(_edges(pages))
     _blank_margins(pages, [edge for edge in edges if len(edge[2]) <= LONGEST_HEAD], dropped)
     _blank_stamps(pages, edges, dropped)
+    pages = [without_footnotes(_trimmed(page), dropped) for page in pages]
     pages = [_headings_apart(_dedented(page)) for page in map(_trimmed, pages) if page]
     widths = sorted(len(" ".join(line.split())) for page in pages for line in page if line.strip())
     joined = ["\n".join(page) for page in pages[:1]]

@@ -3,27 +3,28 @@
 import io
 import logging
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any
 
-from avatar.extractors.edition.source import MAX_PAGES, MAX_TEXT_BYTES, Source
+from pypdf import PdfReader
+from pypdf.errors import FileNotDecryptedError, LimitReachedError
+from pypdf.generic import IndirectObject, StreamObject
+
+from avatar.extractors.edition.pdf_glyphs import page_runs
+from avatar.extractors.edition.pdf_layout import page_texts
+from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_PAGES, MAX_TEXT_BYTES, Source
 from avatar.schemas.errors import AvatarError
 
-if TYPE_CHECKING:
-    from pypdf import PdfReader
-
-LEAST_WORDS = 5  # on a page with text
-KERNING = re.compile(r"(?<=\w) {1,4}(?=[,.](?! *\.))")  # what pypdf takes for a space before a mark
+LEAST_LETTERS = 15  # on a page with text
 FILE_NAME = re.compile(r"(?i)\.\w{3,4}$|^microsoft word|^untitled|^about:")
 
 
 def read_pdf(data: bytes, filename: str) -> Source:
-    from pypdf import PdfReader
-    from pypdf.errors import FileNotDecryptedError, LimitReachedError
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it mends small faults, and tells of each
+    for library in ("pypdf", "pdfminer"):  # they mend small faults, and tell of each
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     locked = AvatarError(f"{filename} is locked with a password or DRM. Use a copy that is not locked.")
     try:
-        return _read(PdfReader(io.BytesIO(data)), filename)
+        return _read(PdfReader(io.BytesIO(data)), data, filename)
     except AvatarError:
         raise
     except (FileNotDecryptedError, NotImplementedError) as error:
@@ -32,7 +33,7 @@ def read_pdf(data: bytes, filename: str) -> Source:
         raise AvatarError(
             f"{filename} is too large or too deeply nested inside. Save it as plain text."
         ) from error
-    except Exception as error:  # pypdf meets a malformed file with whatever error comes
+    except Exception as error:  # both meet a malformed file with whatever error comes
         raise _damaged(filename, error) from error
 
 
@@ -40,32 +41,58 @@ def _damaged(filename: str, error: Exception) -> AvatarError:
     return AvatarError(f"{filename} is a PDF that is damaged or cut off ({error!s:.80}). Download it again.")
 
 
-def _read(reader: "PdfReader", filename: str) -> Source:
+def _budget(limit: int, filename: str) -> Callable[[int], None]:
+    spent = 0
+
+    def spend(size: int) -> None:
+        nonlocal spent
+        if (spent := spent + size) > limit:
+            raise AvatarError(
+                f"{filename} unpacks to more than {limit // 10**6} MB. Split it into single books."
+            )
+
+    return spend
+
+
+def _check_streams(reader: PdfReader, spend: Callable[[int], None]) -> None:
+    """pdfminer unpacks without limit, so pypdf first tries all that the pages use, but for their pictures."""
+    waiting: list[tuple[Any, bool]] = [
+        (page.get(key), False) for page in reader.pages for key in ("/Contents", "/Resources")
+    ]
+    seen = {}
+    while waiting:
+        item, is_drawn = waiting.pop()
+        item = item.get_object() if isinstance(item, IndirectObject) else item
+        if not isinstance(item, dict | list) or (id(item), is_drawn) in seen:
+            continue
+        seen[id(item), is_drawn] = item
+        if isinstance(item, list):
+            waiting += [(each, False) for each in item]
+        elif not (is_drawn and item.get("/Subtype") == "/Image"):
+            is_stream = isinstance(item, StreamObject)
+            spend(len(item.get_data()) if isinstance(item, StreamObject) else 0)
+            waiting += [
+                (each, key == "/XObject" or (is_drawn and not is_stream)) for key, each in item.items()
+            ]
+
+
+def _read(reader: PdfReader, data: bytes, filename: str) -> Source:
     if len(reader.pages) > MAX_PAGES:
         raise AvatarError(f"{filename} has more than {MAX_PAGES:,} pages. Split it into single books.")
-    size = 0
-    for page in reader.pages:
-        size += len(contents.get_data()) if (contents := page.get_contents()) is not None else 0
-        if size > MAX_TEXT_BYTES:
-            raise AvatarError(
-                f"{filename} unpacks to more than {MAX_TEXT_BYTES // 10**6} MB. Split it into single books."
-            )
-    pages = [
-        page.extract_text(extraction_mode="layout") if "/Contents" in page else "" for page in reader.pages
-    ]
-    blank = sum(len(page.split()) < LEAST_WORDS for page in pages)
+    _check_streams(reader, _budget(MAX_FILE_BYTES, filename))
+    pages = page_texts(list(page_runs(data, _budget(MAX_TEXT_BYTES, filename))))
+    blank = sum(sum(map(str.isalpha, page)) < LEAST_LETTERS for page in pages)
     if 2 * blank > len(pages):
         raise AvatarError(
             f"{filename} has no text on {blank} of its {len(pages)} pages, so it is probably a scan. "
             "Run it through OCR, such as OCRmyPDF, or use another edition."
         )
-    warnings = [f"{blank} pages of {filename} have no text. If they are scanned, run it through OCR."]
+    warnings = []
+    if 10 * blank > len(pages) + 20:
+        warnings.append(f"{blank} pages of {filename} have no text. If they are scanned, run it through OCR.")
+    if damaged := sum(page.count("\ufffd") for page in pages):
+        warnings.append(f"{damaged:,} characters of {filename} cannot be read. Look for another edition.")
     about = reader.metadata
     title = str(about.title) if about and about.title and not FILE_NAME.search(str(about.title)) else None
     author = str(about.author) if title and about and about.author else None
-    return Source(
-        KERNING.sub("", "\f".join(pages)),
-        title,
-        author,
-        tuple(warnings) if 10 * blank > len(pages) + 20 else (),
-    )
+    return Source("\f".join([*pages, ""]), title, author, tuple(warnings))

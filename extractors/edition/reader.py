@@ -1,21 +1,29 @@
 """The steps of reading a book, in order."""
 
 from collections import Counter
+from collections.abc import Mapping
 from itertools import accumulate, pairwise
 
 from avatar.extractors.edition.aozora import without_aozora_marks
 from avatar.extractors.edition.boilerplate import remove_credits, remove_frame
-from avatar.extractors.edition.chapters import compile_heading, find_chapters, match_chapters
+from avatar.extractors.edition.candidates import described, possible_headings, with_verdicts
+from avatar.extractors.edition.chapters import (
+    chapter_warnings,
+    compile_heading,
+    find_chapters,
+    match_chapters,
+)
 from avatar.extractors.edition.cleanup import remove_apparatus
+from avatar.extractors.edition.edges import Edges
 from avatar.extractors.edition.formats import open_source
 from avatar.extractors.edition.language import book_language
 from avatar.extractors.edition.layout import Layout, Unit
 from avatar.extractors.edition.metadata import identify
 from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.paragraphs import split_paragraphs
-from avatar.extractors.edition.source import LISTED_GAP
+from avatar.extractors.edition.preview import preview_start
 from avatar.extractors.edition.wide_lines import unwrapped
-from avatar.schemas.book import Book, Chapter
+from avatar.schemas.book import Book, Candidate, Chapter, Verdict
 from avatar.schemas.errors import AvatarError
 
 # Leaving out more than this deserves a warning: a share of the text, and a number of characters.
@@ -23,8 +31,17 @@ LARGE_SHARES = {"front matter": 0.05, "matter between chapters": 0.005, "back ma
 LARGE_SIZE = 2000
 
 
-def read_book(data: bytes, filename: str, heading: str | None = None, language: str | None = None) -> Book:
-    """Read text, HTML, EPUB, DOCX or PDF. `heading` is a regular expression for the chapter headings."""
+def read_book(
+    data: bytes,
+    filename: str,
+    heading: str | None = None,
+    language: str | None = None,
+    verdicts: Mapping[str, Verdict] | None = None,
+) -> Book:
+    """Read text, HTML, EPUB, FB2, DOCX or PDF.
+
+    `heading` is a regular expression for the chapter headings. `verdicts` settle the book's `candidates`.
+    """
     pattern = None if heading is None else compile_heading(heading)
     dropped = Omissions()
     source = remove_frame(open_source(data, filename, dropped), dropped)
@@ -36,13 +53,14 @@ def read_book(data: bytes, filename: str, heading: str | None = None, language: 
     if not any(char.isalpha() for paragraph in paragraphs for char in paragraph.text):
         raise AvatarError(f"{filename} holds no story text. Check that it is the right file, and complete.")
     title, author = identify(source, paragraphs, filename, language)
-    listed = [
-        index for index, each in enumerate(paragraphs) if source.has_contents and each.gap >= LISTED_GAP
-    ]
-    for index in listed:
-        paragraphs[index] = paragraphs[index]._replace(gap=paragraphs[index].gap - LISTED_GAP)
     layout = Layout(paragraphs, title)
-    units, notes = (match_chapters(layout, pattern), []) if pattern else find_chapters(layout, listed)
+    if pattern:
+        units, notes, candidates = match_chapters(layout, pattern), list[str](), list[Candidate]()
+    else:
+        end = preview_start(layout)
+        story = Layout(paragraphs[:end], title) if end < len(layout) else layout
+        units, candidates = _divide(story, author, verdicts or {})
+        notes = chapter_warnings(story, units)
     text = "\n\n".join(paragraph.text for paragraph in paragraphs) + "\n"
     _note_matter(layout, units, dropped)
     warnings = [*source.warnings, *notes, *_size_warnings(dropped, len(text))]
@@ -55,7 +73,18 @@ def read_book(data: bytes, filename: str, heading: str | None = None, language: 
         dropped={reason: size for reason, size in dropped.items() if size},
         left_out=dropped.listed,
         warnings=warnings,
+        candidates=candidates,
     )
+
+
+def _divide(
+    layout: Layout, author: str | None, verdicts: Mapping[str, Verdict]
+) -> tuple[list[Unit], list[Candidate]]:
+    units, is_sure = find_chapters(layout)
+    edges = Edges(layout, units, author)
+    candidates = described(layout, [] if is_sure else possible_headings(layout), edges.doubts)
+    units = with_verdicts(layout, edges.units, verdicts) if verdicts else edges.units
+    return units, [each for each in candidates if each.key not in verdicts]
 
 
 def _chapters(layout: Layout, units: list[Unit]) -> list[Chapter]:

@@ -2,8 +2,10 @@
 
 import re
 
-from avatar.extractors.edition.html_notes import mark_notes
+from avatar.extractors.edition.hidden import own_sheets, remove_hidden, style_rules
+from avatar.extractors.edition.html_notes import mark_notes, remove_site_links
 from avatar.extractors.edition.markup import parse_html, render
+from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.source import Source
 from avatar.schemas.errors import AvatarError
 
@@ -16,8 +18,10 @@ ERROR_HEADING = re.compile(
 LARGEST_ERROR_PAGE = 10_000  # characters of text
 
 
-def read_html(html: str, filename: str) -> Source:
+def read_html(html: str, filename: str, dropped: Omissions) -> Source:
     root = parse_html(html, filename)
+    remove_hidden(root, style_rules(own_sheets(root)), dropped)
+    remove_site_links([root], dropped)
     mark_notes({"": root})
     text = render(root)
     title = " ".join((root.findtext(".//title") or "").split())

@@ -33,13 +33,14 @@ def paged(chapters, height):
     return [["The Ferry"], *(["THE FERRY", "", *page, "", f"- {n} -"] for n, page in enumerate(pages, 1))]
 
 
-def test_the_reference_cases(shared_data, home):
+@pytest.mark.parametrize("folder", ["cases", "cases/reported"])
+def test_the_reference_cases(shared_data, home, folder):
     spec = importlib.util.spec_from_file_location(
         "score_cases", shared_data.parent / "tools" / "score_cases.py"
     )
     spec.loader.exec_module(scorer := importlib.util.module_from_spec(spec))
-    for case in json.loads((shared_data / "cases" / "cases.json").read_bytes()):
-        book = avatar.ingest(shared_data / "cases" / case["file"], until="dialogues")
+    for case in json.loads((shared_data / folder / "cases.json").read_bytes()):
+        book = avatar.ingest(shared_data / folder / case["file"], until="dialogues")
         assert scorer.faults(case, home / "data" / "processed" / book) == [], case["file"]
 
 

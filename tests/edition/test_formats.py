@@ -78,7 +78,7 @@ BAD_FILES = {
     ),
     "blank page": (b"<html><body><script>load()</script></body></html>", "no story text"),
     "licence alone": (b"*** START OF THE PROJECT GUTENBERG EBOOK 1 ***\n", "no story text"),
-    "deep html": (b"<html>" + b"<div>" * 5000 + b"Ada came home.", "nests HTML"),
+    "deep html": (b"<html>" + b"<div>" * 5000 + b"Ada came home.", "nests more than"),
 }
 
 

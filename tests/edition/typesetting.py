@@ -99,9 +99,23 @@ def epub_files(documents, contents=None):
     }
 
 
+_WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+# The parts of a Word document whose heading style numbers itself.
+NUMBERING = {
+    "word/styles.xml": (
+        f'<w:styles {_WORD}><w:style w:type="paragraph" w:styleId="H"><w:name w:val="heading 1"/>'
+        '<w:pPr><w:numPr><w:numId w:val="4"/></w:numPr></w:pPr></w:style></w:styles>'
+    ),
+    "word/numbering.xml": (
+        f'<w:numbering {_WORD}><w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:start w:val="1"/>'
+        '<w:numFmt w:val="upperRoman"/><w:lvlText w:val="Chapter %1"/></w:lvl></w:abstractNum>'
+        '<w:num w:numId="4"><w:abstractNumId w:val="0"/></w:num></w:numbering>'
+    ),
+}
+
+
 def docx(paragraphs, more=None):
     """`paragraphs` are pairs of a style and the XML of its runs, or plain text."""
-    space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
     body = "".join(
         f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>'
         + (text if text[:3] == "<w:" else f"<w:r><w:t>{escape(text)}</w:t></w:r>")
@@ -112,13 +126,52 @@ def docx(paragraphs, more=None):
     notes = '<w:footnote w:id="1"><w:p><w:r><w:t>The miller did it.</w:t></w:r></w:p></w:footnote>'
     parts = {"document": f"<w:body>{body}</w:body>", "styles": styles, "footnotes": notes}
     return zipped(
-        {f"word/{name}.xml": f"<w:{name} {space}>{xml}</w:{name}>" for name, xml in parts.items()}
+        {f"word/{name}.xml": f"<w:{name} {_WORD}>{xml}</w:{name}>" for name, xml in parts.items()}
         | (more or {})
     )
 
 
+def fb2(sections, notes=""):
+    return (
+        '<?xml version="1.0" encoding="windows-1251"?>\n'
+        '<FictionBook xmlns="http://www.gribuser.ru/xml/fictionbook/2.0"'
+        ' xmlns:x="http://www.w3.org/1999/xlink">'
+        "<description><title-info><author><first-name>Ada</first-name><last-name>Wren</last-name></author>"
+        "<book-title>The Ferry</book-title><annotation><p>The miller did it.</p></annotation></title-info>"
+        f'</description><body>{sections}</body><body name="notes">{notes}</body>'
+        '<binary id="cover.jpg" content-type="image/jpeg">/9j/4AAQ</binary></FictionBook>'
+    )
+
+
+def in_forms(data, depth=1, copies=1):
+    """The same PDF, with each page's content moved into a form that the page draws."""
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(data))
+    for page in [each for each in writer.pages for _ in range(depth)]:
+        form, drawing = StreamObject(), StreamObject()
+        form.set_data(page.get_contents().get_data())
+        form[NameObject("/BBox")] = page.mediabox
+        form.update(
+            {NameObject("/Subtype"): NameObject("/Form"), NameObject("/Resources"): page["/Resources"]}
+        )
+        forms = DictionaryObject({NameObject("/X"): writer._add_object(form)})
+        page[NameObject("/Resources")] = DictionaryObject({NameObject("/XObject"): forms})
+        drawing.set_data(b"/X Do " * copies)
+        page.replace_contents(ContentStream(drawing, writer))
+    writer.write(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def _shown(line):
+    plain, *raised = line.split("^")
+    pieces = [(plain, False), *(piece for each in raised for piece in ((each[0], True), (each[1:], False)))]
+    return " ".join(
+        f"/F {10 - 3 * is_raised} Tf {4 * is_raised} Ts <{text.encode('cp1252').hex()}> Tj"
+        for text, is_raised in pieces
+    )
+
+
 def pdf(pages, password=None):
-    """Each page is a list of lines, in a font of even width."""
+    """Each page is a list of lines, in a font of even width. ^ raises the next character."""
     writer = pypdf.PdfWriter()
     for lines in pages:
         page, stream = writer.add_blank_page(600, 800), StreamObject()
@@ -134,11 +187,7 @@ def pdf(pages, password=None):
             )
         }
         page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): DictionaryObject(fonts)})
-        drawn = (
-            f"BT /F 10 Tf 50 {750 - 12 * n} Td <{line.encode('cp1252').hex()}> Tj ET"
-            for n, line in enumerate(lines)
-            if line
-        )
+        drawn = (f"BT 50 {750 - 12 * n} Td {_shown(line)} ET" for n, line in enumerate(lines) if line)
         stream.set_data("\n".join(drawn).encode())
         page.replace_contents(ContentStream(stream, writer))
     if password:

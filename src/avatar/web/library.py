@@ -68,7 +68,7 @@ def _book(site: Site, files: BookFiles, opens_at: st.Page | None) -> None:
 def _ask_source(site: Site) -> str | None:
     with st.form("source"):
         typed = st.text_input("Gutenberg number, URL or path", placeholder="1661").strip()
-        upload = st.file_uploader("Or a text, HTML, EPUB, DOCX or PDF file")
+        upload = st.file_uploader("Or a text, HTML, EPUB, FB2, DOCX or PDF file")
         show("aside", text=f"Whoever speaks most is profiled first. Model: {site.model_name}")
         with st.container(horizontal=True):
             given = st.form_submit_button("Read the book", type="primary", disabled=site.is_ingesting)
