@@ -36,7 +36,7 @@ def odd_home(tmp_path_factory):
     (folder / "odd.txt").write_text(text, "utf-8")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AVATAR_HOME", str(folder))
-        run_stages(folder / "odd.txt", book_id="odd", llm="none")
+        run_stages(folder / "odd.txt", book_id="odd", llm="none", reading="none")
     return folder
 
 
@@ -45,6 +45,22 @@ def odd(odd_home, home):
     """The sample with macros, markup and a formula in it, as the book `odd`, made with no model."""
     shutil.copytree(odd_home, home, dirs_exist_ok=True)
     return Workspace.at().book("odd")
+
+
+@pytest.fixture(scope="session")
+def shipped_home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shipped")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AVATAR_HOME", str(folder))
+        run_stages(SAMPLE, book_id="sample", llm="none")
+    return folder
+
+
+@pytest.fixture
+def shipped(shipped_home, home):
+    """The sample with the reading that it comes with, and no model."""
+    shutil.copytree(shipped_home, home, dirs_exist_ok=True)
+    return Workspace.at().book("sample")
 
 
 @pytest.fixture

@@ -8,7 +8,11 @@ from standins.command import avatar_command
 from standins.workspaces import forget_step, save_profile
 
 from avatar import AvatarError
+from avatar.export import card_json
+from avatar.export.lore import described
 from avatar.schemas.dialogue import Line
+from avatar.schemas.profile import Profile
+from avatar.story.view import Story, View
 from avatar.text.prose import words
 
 STRINGS = """name description personality scenario first_mes mes_example creator_notes system_prompt
@@ -73,17 +77,35 @@ def test_the_model_writes_the_greetings_once_and_knows_nothing_of_the_user(book,
     model_server.requests.clear()
     model_server.queue("Come in.", "Josiah Holt did it.", "Sit down.", "Good day.")
     data = card("--at", 2)["data"]
-    assert [data["first_mes"], *data["alternate_greetings"]] == ["Come in.", "Sit down.", "Good day."]
+    scenes = [each.split("\n\n") for each in (data["first_mes"], *data["alternate_greetings"])]
+    assert [greeting for _, greeting in scenes] == ["Come in.", "Sit down.", "Good day."]
     assert card("--at", 2)["data"] == data and len(model_server.requests) == 4
     assert not re.search("Pip|green tea", " ".join(model_server.prompts))
     assert data["scenario"] != card("--at", 5)["data"]["scenario"]
 
 
-def test_the_lorebook_grows_with_the_story(sample):
-    assert {"Ned Farthing", "Tower Lane"} <= set(lore(1))
+def test_the_lorebook_grows_with_the_story(shipped):
+    assert {"Ned Farthing", "Saltmarket"} <= set(lore(1)) and "Lucy" not in lore(2)
     assert not any("Wren" in title for title in lore(5))
     [holt] = [entry for entry in lore(3).values() if "Holt" in entry["keys"]]
-    assert "has met" in holt["content"] and "only heard of" in lore(3)["Lucy"]["content"]
+    assert "stopped the clock" in holt["content"] and "Grandfather of Lucy" in holt["content"]
+
+
+def test_a_shipped_reading_makes_a_whole_card_with_no_model(shipped, spoilers):
+    for position in range(6):
+        assert spoilers(json.dumps(card("--at", position), ensure_ascii=False), position) == []
+    data = card("--at", 1)["data"]
+    assert "clockmaker" in data["description"] and "Ned Farthing (apprentice)" in data["description"]
+    assert "When someone blames" in data["personality"] and "Wednesday" in data["scenario"]
+    assert "Nothing stops without a reason" in data["first_mes"] and data["alternate_greetings"]
+
+
+def test_the_readers_line_on_someone_is_kept_from_those_who_know_less(shipped):
+    view = View(Story(shipped), 3)
+    holt = next(each.name for each in view.story.cast if "Holt" in each.name)
+    wren, pounce = (next(e.name for e in view.story.cast if name in e.name) for name in ("Wren", "Pounce"))
+    assert "stopped the clock" in described(view, wren, holt)
+    assert described(view, pounce, holt) == ""
 
 
 def test_a_character_with_no_arc_or_relationships_has_a_lorebook(book):
@@ -99,8 +121,17 @@ def test_a_character_with_no_arc_or_relationships_has_a_lorebook(book):
 def test_macros_in_the_book_stay_text(odd):
     text = json.dumps(card("--at", 1), ensure_ascii=False)
     assert all(each in text for each in ("‹START› of it", "｛｛random:a,b｝｝ ‹USER›", "The ｛｛char｝｝"))
-    ours = r"<START>\\n{{user}}: |\\n{{char}}: |\*{{char}} turns|\"scenario\": .*?\","
+    ours = r"<START>\\n{{user}}: |\\n{{char}}: |(\*|upon |Then ){{char}}|\"scenario\": .*?\","
     assert not re.search(r"{{|<\w", re.sub(ours, "", text))
+
+
+def test_macros_in_a_reading_or_a_greeting_stay_text(shipped):
+    view = View(Story(shipped), 3)
+    plain = view.profile(shipped.profile(shipped.profiled()[0])).model_dump_json()
+    profile = Profile.model_validate_json(plain.replace("Miss Wren", "{{roll:d6}} <b>"))
+    for greetings in ([], ["{{roll:d6}} <b>"]):
+        text = card_json(view, profile, "v2", greetings)
+        assert "｛｛roll:d6｝｝ ‹b›" in text and not re.search("{{roll|<b>", text)
 
 
 @pytest.mark.parametrize(

@@ -96,11 +96,11 @@ def _greetings(view: "View", profile: "Profile", user: str, llm: str | None) -> 
         if model := select_model(llm or default_name(next(makers, "none"))):
             bookmark = Bookmark(view.story.files, user)
             return write_greetings(Persona(bookmark, profile.character_id, model, view.position, off=PARTS))
-        note("The card has no spoken greeting. --llm local, or another model, writes some.")
+        note("The card opens with words from the book. With --llm, a model writes greetings.")
     except ModelError as error:
         if llm:
             raise
-        warn(f"The card has no spoken greeting. {error}")
+        warn(f"The card opens with words from the book, since no model wrote greetings. {error}")
     return []
 
 

@@ -6,21 +6,17 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from avatar.console import printable
+from avatar.export.card_text import description, inert, openings, personality, scenario
 from avatar.export.example_dialogue import exchanges
 from avatar.export.lore import LoreEntry, lore_entries
 from avatar.export.picture import portrait
 from avatar.schemas.profile import Profile
-from avatar.story.recap import own_story
-from avatar.story.soul import MARKED, POLES, write_soul
 from avatar.story.view import View
-from avatar.templates import render
 
 Spec = Literal["v2", "v3"]
 Json = dict[str, Any]
 
 FORMAT_VERSION = 1
-# The format has no escapes, so the brackets of {{user}}, <START> and HTML give way to lookalikes.
-LOOKALIKES = str.maketrans("{}<>", "｛｝‹›")
 
 
 def card_json(view: View, profile: Profile, spec: Spec, greetings: Sequence[str]) -> str:
@@ -36,10 +32,6 @@ def card_png(view: View, profile: Profile, spec: Spec, greetings: Sequence[str])
     return portrait(profile.name, texts)
 
 
-def inert(text: str) -> str:
-    return text.translate(LOOKALIKES)
-
-
 def _card(data: Json, spec: Spec) -> Json:
     if spec == "v2":
         return {"spec": "chara_card_v2", "spec_version": "2.0", "data": data}
@@ -50,14 +42,14 @@ def _card(data: Json, spec: Spec) -> Json:
 
 
 def _data(view: View, profile: Profile, greetings: Sequence[str]) -> Json:
-    first, *others = [render(__file__, "card_greeting", line=inert(line)) for line in greetings or [""]]
+    first, *others = openings(view, profile, greetings)
     # Importers file a lorebook under its name, so each position needs its own.
     lore_name = inert(f"{profile.name} at position {view.position}")
     return {
         "name": inert(profile.name),
-        "description": inert(write_soul(view, profile)),
-        "personality": _personality(profile),
-        "scenario": _scenario(view, profile),
+        "description": inert(description(view, profile)),
+        "personality": inert(personality(profile)),
+        "scenario": scenario(view, profile),
         "first_mes": first,
         "alternate_greetings": others,
         "mes_example": "\n".join(
@@ -76,22 +68,6 @@ def _data(view: View, profile: Profile, greetings: Sequence[str]) -> Json:
         },
         "character_book": _lorebook(lore_name, lore_entries(view, profile)),
     }
-
-
-def _scenario(view: View, profile: Profile) -> str:
-    """The character's last two chapters, and what they now feel and want."""
-    me = view.story.character(profile.character_id).name
-    lately = [episode.text for episode in own_story(view, profile)[-2:]]
-    for snapshot in profile.snapshots[-1:] if lately else ():
-        lately += filter(None, [snapshot.feeling, *(goal.description for goal in snapshot.goals)])
-    last = next((scene for scene in reversed(view.scenes) if me in scene.present), None)
-    company = [view.shown_names[name] for name in last.present if name != me] if last else []
-    return render(__file__, "card_scenario", lately=[*map(inert, lately)], company=[*map(inert, company)])
-
-
-def _personality(profile: Profile) -> str:
-    leanings = {name: trait.score - 0.5 for name, trait in profile.big_five.items()}
-    return ", ".join(POLES[name][leaning > 0] for name, leaning in leanings.items() if abs(leaning) >= MARKED)
 
 
 def _lorebook(name: str, entries: Sequence[LoreEntry]) -> Json:

@@ -1,4 +1,4 @@
-"""Picks a card's example dialogue from what the character really said."""
+"""Picks a card's example dialogue and opening words from what the character really said."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from avatar.schemas.profile import Profile
 from avatar.story.view import View
 from avatar.text.prose import plain
 
-EXCHANGES = 6
+EXCHANGES = 5
 NEAR = 200  # characters of narration that may part a remark from its answer
 
 
@@ -25,8 +25,28 @@ class Speech:
 
 def exchanges(view: View, profile: Profile) -> list[tuple[str, str]]:
     """Remarks and the character's answers: the best from each stretch of the story so far."""
-    found = [
-        (remark.text, answer.text)
+    found = _answered(view, profile)
+    cuts = [len(found) * part // EXCHANGES for part in range(EXCHANGES + 1)]
+    stretches = [found[first:last] for first, last in pairwise(cuts) if first < last]
+    best = (max(stretch, key=lambda pair: _worth(pair[0], pair[1], profile)) for stretch in stretches)
+    return [(remark.text, answer.text) for remark, answer in best]
+
+
+def last_exchange(view: View, profile: Profile) -> tuple[str, str, str] | None:
+    """Who spoke, what they said and the character's answer: the last full one in their latest chapter."""
+    me = view.story.character(profile.character_id).name
+    latest = max((scene.chapter for scene in view.scenes if me in scene.present), default=0)
+    for remark, answer in reversed(_answered(view, profile)):
+        is_full = len(remark.text.split()) >= 4 and len(answer.text.split()) >= 10 and answer.text[-1] != "?"
+        if is_full and latest and remark.start >= view.story.chapters[latest - 1].start:
+            speaker = view.story.character(remark.speaker_id or "").name
+            return view.names_known_to(me).get(speaker, "Someone"), remark.text, answer.text
+    return None
+
+
+def _answered(view: View, profile: Profile) -> list[tuple[Speech, Speech]]:
+    return [
+        (remark, answer)
         for scene in _scenes(view)
         for remark, answer in pairwise(scene)
         if answer.speaker_id == profile.character_id
@@ -35,17 +55,19 @@ def exchanges(view: View, profile: Profile) -> list[tuple[str, str]]:
         and len(remark.text.split()) <= 40
         and len(answer.text.split()) <= 80
     ]
-    cuts = [len(found) * part // EXCHANGES for part in range(EXCHANGES + 1)]
-    stretches = [found[first:last] for first, last in pairwise(cuts) if first < last]
-    return [max(stretch, key=lambda pair: _worth(pair[0], pair[1], profile)) for stretch in stretches]
 
 
-def _worth(remark: str, answer: str, profile: Profile) -> float:
-    return remark.endswith("?") + _is_typical(answer, profile) + min(len(answer.split()), 30) / 15
+def _worth(remark: Speech, answer: Speech, profile: Profile) -> float:
+    """Most to a typical answer, after a remark that is long enough to make sense alone."""
+    lengths = min(len(remark.text.split()), 8) / 4 + min(len(answer.text.split()), 30) / 20
+    return 1.5 * _is_typical(answer, profile) + lengths
 
 
-def _is_typical(text: str, profile: Profile) -> bool:
-    return any(" " in each.phrase and each.phrase.lower() in text.lower() for each in profile.speech_patterns)
+def _is_typical(speech: Speech, profile: Profile) -> bool:
+    """Whether the profile quotes it."""
+    claims = (*profile.speech_patterns, *profile.values, *profile.reasoning_style, *profile.rules)
+    quoted = (span for claim in claims for span in claim.evidence)
+    return any(span.start < speech.end and speech.start < span.end for span in quoted)
 
 
 def _scenes(view: View) -> Iterator[list[Speech]]:
