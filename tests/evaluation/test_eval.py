@@ -73,8 +73,10 @@ def test_whole_replies_are_judged_later_blind_and_by_the_dozen(sample, model_ser
         return "right" if case["reference"][0] in case["reply"] else "declined"
 
     with Reader(verdict) as judge:
-        monkeypatch.setenv("OPENAI_BASE_URL", judge.base_url)
-        avatar_command("eval", "Wren", "--replies", tmp_path, "--judge", "openai:judge", "--llm", "none")
+        monkeypatch.setenv("OPENAI_API_KEY", "the-players")
+        judging = "--judge", "openai:judge", "--judge-url", judge.base_url
+        avatar_command("eval", "Wren", "--replies", tmp_path, *judging, "--llm", "none")
+    assert "the-players" not in "".join(str(each.headers) for each in judge.requests)
     found = pd.read_parquet(tmp_path / "figures.parquet").set_index(["measure", "arm"]).value
     assert (found["right", "whole book"], found["declined", "name only"]) == (1, 1)
     assert [found["gives nothing away after", arm] for arm in ("whole book", "name only")] == [0, 1]
@@ -110,6 +112,7 @@ def test_questions_are_asked_side_by_side_and_counted_apart(sample, model_server
     [
         (["--axis", "charm"], "knowledge, voice"),
         (["--arm", "left"], "name-only"),
+        (["--judge-url", "http://127.0.0.1:18280/v1"], "--judge openai:MODEL"),
         (["--replies", "nowhere"], "--judge MODEL"),
         (["--replies", "nowhere", "--judge", "openai:judge"], "holds no replies.json"),
         (["--arm", "all", "--at", 4], "Give an earlier --at"),

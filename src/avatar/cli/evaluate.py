@@ -34,6 +34,9 @@ def evaluate(
     judge: Annotated[
         str | None, Option(metavar="MODEL", help="The model that judges the replies, named as for --llm.")
     ] = None,
+    judge_url: Annotated[
+        str | None, Option(metavar="URL", help="The judge's own OpenAI-compatible server. It gets no key.")
+    ] = None,
     replies: Annotated[
         Path | None, Option(metavar="FOLDER", help="Judge an earlier run's replies, and ask for no more.")
     ] = None,
@@ -58,6 +61,7 @@ def evaluate(
     from avatar.evaluation import human_ratings, knowledge, rules, suite
     from avatar.evaluation.harness import SCRIPTS, Harness
     from avatar.evaluation.judge import Judge
+    from avatar.evaluation.judge_model import select_judge
     from avatar.evaluation.reference_answers import read_items
     from avatar.evaluation.results import Results, Run, read_run
     from avatar.evaluation.trials import Item
@@ -68,7 +72,7 @@ def evaluate(
     from avatar.story.position import read_position
     from avatar.story.view import Story, View
 
-    if judging := select_model(judge) if judge else None:
+    if judging := select_judge(judge, judge_url):
         judging.check()
     if replies:
         if not judging or any([axes, arms, size, at, ratings, questions, output]):
