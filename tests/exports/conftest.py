@@ -22,7 +22,6 @@ ODDITIES = {
     "“Yes, miss. Forty turns.”": "“[bold red]Forty[/bold red] :smile: [/nothing]”",
     "THE SILENT CLOCK": "THE [/SILENT] CLOCK",
     "Title: The Clock": "Title: The {{char}} [/b] Clock",
-    "with a peppermint in her cheek": "with a {{random:a,b}} <USER> in her cheek",
 }
 
 

@@ -120,7 +120,8 @@ def test_a_character_with_no_arc_or_relationships_has_a_lorebook(book):
 
 def test_macros_in_the_book_stay_text(odd):
     text = json.dumps(card("--at", 1), ensure_ascii=False)
-    assert all(each in text for each in ("‹START› of it", "｛｛random:a,b｝｝ ‹USER›", "The ｛｛char｝｝"))
+    assert all(each in text for each in ("‹START› of it", "shut ｛｛user｝｝ in", "The ｛｛char｝｝"))
+    assert "From the story" in lore(1)["Ned Farthing"]["content"], "with no reading, too"
     ours = r"<START>\\n{{user}}: |\\n{{char}}: |(\*|upon |Then ){{char}}|\"scenario\": .*?\","
     assert not re.search(r"{{|<\w", re.sub(ours, "", text))
 

@@ -55,7 +55,7 @@ class Judge:
     def trials(self, replies: Sequence[Reply]) -> Iterator[Trial]:
         singles = [(each, (_task(each.item), _shown(each.item, reply=each.text))) for each in replies]
         pairs = list(_pairs(replies))
-        verdicts = self._verdicts({case for *_, case in (*singles, *pairs)})
+        verdicts = self._verdicts({case for _, case in singles} | {case for _, _, case in pairs})
         for reply, case in singles:
             for measure, counted in MEASURES[case[0]].items():
                 yield reply.scored(measure, verdicts[case] == counted, self.model.name)

@@ -65,8 +65,9 @@ def _worth(remark: Speech, answer: Speech, profile: Profile) -> float:
 
 def _is_typical(speech: Speech, profile: Profile) -> bool:
     """Whether the profile quotes it."""
-    claims = (*profile.speech_patterns, *profile.values, *profile.reasoning_style, *profile.rules)
-    quoted = (span for claim in claims for span in claim.evidence)
+    claims = (*profile.speech_patterns, *profile.values, *profile.reasoning_style)
+    quoted = [span for claim in claims for span in claim.evidence]
+    quoted += [span for rule in profile.rules for span in rule.evidence]
     return any(span.start < speech.end and speech.start < span.end for span in quoted)
 
 

@@ -55,7 +55,7 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 def _people(view: View, profile: Profile, me: str) -> Iterator[LoreEntry]:
     """No entry says who has not met whom: a meeting may be told of, or lie before the book."""
-    scenes = [scene for scene in view.scenes if me in scene.present]
+    scenes = _witnessed(view, me)
     stances = {each.character_id: each.description for each in profile.relationships}
     known = [note for _, note in view.notes_known_to(me)]
     heard_of = {fact.subject for fact in view.facts if fact.kind == "person" and me in fact.known_by}
@@ -77,7 +77,7 @@ def _people(view: View, profile: Profile, me: str) -> Iterator[LoreEntry]:
             *(note.text for note in facts),
             stances.get(person.character_id),
             *events,
-            _sentence(view, scenes, introduction(view, person, scenes), me) if is_bare else None,
+            _sentence(view, scenes, introduction(view, person, scenes)) if is_bare else None,
         ]
         aliases = (
             alias.text
@@ -106,7 +106,7 @@ def _ties(view: View, me: str, own: set[str]) -> str:
 
 
 def _places(view: View, me: str) -> Iterator[LoreEntry]:
-    scenes = [scene for scene in view.scenes if me in scene.present]
+    scenes = _witnessed(view, me)
     known = [note for _, note in view.notes_known_to(me)]
     for fact in (each for each in view.facts if each.kind in ("place", "thing") and me in each.known_by):
         key, named = fact.subject.removeprefix("the "), _pattern(fact.subject)
@@ -115,7 +115,7 @@ def _places(view: View, me: str) -> Iterator[LoreEntry]:
         else:
             found = (named.search(view.story.text, scene.start, scene.end) for scene in scenes)
             first = next((each.start() for each in found if each), None)
-            yield _entry(fact.subject, [key], [_sentence(view, scenes, first, me)])
+            yield _entry(fact.subject, [key], [_sentence(view, scenes, first)])
 
 
 def _episodes(view: View, profile: Profile, me: str, taken: set[str]) -> Iterator[LoreEntry]:
@@ -158,10 +158,19 @@ def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _sentence(view: View, scenes: Sequence[Scene], offset: int | None, me: str) -> str | None:
-    """The sentence at an offset, unless it is kept from the character."""
+def _witnessed(view: View, me: str) -> list[Scene]:
+    """The character's scenes, cut to the stretches that are not kept from them."""
+    return [
+        scene.model_copy(update={"start": start, "end": end})
+        for scene in view.scenes
+        if me in scene.present
+        for start, end in scene.open_to(me)
+    ]
+
+
+def _sentence(view: View, scenes: Sequence[Scene], offset: int | None) -> str | None:
     for scene in (each for each in scenes if offset is not None and each.start <= offset < each.end):
         for start, end in sentences(view.story.text, scene.start, scene.end):
-            if start <= (offset or 0) < end and not scene.hides(start, end, me):
+            if start <= (offset or 0) < end:
                 return f"From the story: {plain(view.story.text[start:end])}"
     return None
