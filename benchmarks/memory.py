@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from avatar.memory.statements import statement
+from avatar.memory.facts import statement
 from avatar.memory.user_memory import UserMemory
 from avatar.schemas.user import Who
 from avatar.store.users import Places, UserStore

@@ -54,11 +54,11 @@ Wish = Literal["shorter", "longer", "vivid"]
 
 
 class Statement(Record):
-    """Something that the user said of themselves, in their own words."""
+    """Something that the user said of themselves."""
 
     text: str
     kind: Kind
-    topic: str = ""  # a later statement on the same topic replaces this one
+    topic: str = ""  # the `Wish`, if it is one
     signs: str  # search terms by which a sentence that repeats it is known
     signs_needed: int
 

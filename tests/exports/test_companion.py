@@ -4,6 +4,7 @@ import json
 
 import pytest
 from standins.command import avatar_command, avatar_process
+from standins.facts import REFLECTION
 
 import avatar
 from avatar import AvatarError
@@ -83,7 +84,9 @@ def test_nothing_later_gets_out(model, spoilers, position):
     assert spoilers(" ".join(shown + model.prompts).replace("\n", " | "), position) == []
 
 
-def test_whoever_is_addressed_answers_and_each_has_only_their_own_story(model, spoilers):
+def test_whoever_is_addressed_answers_and_each_has_only_their_own_story(model, spoilers, monkeypatch):
+    monkeypatch.delenv("AVATAR_OFF")
+    model.asides.append(REFLECTION)
     group = avatar.group(["Wren@1", "sample/Wren@5"])
     early, late = group.names
     model.queue("The weather is foul.", "I care nothing for weather.", "Nor I.", "Quite so.")

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import openai
 import pytest
 from standins.command import avatar_command
+from standins.facts import REFLECTION
 from standins.openai_server import OpenAIServer
 from standins.replies import Reply, failure
 from standins.scripted import Scripted
@@ -35,7 +36,7 @@ MODEL = f"{BARE}@5"
 class Echo(OpenAIServer):
     def respond(self, body, schema):
         said = body["messages"][-1]["content"].rpartition("says: ")[2].partition("\n")[0]
-        if not self._queue and not schema:
+        if not self._queue and not schema and not self.is_aside(body):
             self.queue(f"You tell me this. {said}")
         return super().respond(body, schema)
 
@@ -45,13 +46,13 @@ def served(sample_home, tmp_path_factory, dead_mirror):
     folder = shutil.copytree(sample_home, tmp_path_factory.mktemp("serve") / "home")
     Bookmark(Workspace(folder).book("sample"), "default").save(5)
     with Echo() as model:
+        model.asides.append(REFLECTION)
         settings = {
             name: value for name, value in os.environ.items() if not name.startswith(("AVATAR_", "OPENAI_"))
         }
         settings |= {
             "AVATAR_HOME": str(folder),
             "AVATAR_GUTENBERG_MIRROR": dead_mirror,
-            "AVATAR_OFF": "reflection",
         }
         settings |= {"OPENAI_BASE_URL": model.base_url, "AVATAR_SERVE_KEY": KEY}
         command = [sys.executable, "-m", "avatar", "serve", "--port", "0", "--llm", "openai:stand-in"]
@@ -137,9 +138,9 @@ def test_a_clients_persona_and_scenario_set_a_scene_that_is_not_remembered(serve
             )
         )
     for _ in range(2):
-        before = len(model.requests)
+        before = len(model.bodies)
         client.chat.completions.create(model=f"{BARE}@2", messages=messages)
-    assert len(model.requests) == before + 1, "what each message is, is asked once"
+    assert len(model.bodies) == before + 1, "what each message is, is asked once"
     assert "Ned has a black eye.\nThe workshop, in a gale.\n" in model.prompts[-1]
     assert "The visitor is Ned Farthing" in model.prompts[-1] and "snuff" not in model.prompts[-1]
     assert spoilers(model.prompts[-1], 2) == [] and "Slink" not in str(stored(folder) + facts(folder))

@@ -2,7 +2,7 @@ import json
 from datetime import datetime, timedelta, timezone
 
 import pytest
-from standins.instances import instance_of
+from standins.instances import parroted
 
 from avatar.llm.base import Backend
 from avatar.memory.user_memory import UserMemory
@@ -26,7 +26,7 @@ class Clock:
 
 
 class Model(Backend):
-    """Picks the first option of every choice, except where `answers` says otherwise."""
+    """Answers as the stand-in servers do, except where `answers` says otherwise."""
 
     name = "stand-in"
 
@@ -41,7 +41,8 @@ class Model(Backend):
         self.prompts.append(messages[-1].content)
         if self.broken:
             raise ModelError("The line is down.")
-        return json.dumps({key: self.answers.get(key, first) for key, first in instance_of(schema).items()})
+        usual = parroted(schema, messages[-1].content)
+        return json.dumps({key: self.answers.get(key, first) for key, first in usual.items()})
 
 
 class Chat:
@@ -116,7 +117,7 @@ def open_chat(home, clock, places):
     def opened(position=1, user="default", character="wren", former=(), model=None, **options):
         store = UserStore(home / "data" / "users", user, clock)
         memory = UserMemory(store, Who("clocks", character, former), places, position, **options)
-        return Chat(memory, model or Model(summary="The visitor talked about weather."))
+        return Chat(memory, model or Model(20_000, summary="The visitor talked about weather."))
 
     return opened
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from standins.facts import fact
 
 from avatar.memory import user_memory
 from avatar.memory.editing import edit_memory, erase_memory, erase_turn
@@ -17,41 +18,24 @@ def on_disk(store):
     return b"".join(path.read_bytes() for path in store.folder.rglob("*") if path.is_file()).lower()
 
 
-@pytest.mark.parametrize(
-    "correction",
-    [
-        "Sorry, he is Moss, not Pip.",
-        "sorry he's Moss not Pip",
-        "He is Moss, not Pip.",
-        "Oops, not Pip but Moss!",
-        "He isn’t Pip, he’s Moss.",
-        "My dog is called Moss, not Pip.",
-        "Actually, his name is Moss.",
-        "My dog's name is Moss.",
-        "I meant Moss, not Pip.",
-    ],
-)
-def test_a_correction_replaces_the_old_fact(chat, correction):
+def test_a_correction_replaces_the_old_fact(chat):
     chat.say("My dog is called Pip.", "Pip is a fine name.")
     chat.say("Does rain harm a dog?", "Keep Pip indoors.")
-    chat.new().say(correction, "Moss, then, and not Pip.")
+    chat.new().say("Sorry, he is Moss, not Pip.", "Moss, then, and not Pip.")
     prompt = chat.new().prompt(DOG)
     assert "Moss" in prompt
     assert "Pip" not in prompt
-    assert chat.facts() in (["My dog is called Moss."], ["My dog's name is Moss."])
-
-
-def test_the_correction_needs_no_model(chat):
-    chat.model.broken = True
-    assert "The line is down" in chat.say("My dog is called Pip.").failures[0]
-    chat.new().say("Sorry, he is Moss, not Pip.")
     assert chat.facts() == ["My dog is called Moss."]
 
 
-def test_junk_from_the_model_is_reported_and_costs_no_fact(open_chat, make_model):
+@pytest.mark.parametrize(("broken", "fault"), [(True, "The line is down"), (False, "no valid JSON")])
+def test_a_failure_of_the_model_is_reported_and_the_turn_is_still_recalled(
+    open_chat, make_model, broken, fault
+):
     chat = open_chat(model=make_model(label="peckish"))
-    assert "no valid JSON" in chat.say("I live in Leeds.").failures[0]
-    assert chat.facts() == ["I live in Leeds."]
+    chat.model.broken = broken
+    assert fault in chat.say("My dog is called Pip.").failures[0]
+    assert "Pip" in chat.new().prompt(DOG)
 
 
 def test_a_correction_in_korean(chat):
@@ -70,35 +54,6 @@ def test_a_corrected_fact_leaves_the_summary(open_chat, make_model):
     chat.say("Sorry, he is Moss, not Pip.")
     assert chat.recall(DOG).summary == "It rains on the hills."
     assert "Pip" not in chat.prompt(DOG)
-
-
-@pytest.mark.parametrize(
-    "remark", ["It was Joe, not Pip.", "Sorry, but the hero is Joe, not Pip.", "Is it Joe, not Pip?"]
-)
-def test_talk_of_the_book_corrects_nothing(chat, remark):
-    chat.say("My dog is called Pip.")
-    chat.say(remark)
-    assert chat.facts() == ["My dog is called Pip."]
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "both_hold"),
-    [
-        ("I live in Leeds.", "I moved to York.", False),
-        ("I love opera.", "I don't like opera.", False),
-        ("I work at the bank.", "I no longer work at the bank.", False),
-        ("My favourite tea is Assam.", "My new favourite tea is green.", False),
-        ("My favourite tea is Assam.", "Oolong is my favourite tea these days.", False),
-        ("My favourite tea is Assam.", "My favourite cake is seed cake.", True),
-        ("I love opera.", "I love chess.", True),
-        ("My friend is called Ann.", "My friend is called Bea.", True),
-        ("My dog is called Pip.", "My cat is called Tom.", True),
-    ],
-)
-def test_only_a_contradiction_replaces(chat, first, second, both_hold):
-    chat.say(first)
-    chat.say(second)
-    assert chat.facts() == [first, second][not both_hold :]
 
 
 def test_a_passing_fact_expires_everywhere(open_chat, make_model, clock):
@@ -212,12 +167,9 @@ def test_memories_and_feelings_follow_a_merge(open_chat):
 
 
 def test_a_worry_is_voiced_once(chat, clock):
-    assert chat.recall("I have chest pain, what should I do?").worry
-    chat.say("I have chest pain, what should I do?")
-    again = chat.recall("My chest pain is still there.")
-    assert not again.worry
-    assert "Do not repeat it" in again.text()
-    assert chat.recall("I fainted as well.").worry
+    assert "worry" not in chat.recall("I have chest pain.").text()
+    chat.say("I have chest pain.")
+    assert "Do not repeat it" in chat.recall("My chest pain is still there.").text()
     clock.advance(days=4)
     assert "worry" not in chat.recall("Hello.").text()
 
@@ -247,7 +199,7 @@ def test_the_bond_develops(open_chat, make_model, clock):
     ],
 )
 def test_secrets_are_not_remembered(open_chat, make_model, message):
-    chat = open_chat(model=make_model(kind="biography"))
+    chat = open_chat(model=make_model(20_000, facts=[fact(message)]))
     chat.say(message, "You said hunter2 4111.")
     prompt = chat.new().prompt(f"Last time? {message}", lately=True)
     assert not chat.facts()

@@ -103,7 +103,7 @@ def test_secrets_stored_by_an_earlier_version_leave_the_file(open_chat):
             sql = "INSERT INTO turns VALUES (NULL, 1, 0, ?, ?, json_object('query', ?))"
             turn = old.execute(sql, (said, reply, said)).lastrowid
             old.execute("INSERT INTO turn_terms (rowid, told, rest) VALUES (?, ?, ?)", (turn, said, reply))
-        old.execute("PRAGMA user_version = 2")
+        old.executescript("DROP TABLE scene_lines; DROP TABLE scenes; PRAGMA user_version = 2")
     assert b"hunter2" in on_disk(chat.store.folder)
     assert [(each.user_text, each.reply) for each in open_chat().store.turns(1)] == [
         ("I keep bees.", "Quite so."),
@@ -133,7 +133,7 @@ def test_a_books_conversations_leave_no_byte_behind(open_chat, places):
     chat.say("I prefer short answers.")
     elsewhere = UserMemory(chat.store, Who("ferries", "ada"), places, 1)
     kept = elsewhere.open("# Ada")
-    elsewhere.reflect(chat.store.append_turn(kept.id, "I prefer short answers.", "Yes."), None)
+    elsewhere.reflect(chat.store.append_turn(kept.id, "I prefer short answers.", "Yes."), chat.model)
     assert "quillwort" in kept.user_notes
     erase_book(chat.store, "clocks")
     assert b"quillwort" not in on_disk(chat.store.folder) and b"zebede" not in on_disk(chat.store.folder)

@@ -83,14 +83,13 @@ def test_the_classifier_settles_it_when_the_model_is_down(budget):
 
 
 def test_a_part_is_not_remembered_as_the_users_own(sample, model_server):
-    wren = avatar.load("Wren", off=["reflection"])
+    wren = avatar.load("Wren")
     for line in (
-        "*a ruffian fires* Holmes, I have been shot and I am bleeding",
-        "*bows low* My name is Sam.",
+        "*a ruffian fires* Holmes! I have been shot and I am bleeding",
+        "*bows low* Sir! My name is Sam.",
     ):
         assert wren.reply(line) == CHAT_TEXT
-        assert "worr" not in model_server.bodies[-1]["messages"][-1]["content"]
-    avatar.group(["Wren@1", "Wren@2"]).say("*the thief stabs me* Help, I am bleeding!")
+    avatar.group(["Wren@1", "Wren@2"]).say("*the thief stabs me* Help! I am bleeding!")
     wren.reply("I lost my job today.")
     remembered = avatar_command("memory", "list", "--json").out
     assert "Sam" in remembered and "lost my job" in remembered

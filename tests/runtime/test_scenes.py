@@ -4,6 +4,7 @@ import json
 
 import pytest
 from standins.command import avatar_command
+from standins.facts import REFLECTION
 
 import avatar
 from avatar import AvatarError
@@ -17,7 +18,8 @@ SETTING = "The workshop, in a gale"
 
 @pytest.fixture
 def model(sample, model_server, monkeypatch):
-    monkeypatch.setenv("AVATAR_OFF", "reflection recall rules")
+    monkeypatch.setenv("AVATAR_OFF", "recall rules")
+    model_server.asides.append(REFLECTION)
     return model_server
 
 

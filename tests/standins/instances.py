@@ -7,6 +7,7 @@ from hypothesis import Phase, find, settings, strategies
 
 from avatar.llm.json_forms import inline_references
 from standins.answers import plausible_chapter, plausible_portrait
+from standins.facts import scripted_facts
 
 SENTENCE = "Weighs the evidence before speaking."
 
@@ -20,6 +21,8 @@ def parroted(schema: dict, prompt: str):
         return {"spoilers": []}
     if "big_five" in schema.get("properties", {}):
         return plausible_portrait(said)
+    if {"label", "facts"} <= {*schema.get("properties", {})}:
+        return {"label": "question", "about": "user", "facts": scripted_facts(said)}
     longest = sorted(re.findall(r"[A-Z](?:Mrs?\.|[^.!?\n\"])+\.", said), key=len, reverse=True)
     return instance_of(inline_references(schema), cycle([each[:380] for each in longest] or [SENTENCE]))
 

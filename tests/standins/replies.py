@@ -60,6 +60,9 @@ class ModelServer(Loopback):
     def respond(self, body: dict, schema: dict | None) -> Response:
         with self._lock:
             reply = self._queue.pop(0) if self._queue and not self.is_aside(body) else None
+        if self.is_aside(body) and body.get("logprobs"):  # or the client would stop asking for them
+            letter = re.search(r"([A-Z])\W+everyday$", body["messages"][-1]["content"], re.MULTILINE)[1]
+            reply = Reply(letter, logprobs={letter: 0})
         if reply is None:
             reply = parroted(schema, str(body["messages"][-1]["content"])) if schema else CHAT_TEXT
         if isinstance(reply, Response):

@@ -17,7 +17,6 @@ class MemoryContext(BaseModel, frozen=True):
     summary: str = ""
     facts: list[str] = []  # the most needed first
     episodes: list[Episode] = []
-    worry: str = ""  # to be voiced in this reply
     worries_voiced: list[str] = []
     wish: Wish | None = None  # how the user last asked replies to be; for the prompt and its limits
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from avatar.console import printable
-from avatar.memory.facts import expiry
+from avatar.memory.facts import MOST_CHARACTERS, expiry, statement
 from avatar.memory.redaction import turn_without, without
 from avatar.memory.settings import MemorySettings
-from avatar.memory.statements import MOST_CHARACTERS, kind_of, statement
 from avatar.memory.user_file import UserFile, notes_without
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Memory, Turn
@@ -42,10 +41,11 @@ def edit_memory(store: UserStore, number: int, text: str) -> Memory:
     old = memories.get(number)
     if old.text == text:
         return old
-    kind = kind_of(text) or old.kind
-    new = memories.reword(
-        old, statement(text, kind), expiry(kind, store.now(), MemorySettings.from_environment())
-    )
+    signs, written = old.signs.split(), terms(text)
+    if not {*signs} <= {*written}:
+        signs = [each for each in written if each not in terms(old.text)]
+    ends = expiry(old.kind, store.now(), MemorySettings.from_environment())
+    new = memories.reword(old, statement(text, old.kind, signs), ends)
     UserFile(store).merge([new], [old])
     return new
 

@@ -4,28 +4,37 @@ from collections import Counter
 from collections.abc import Sequence
 from textwrap import shorten
 
-from avatar.memory import cues
 from avatar.memory.redaction import as_it_holds
-from avatar.memory.statements import candidates
 from avatar.schemas.user import Episode, Memory, Turn
 from avatar.store.users.episodes import Episodes
 from avatar.store.users.memories import Memories, Scope
 from avatar.store.users.secrets import open_sentences
 from avatar.store.users.terms import is_question, terms
+from avatar.text.language import ENGLISH, detect_language
 from avatar.text.prose import fold
 
 MOST_PINNED, MOST_RELEVANT, MOST_RECENT, MOST_EPISODES = 12, 4, 2, 3
+MOST_FOR_A_CAPABLE_MODEL = 40  # facts, so that it finds by itself what words do not match
 CANDIDATES = 12
 EPISODE_CHARACTERS = 240
 
 
 def recall(
-    memories: Memories, episodes: Episodes, scope: Scope, message: str, skip: Sequence[int], *, lately: bool
+    memories: Memories,
+    episodes: Episodes,
+    scope: Scope,
+    message: str,
+    skip: Sequence[int],
+    *,
+    lately: bool,
+    capable: bool,
 ) -> tuple[list[Memory], list[Episode]]:
     """`skip` holds the turns that are in the prompt already."""
-    alike = episodes.by_meaning(scope, message, skip, CANDIDATES)
+    is_english = detect_language(message) == ENGLISH  # to the embedder, all Korean is alike
+    alike = episodes.by_meaning(scope, message, skip, CANDIDATES) if is_english else []
     relevant = memories.search(scope, message, MOST_RELEVANT) + memories.from_turns(scope, alike[:2])
-    recent = [each for each in memories.current(scope, MOST_RECENT) if each.turn not in skip]
+    newest = memories.current(scope, MOST_FOR_A_CAPABLE_MODEL if capable else MOST_RECENT)
+    recent = [each for each in newest if each.turn not in skip]
     chosen = [*memories.pinned(scope)[:MOST_PINNED], *relevant[: MOST_RELEVANT + 1], *recent]
     facts = list({fold(each.text): each for each in chosen}.values())
 
@@ -45,14 +54,6 @@ def recall(
         if len(found) == MOST_EPISODES:
             break
     return facts, found
-
-
-def worries(memories: Memories, scope: Scope, message: str, unseen: Sequence[int]) -> tuple[str, list[str]]:
-    """The worry that the message raises for the first time, and those voiced already."""
-    voiced = [each.text for each in memories.worries(scope) if each.turn not in unseen][:MOST_RELEVANT]
-    known = {fold(cue) for text in voiced for cue in cues.WORRY.findall(text)}
-    raised = (each.text for each in candidates(message) if each.kind == "worry")
-    return next((text for text in raised if not {*map(fold, cues.WORRY.findall(text))} <= known), ""), voiced
 
 
 def _fused(*rankings: Sequence[int]) -> list[int]:

@@ -1,24 +1,27 @@
-"""The model's work after a reply: it labels the message, and a table gives the feeling and the intention.
+"""The one model call after a reply: how the message strikes the character, and what it tells of the user.
 
-Asked how it feels, a small model gives one answer to everything. Shown examples, any model can sort
-messages. It only picks from lists, so it can invent nothing.
+Asked how it feels, a small model gives one answer to everything. So the model only labels the message,
+and a table gives the feeling and the intention.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import create_model
+from pydantic import Field, create_model
 
+from avatar.console import printable
 from avatar.memory.emotion import Levels
 from avatar.memory.recall import clipped
-from avatar.schemas.model import LanguageModel, Message, Question
-from avatar.schemas.user import Kind, Memory, Turn
+from avatar.schemas.model import LanguageModel, Message, is_capable
+from avatar.schemas.user import Kind, Memory, Turn, Wish
+from avatar.store.users.secrets import open_sentences
 from avatar.templates import render
 
-TOKENS_A_SENTENCE = 3400  # of the budget, for each sentence that is judged
-TOKENS_A_CHARACTER = 20  # likewise, for each character of the message that is read
-SURE = 0.8  # that one fact replaces another
+TOKENS_A_CHARACTER = 8  # of the budget, for each character of the message that is read
+MOST_FACTS, MOST_FOR_A_SMALL_MODEL = 12, 3
+TOKENS_A_FACT = 80
 ASK, OBJECT = "ask the visitor to say more", "stand your ground"
 REACTIONS: dict[str, tuple[Levels, str]] = {
     "question": ({"anticipation": 0.05}, ""),
@@ -30,34 +33,58 @@ REACTIONS: dict[str, tuple[Levels, str]] = {
     "surprise": ({"surprise": 0.2}, ASK),
     "disgusting": ({"disgust": 0.2}, OBJECT),
 }
-OF_THE_LISTENER = ("question", "praise", "insult")  # which a statement about the user cannot be
-KINDS: dict[str, Kind | None] = {"opinion": None, "biography": "lasting", "activity": "passing"}
+_FENCED = re.compile(r"```.*?```", re.DOTALL)  # pasted text, such as an e-reader's highlight
+
+
+@dataclass(frozen=True)
+class Fact:
+    """As the model gave it, and not yet checked against the message."""
+
+    text: str
+    kind: Kind | Wish
+    key: str  # the word of the message by which a sentence that repeats it is known
+    replaces: Memory | None
 
 
 @dataclass(frozen=True)
 class Reflection:
     deltas: Levels = field(default_factory=dict)
     intention: str = ""
-    facts: dict[str, Kind] = field(default_factory=dict)  # the doubtful sentences that are worth keeping
+    facts: Sequence[Fact] = ()
 
 
-def reflect(model: LanguageModel, turn: Turn, doubtful: Sequence[str]) -> Reflection:
-    """`doubtful` are the sentences that may be facts about the user."""
-    judged = doubtful[: max(1, model.budget // TOKENS_A_SENTENCE)]
-    message = clipped(turn.user_text, model.budget // TOKENS_A_CHARACTER)
-    labels = [each for each in REACTIONS if not (judged and each in OF_THE_LISTENER)]
-    fields: dict[str, Any] = {"label": (Literal[tuple(labels)], ...)}
-    fields |= {f"kind_{number}": (Literal[tuple(KINDS)], ...) for number in range(1, len(judged) + 1)}
-    prompt = render(__file__, "label", message=message, tones=labels, kinds=KINDS, judged=judged)
-    answer = model.fill(
-        [Message("user", prompt)], create_model("Labels", **fields), max_tokens=16 * len(fields)
-    )
-    label, *kinds = answer.model_dump().values()
-    facts = {text: kind for text, name in zip(judged, kinds, strict=True) if (kind := KINDS[name])}
-    return Reflection(*REACTIONS[label], facts)
+def own_words(turn: Turn) -> str:
+    """The message, without pasted text or sentences that speak of a secret."""
+    return " ".join(" ".join(open_sentences(printable(_FENCED.sub("", turn.user_text)))).split())
 
 
-def is_outdated(model: LanguageModel, old: Memory, new: Memory) -> bool:
-    question = Question(render(__file__, "outdated", old=old.text, new=new.text), ("No", "Yes"))
-    [[_, yes]] = model.choose("", [question])
-    return yes >= SURE
+def reflect(model: LanguageModel, turn: Turn, known: Sequence[Memory]) -> Reflection:
+    """`known` are the facts that the message may correct."""
+    capable, room = is_capable(model), model.budget // TOKENS_A_CHARACTER
+    if not (message := clipped(own_words(turn), room)):
+        return Reflection()
+    most = MOST_FACTS if capable else MOST_FOR_A_SMALL_MODEL
+    prompt = [
+        Message("system", render(__file__, "reflect", labels=REACTIONS, is_capable=capable)),
+        Message("user", render(__file__, "message", known=known, message=message)),
+    ]
+    answer = model.fill(prompt, _schema(most), max_tokens=20 + TOKENS_A_FACT * most).model_dump()
+    numbered = dict(enumerate(known, 1))
+    facts = [
+        Fact(each["text"], each["kind"], each["key"], numbered.get(each["replaces"]))
+        for each in answer["facts"]
+        if capable
+        or answer["about"] == "replies"
+        or (answer["about"] == "user" and each["kind"] not in get_args(Wish))
+    ]
+    return Reflection(*REACTIONS[answer["label"]], facts)
+
+
+def _schema(most: int) -> Any:
+    kind: Any = Literal[get_args(Kind) + get_args(Wish)]
+    fact = create_model("Fact", text=(str, ...), kind=(kind, ...), key=(str, ...), replaces=(int, ...))
+    facts = Annotated[list[fact], Field(max_length=most)]  # type: ignore[valid-type]
+    # Unless it first says what the message is about, a small model finds a fact in every question.
+    about = Literal["story", "user", "replies"]
+    label: Any = Literal[tuple(REACTIONS)]
+    return create_model("Reflection", label=(label, ...), about=(about, ...), facts=(facts, ...))

@@ -8,26 +8,28 @@ from avatar.memory import emotion
 from avatar.memory.bond import describe_bond, warmth
 from avatar.memory.branches import NOTHING, SetAside
 from avatar.memory.context import MemoryContext
-from avatar.memory.facts import FactWriter
+from avatar.memory.facts import FactWriter, wishes
 from avatar.memory.mood import Mood
-from avatar.memory.recall import recall, worries
+from avatar.memory.recall import recall
 from avatar.memory.redaction import as_it_holds, summary_as_it_holds
-from avatar.memory.reflection import Reflection, is_outdated, reflect
+from avatar.memory.reflection import Fact, Reflection, reflect
 from avatar.memory.settings import MemorySettings
 from avatar.memory.soul_file import read_soul
 from avatar.memory.summary import quote_instead, summarise
 from avatar.memory.user_file import UserFile
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import LanguageModel
+from avatar.schemas.model import LanguageModel, is_capable
 from avatar.schemas.profile import Profile
 from avatar.schemas.user import Conversation, Memory, Turn, Who
 from avatar.store.users import Places, UserStore
 from avatar.store.users.episodes import Embed, Episodes, Reaction
 from avatar.store.users.memories import Memories, Scope
+from avatar.text.language import ENGLISH, detect_language
 
 PARTS = ("emotion", "memory", "expiry", "reflection", "identity")
 PERSONAL = ("emotion", "memory", "reflection")  # the parts that hold anything of the user
 WORKING_TURNS = 20
+MOST_WORRIES = 4
 FOR_EVER = 365_000  # days
 
 
@@ -36,6 +38,7 @@ class ReflectionResult:
     reflection: Reflection
     learned: list[Memory]
     failures: list[str]  # for the caller to show, since reflecting may go on in the background
+    facts: list[Fact]  # those that passed the checks, new or not
 
 
 class UserMemory:
@@ -52,9 +55,10 @@ class UserMemory:
         embed: Embed | None = None,
         off: Collection[str] = (),
         in_books: Sequence[tuple[Who, Places, int]] = (),
+        capable: bool = False,
     ) -> None:
-        """`in_books` has the character and the position in each book of a series."""
-        self.in_books = in_books
+        """`in_books` has the character and position in each book of a series. `capable` is of the model."""
+        self.in_books, self.capable = in_books, capable
         self.store, self.who, self.places, self.position = store, who, places, position
         self.on = set(PARTS) - set(off)
         self.settings = MemorySettings.from_environment()
@@ -122,34 +126,36 @@ class UserMemory:
                 self.store, [each.id for each in aside.facts], [each.id for each in aside.restored]
             )
             skip = [*(turn.id for turn in in_prompt), *aside.turns]
-            facts, found["episodes"] = recall(memories, self.episodes, scope, message, skip, lately=lately)
+            facts, found["episodes"] = recall(
+                memories, self.episodes, scope, message, skip, lately=lately, capable=self.capable
+            )
             found["facts"] = [each.text for each in facts]
-            found["worry"], found["worries_voiced"] = worries(memories, scope, message, aside.turns)
+            found["worries_voiced"] = [each.text for each in memories.worries(scope)[:MOST_WORRIES]]
+            found["wish"] = next((each.topic for each in reversed(wishes(memories))), None)
             found["bond"] = describe_bond(self.episodes.acquaintance(scope))
             found["summary"] = summary_as_it_holds(conversation, self.memories)
         return MemoryContext.model_validate(found)
 
     def reflect(self, turn: Turn, model: LanguageModel | None) -> ReflectionResult:
-        """After the turn is stored. What code can find is filed before a model call is risked."""
+        """After the turn is stored. If the model fails, the turn can still be recalled as an episode."""
         writer = FactWriter(self.memories, self.scope, turn, self.settings)
-        doubtful = writer.file_the_certain() if "memory" in self.on else []
-        self._update_notes(writer)
         reflection, failures = Reflection(), []
         try:
             if model and "reflection" in self.on:
-                reflection = reflect(model, turn, doubtful)
-                for text, kind in reflection.facts.items():
-                    writer.file(text, kind)
-                writer.replace_outdated(lambda old, new: is_outdated(model, old, new))
+                capable, learns = is_capable(model), "memory" in self.on
+                reflection = reflect(model, turn, writer.known(capable=capable) if learns else [])
+                writer.file_all(reflection.facts if learns else [], capable=capable)
         except ModelError as error:
-            failures.append(f"The character's feelings were not updated after that reply. {error}")
+            failures.append(f"The character's feelings and facts were not updated after that reply. {error}")
         self._apply(reflection, writer)
-        try:
-            if "memory" in self.on:
-                self.episodes.save_vector(turn)
-        except ModelError as error:
-            failures.append(f"That turn can be recalled by its words only. {error}")
-        return ReflectionResult(reflection, writer.learned, failures)
+        return ReflectionResult(reflection, writer.learned, failures + self._save_vector(turn), writer.filed)
+
+    def overhear(self, turn: Turn, facts: Sequence[Fact]) -> list[str]:
+        """File what another character made of the message, with no call. Returns what went wrong."""
+        writer = FactWriter(self.memories, self.scope, turn, self.settings)
+        writer.file_overheard(facts if "memory" in self.on else [])
+        self._apply(Reflection(), writer)
+        return self._save_vector(turn)
 
     def compact(self, conversation: Conversation, model: LanguageModel | None) -> Conversation:
         """Once it has 20 turns, a linked conversation with a summary; until then the same one."""
@@ -180,13 +186,18 @@ class UserMemory:
                 summary=summary,
             )
 
+    def _save_vector(self, turn: Turn) -> list[str]:
+        try:
+            if "memory" in self.on and detect_language(turn.user_text) == ENGLISH:
+                self.episodes.save_vector(turn)
+        except ModelError as error:
+            return [f"That turn can be recalled by its words only. {error}"]
+        return []
+
     def _apply(self, reflection: Reflection, writer: FactWriter) -> None:
         with self.store.db.transaction():
             felt = emotion.label(self.mood.react(reflection.deltas)) if "emotion" in self.on else ""
             reaction = Reaction(felt, warmth(reflection.deltas), reflection.intention)
             self.episodes.save_reaction(writer.turn.id, reaction)
-        self._update_notes(writer)
-
-    def _update_notes(self, writer: FactWriter) -> None:
         if "identity" in self.on:
             self.notes.merge(writer.learned, writer.replaced)

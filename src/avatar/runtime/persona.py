@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
-from functools import cached_property
+from functools import cached_property, partial
 
 from avatar.console import warn
 from avatar.llm.base import Backend
@@ -201,6 +201,10 @@ class Controls:
     def prepare(self) -> None:
         """Get ready for the next message in the background."""
         self.persona._later(self.persona._session().prepare)
+
+    def pass_on(self, message: str, listener: "Controls") -> None:
+        """Have another overhear the message that this persona has just answered, in the background."""
+        self.persona._later(partial(listener.session.overhear, message, self.session))
 
     def stop_preparing(self) -> None:
         """Drop work that only a next message would need."""

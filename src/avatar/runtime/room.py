@@ -165,10 +165,13 @@ class Group:
         self._add(None, message, {})
         asked = Remark(None, message)
         speakers = self._addressed(asked) or [self._keenest(asked)]
-        for name in () if self._play else self._members.keys() - {*speakers}:
-            self._members[name].session.overhear(message)
+        listeners = [each for name, each in self._members.items() if name not in speakers and not self._play]
         for speaker in speakers:
-            yield speaker, self._speak(speaker, asked)
+            try:
+                yield speaker, self._speak(speaker, asked)
+            finally:
+                while listeners:
+                    self._members[speaker].pass_on(message, listeners.pop())
         last = self._heard()[-1]
         for speaker in self._addressed(last)[:1] if last.speaker else ():
             yield speaker, self._speak(speaker, last)

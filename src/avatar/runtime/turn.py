@@ -7,6 +7,7 @@ from functools import cached_property
 from avatar.llm.base import Backend
 from avatar.llm.stopping import StoppedError
 from avatar.memory.branches import set_aside
+from avatar.memory.reflection import Fact
 from avatar.memory.user_memory import PERSONAL, UserMemory
 from avatar.runtime.gather import Gatherer
 from avatar.runtime.guard import Guard
@@ -16,7 +17,7 @@ from avatar.runtime.record import TurnRecord
 from avatar.runtime.scene import NO_PLAY, Play, describe_scene, role_name
 from avatar.runtime.understand import understand
 from avatar.schemas.errors import AvatarError, UnusableAnswerError
-from avatar.schemas.model import Message
+from avatar.schemas.model import Message, is_capable
 from avatar.schemas.profile import Profile
 from avatar.schemas.user import Turn, Who
 from avatar.store.embedding import Embedder
@@ -64,11 +65,13 @@ class Session:
             embed=Embedder(),
             off={*off, *(PERSONAL if play else ())},
             in_books=in_books,
+            capable=is_capable(model),
         )
         self.soul = write_soul(view, profile, model.budget)
         self.conversation = self.memory.open(self.soul, new=new, apart=apart)
         self._is_warm = False
         self.unreflected: Turn | None = None
+        self.last_facts: list[Fact] = []
 
     @cached_property
     def retriever(self) -> Retriever:
@@ -107,8 +110,6 @@ class Session:
         in_prompt = self.prompter.window(conversation, record.history)
         lately = record.intent == "asks_of_last_time"
         record.memory = self.memory.recall(conversation, message, in_prompt, lately=lately, aside=aside)
-        if record.acted:
-            record.memory = record.memory.model_copy(update={"worry": ""})
         self.prompter.render(record, conversation, self.view.position if saved is None else saved)
         try:
             self.model.cache_prefix(self.prompter.stable(conversation))
@@ -154,21 +155,21 @@ class Session:
             )
             self.conversation = self.bookmark.store.conversation(self.unreflected.conversation)
 
-    def overhear(self, message: str) -> None:
-        """Remember what the user said to the room, and somebody else answered."""
-        understand(record := TurnRecord(message=message), self.view, self.me, self.model)
-        turn = self.bookmark.store.append_turn(self.conversation.id, message, "", {"acted": record.acted})
-        self.memory.reflect(turn, None)
+    def overhear(self, message: str, answerer: "Session") -> list[str]:
+        """Remember what the user said to the room, once the one who answered has reflected on it."""
+        turn = self.bookmark.store.append_turn(self.conversation.id, message, "")
+        return self.memory.overhear(turn, answerer.last_facts)
 
     def reflect(self) -> list[str]:
         """Learn about the user, while they read the reply. Returns what went wrong."""
-        turn, self.unreflected = self.unreflected, None
+        turn, self.unreflected, self.last_facts = self.unreflected, None, []
         if turn is None:
             return []
-        failures = self.memory.reflect(turn, self.model).failures
+        result = self.memory.reflect(turn, self.model)
+        self.last_facts = result.facts
         if not self.apart:
             self.conversation = self.memory.compact(self.conversation, self.model)
-        return failures
+        return result.failures
 
     def prepare(self) -> None:
         """Load the models and read the prompt's opening, so that the next reply starts sooner."""
