@@ -53,7 +53,7 @@ def test_one_character_lives_through_both_books(books, model_server):
     wren.reply("What was as stiff as a kipper or a plank? And what is my dog called?")
     prompt = model_server.prompts[-1].rpartition("The visitor says")[0]
     assert "kipper" in prompt and "Pip" in prompt and "plank" not in prompt
-    assert [each.chapter for each in wren.profile.snapshots] == [1, 2, 3, 4, 5, 6]
+    assert [each.chapter for each in wren.profile.snapshots] == [1, 2, 3, 4, 5]  # the sequel is unread
     assert avatar.load("Wren", book="sample").position == 5
     with pytest.raises(AvatarError, match="Nobody called"):
         avatar.who("wren", "Kit", at=5)
