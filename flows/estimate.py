@@ -16,7 +16,7 @@ from avatar.flows.profile_tasks import chapters_to_draw
 from avatar.flows.readings import is_to_read, origin_for, reading_to_take
 from avatar.flows.stages import first_due
 from avatar.flows.tables import attribute
-from avatar.flows.text_tasks import split_source
+from avatar.flows.versions import text_to_use
 from avatar.llm.base import Backend
 from avatar.schemas.model import Request, Usage, is_capable
 from avatar.schemas.reading import Reading
@@ -39,8 +39,9 @@ def estimate(job: Job) -> dict[str, Usage]:
     run(replace(job, until="download"))
     if not ((model := job.model) and job.wants("read")):
         return {}
-    book = split_source(job)[0]
+    book, grown = text_to_use(job)
     reading = _reading(job, Anchors(book.text, book.chapters), count_words(book.text))
+    reading.chapters.pop(grown, None)
     dialogue = attribute(job, book, reading)
     annotated = AnnotatedBook(book, dialogue, make_scenes(book, dialogue, reading))
     last = min(len(book.chapters), len(book.chapters) if job.through is None else job.through)

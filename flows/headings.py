@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from avatar.console import note
 from avatar.files import replace_file
 from avatar.flows.job import Job
+from avatar.flows.sources import read_source, split_source
 from avatar.schemas.book import Book, Verdict
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import is_capable
@@ -17,6 +18,18 @@ from avatar.store.readings import Readings
 from avatar.text.prose import count_words
 
 VERDICTS = TypeAdapter(dict[str, Verdict])
+
+
+def judged(job: Job, *, asking: bool = True) -> Book:
+    """The source, divided as the verdicts say. Without `asking`, only those that are kept count."""
+    from avatar.extractors.edition import read_book
+
+    book, source_hash = split_source(job)
+    if job.settings.heading is None and (
+        verdicts := verdicts_for(job, book, source_hash) if asking else _saved(job)
+    ):
+        return read_book(*read_source(job), language=book.language, verdicts=verdicts)
+    return book
 
 
 def verdicts_for(job: Job, book: Book, source_hash: str) -> dict[str, Verdict]:

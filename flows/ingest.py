@@ -11,7 +11,6 @@ from avatar.flows.outcome import Outcome, attempt, combined
 from avatar.flows.prefect_server import dask_scheduler, prefect_api, users_server
 from avatar.flows.series import jobs_for_books, update_series_of
 from avatar.flows.stages import first_due, run_stages
-from avatar.flows.text_tasks import split_source
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES
 from avatar.schemas.model import is_capable
@@ -34,7 +33,8 @@ def plan(
         raise AvatarError(f"There is no stage {until!r}. The stages are {', '.join(STAGES)}.")
     if (wishes.get("through") or 0) < 0:
         raise AvatarError(f"There is no position {wishes['through']} to read through. Give 0 or more.")
-    resolved, book_id = sources.resolve(workspace, str(source), book_id)
+    resolved, known = sources.resolve(workspace, str(source), book_id)
+    is_by_id = known == str(source).strip() and not Path(known).is_file()
     if (reading := wishes.get("reading")) not in (None, "shelf", "none"):
         wishes["reading"] = str(
             open_reading(Path(reading).expanduser().resolve()).path
@@ -42,7 +42,8 @@ def plan(
     options = {name: value for name, value in settings.items() if value is not None}
     if options.get("language") and not is_language(code := str(options["language"])):
         raise AvatarError(f"{code!r} is not a language's code. Give two small letters, such as ko, ja or fr.")
-    job = Job(workspace, resolved, book_id, until=until, options=options, **wishes)
+    job = Job(workspace, resolved, known, until=until, options=options, **wishes)
+    job.is_found_by_source = not (book_id or is_by_id)
     if options.get("review") and job.model and not is_capable(job.model):
         raise AvatarError(
             f"--review needs a more capable model than {job.model.name}, with its budget of "
@@ -50,6 +51,8 @@ def plan(
         )
     if wishes.get("reading") and job.is_series:
         raise AvatarError(f"{job.book_id} is a series. Give --reading to each of its books.")
+    if not is_by_id:
+        sources.refresh(job)
     return job
 
 
@@ -108,5 +111,5 @@ def _check_alone(job: Job) -> bool:
         and job.wants("chapters")
         and not (job.is_known or users_server() or sources.download_due(job))
     ):
-        split_source(job)
+        sources.split_source(job)
     return has_work

@@ -40,6 +40,7 @@ class Job:
     spending_cap: SpendingCap = field(default_factory=SpendingCap)  # shared by the jobs of a run
     is_one_of_many: bool = False
     reading: str | None = None  # a reading's path, "shelf" for the shipped one, or "none" for neither
+    is_found_by_source: bool = False  # no id was given, so the source may prove to be another book
 
     stage: Stage | None = field(default=None, init=False)
     seconds: dict[Stage, float] = field(default_factory=dict, init=False)  # of the stages that ran
@@ -130,6 +131,11 @@ class Job:
             *readings.glob("*/"),
         ):
             sweep_drafts(folder)
+
+    def let_go(self) -> None:
+        """Of a book that the source has proved not to be."""
+        self.held.close()
+        self.book_id = self.parsed = None
 
     def wants(self, stage: Stage) -> bool:
         return STAGES.index(stage) <= STAGES.index(self.until)

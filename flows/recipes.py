@@ -15,6 +15,8 @@ BOOKKEEPING = (
     "avatar.console",
     "avatar.flows.job",
     "avatar.flows.recipes",
+    "avatar.flows.removal",
+    "avatar.flows.versions",
     "avatar.store.book",
     "avatar.store.revision",
 )

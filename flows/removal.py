@@ -1,10 +1,13 @@
 """Takes a book out of a workspace, and finds again what was kept of it."""
 
+import heapq
+import re
 import shutil
 from pathlib import Path
 
 from avatar.files import replace_file
 from avatar.memory.editing import erase_book
+from avatar.schemas.book import Book
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Manifest
 from avatar.store import gutenberg
@@ -14,7 +17,8 @@ from avatar.store.users import UserStore
 from avatar.store.users.folders import folder_name
 from avatar.store.workspace import BOOK_ID, Workspace
 
-ORIGIN = "removed.txt"  # among the kept answers: hashes of the source's name and of its content
+ORIGIN = "removed.txt"  # among the kept answers: hashes of the source's name and content, then some shingles
+KEPT_SHINGLES, LEAST_FOUND = 200, 0.7
 
 
 def remove_book(files: BookFiles, *, keep_yours: bool) -> None:
@@ -28,8 +32,8 @@ def remove_book(files: BookFiles, *, keep_yours: bool) -> None:
         manifest = _manifest(files)
         remove_indexes(files)
         if keep_yours:
-            origin = f"{digest(manifest.source)}\n{manifest.source_hash}\n" if manifest else ""
-            replace_file(files.answers / ORIGIN, origin)
+            origin = [digest(manifest.source), manifest.source_hash, *_shingles(files)] if manifest else []
+            replace_file(files.answers / ORIGIN, "".join(f"{each}\n" for each in origin))
         else:
             _delete_yours(workspace, files)
         if manifest:
@@ -45,13 +49,26 @@ def removed_book(workspace: Workspace, name: str) -> BookFiles | None:
     return files if files and not files.exists and files.answers.is_dir() else None
 
 
-def former_id(workspace: Workspace, source: str, source_hash: str) -> str | None:
-    """The id under which things were kept when this source's book was removed."""
+def former_id(workspace: Workspace, source: str, source_hash: str, book: Book) -> str | None:
+    """The id under which things were kept when this book was removed. It may have grown since."""
+    from avatar.extractors.versions import Version
+
+    text = Version(book)
     for path in sorted(workspace.root.glob(f"data/answers/*/{ORIGIN}")):
-        is_same = {digest(source), source_hash} & set(path.read_text("utf-8", "replace").split())
-        if is_same and removed_book(workspace, path.parent.name):
+        lines = path.read_text("utf-8", "replace").split()
+        kept = [int(each) for each in lines[2:] if re.fullmatch("[0-9]{1,19}", each)]
+        found = len(text.chapters_with(kept))
+        is_same = found >= LEAST_FOUND * len(kept) if kept else digest(source) in lines
+        if (is_same or source_hash in lines) and removed_book(workspace, path.parent.name):
             return path.parent.name
     return None
+
+
+def _shingles(files: BookFiles) -> list[int]:
+    from avatar.extractors.versions import Version
+
+    every = Version(files.book()).shingles if files.holds("chapters") and not files.manifest.parts else []
+    return heapq.nsmallest(KEPT_SHINGLES, (each for chapter in every for each in chapter.tolist()))
 
 
 def _manifest(files: BookFiles) -> Manifest | None:

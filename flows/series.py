@@ -49,6 +49,12 @@ def jobs_for_books(job: Job) -> Iterator[Job]:
         until = "read" if job.wants("profile") and not ids else job.until
         local = None if through is None else max(0, through)
         yield replace(
-            job, source=book.manifest.source, book_id=book.id, characters=ids, until=until, through=local
+            job,
+            source=book.manifest.source,
+            book_id=book.id,
+            is_found_by_source=False,
+            characters=ids,
+            until=until,
+            through=local,
         )
         through = None if through is None else through - part.chapters

@@ -5,12 +5,15 @@ import time
 from pathlib import Path
 
 import avatar.sample
-from avatar.console import note
+from avatar.console import note, warn
 from avatar.files import replace_file
 from avatar.flows.job import Job
 from avatar.flows.removal import former_id
-from avatar.schemas.errors import AvatarError
+from avatar.schemas.book import Book
+from avatar.schemas.errors import AvatarError, DownloadError
 from avatar.store import gutenberg
+from avatar.store.book import digest
+from avatar.store.transfer import web_address
 from avatar.store.workspace import BOOK_ID, Workspace
 from avatar.text.prose import slug
 
@@ -38,7 +41,7 @@ def resolve(workspace: Workspace, source: str, book_id: str | None) -> tuple[str
     if book_id is not None:
         return source, workspace.book(book_id).id
     known = workspace.book_from(source)
-    return source, known.id if known else None
+    return source, known.id if known and known.manifest.source == source else None
 
 
 def source_file(job: Job) -> Path | None:
@@ -62,20 +65,38 @@ def read_source(job: Job) -> tuple[bytes, str]:
         raise AvatarError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
 
 
+def split_source(job: Job) -> tuple[Book, str]:
+    """The book and its source's hash. The job keeps them, so that checking a file first costs nothing."""
+    from avatar.extractors.edition import read_book
+
+    if job.parsed is None:
+        content, name = read_source(job)
+        job.parsed = read_book(content, name, job.settings.heading, job.settings.language), digest(content)
+    return job.parsed
+
+
 def download_due(job: Job) -> bool:
     return not Path(job.source).is_absolute() and source_file(job) is None
 
 
-def download(job: Job) -> None:
-    if download_due(job):
-        with job.workspace.alone("downloads", quietly=True):
-            _pause(job.workspace.raw / ".last-download")
-            note(f"Downloading {job.source}")
-            try:
-                gutenberg.fetch(job.source, job.workspace.raw)
-            finally:
-                if job.is_one_of_many:
-                    replace_file(job.workspace.raw / ".last-download", "")
+def download(job: Job, *, again: bool = False) -> None:
+    with job.workspace.alone("downloads", quietly=True):
+        _pause(job.workspace.raw / ".last-download")
+        note(f"Downloading {job.source}")
+        try:
+            gutenberg.fetch(job.source, job.workspace.raw, again=again)
+        finally:
+            if job.is_one_of_many:
+                replace_file(job.workspace.raw / ".last-download", "")
+
+
+def refresh(job: Job) -> None:
+    """A serial grows at its address. Gutenberg's books do not, and are known by number."""
+    if web_address(job.source) and source_file(job):
+        try:
+            download(job, again=True)
+        except DownloadError as error:
+            warn(f"{error} The earlier download is used.")
 
 
 def _pause(stamp: Path) -> None:
@@ -84,11 +105,11 @@ def _pause(stamp: Path) -> None:
         time.sleep(min(PAUSE, max(0.0, stamp.stat().st_mtime + PAUSE - time.time())))
 
 
-def new_id(job: Job, title: str, source_hash: str) -> str:
+def new_id(job: Job, text: Book, source_hash: str) -> str:
     """A slug of the title. Another book or edition that already has it keeps it."""
-    if former := former_id(job.workspace, job.source, source_hash):
+    if former := former_id(job.workspace, job.source, source_hash, text):
         return former
-    stem = slug(title) or f"book-{source_hash[:8]}"
+    stem = slug(text.title) or f"book-{source_hash[:8]}"
     for number in itertools.count(1):
         book = job.workspace.book(stem if number == 1 else f"{stem}-{number}")
         if not book.exists or book.manifest.source_hash == source_hash:

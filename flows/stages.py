@@ -45,8 +45,8 @@ def first_due(job: Job) -> Stage | None:
 
 def run_stages(job: Job, last: Stage = "arc", as_task: Callable[[Stage, Work], Work] | None = None) -> None:
     """Those that are wanted and due. `as_task` hands each to Prefect."""
-    with job.workspace.alone(f"source {job.source}"), ExitStack() as job.held:
-        job.held.callback(job.release_model)
+    with job.workspace.alone(f"source {job.source}"), ExitStack() as job.held, ExitStack() as at_the_end:
+        at_the_end.callback(job.release_model)
         job.book_id = job.book_id or sources.resolve(job.workspace, job.source, None)[1]
         if job.book_id:
             job.claim(job.book_id)

@@ -1,13 +1,15 @@
 """The stages that need no language model: chapters, dialogues and index."""
 
 from avatar.console import note
-from avatar.flows.headings import is_undivided, verdicts_for
+from avatar.flows.headings import is_undivided, judged
 from avatar.flows.job import Job
 from avatar.flows.recipes import recipe
-from avatar.flows.sources import new_id, read_source, source_file
+from avatar.flows.sources import new_id, read_source, source_file, split_source
 from avatar.flows.tables import build_tables, tables_recipe
+from avatar.flows.versions import carry_over, compare, explain_keeping, find_version, is_new_text, title_for
 from avatar.hub import model_folder
 from avatar.schemas.book import Book, Chapter
+from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Manifest
 from avatar.schemas.story import Chunk, Scene
 from avatar.store.book import INDEX_INPUTS, TEXT, digest
@@ -24,69 +26,86 @@ def _chapters_recipe(job: Job, source_hash: str) -> str:
     return recipe(chapters, source_hash, job.settings.heading, job.settings.language)
 
 
+def _is_split_otherwise(job: Job) -> bool:
+    now, was = job.settings, job.book.manifest.settings
+    return (now.heading, now.language) != (was.heading, was.language)
+
+
 def chapters_due(job: Job) -> bool:
     if not job.is_known:
         return True
     if source_file(job) is None:  # the file was moved; what was made from it still serves
-        now, was = job.settings, job.book.manifest.settings
-        return not job.book.holds("chapters") or (now.heading, now.language) != (was.heading, was.language)
+        return not job.book.holds("chapters") or _is_split_otherwise(job)
     made = _chapters_recipe(job, digest(read_source(job)[0]))
     return not job.is_done("chapters", made) or is_undivided(job)
 
 
-def split_source(job: Job) -> tuple[Book, str]:
-    """The book and its source's hash. The job keeps them, so that checking a file first costs nothing."""
-    from avatar.extractors.edition import read_book
-
-    if job.parsed is None:
-        content, name = read_source(job)
-        job.parsed = read_book(content, name, job.settings.heading, job.settings.language), digest(content)
-    return job.parsed
-
-
-def _judged(job: Job, book: Book, source_hash: str) -> Book:
-    from avatar.extractors.edition import read_book
-
-    if job.settings.heading is None and (verdicts := verdicts_for(job, book, source_hash)):
-        return read_book(*read_source(job), language=book.language, verdicts=verdicts)
-    return book
-
-
 def chapters(job: Job) -> None:
-    book, source_hash = split_source(job)
-    job.parsed = None  # a run may hold many jobs
-    with job.workspace.alone("new ids", quietly=True):  # two editions may want the same one
-        if job.book_id is None:
-            job.claim(new_id(job, book.title, source_hash))
-        files, book = job.book, _judged(job, book, source_hash)
-        manifest = Manifest(
-            book=files.id,
-            title=book.title,
-            author=book.author,
-            language=book.language,
-            source=job.source,
-            source_hash=source_hash,
-            settings=job.settings,
-            steps=files.manifest.steps if files.exists else {},
-        )
-        revision = Revision(files, manifest)
-        revision.put_text(book.text)
-        revision.put_table(Chapter, book.chapters)
-        counts = {"chapters": len(book.chapters), "words": count_words(book.text)}
-        counts |= {"doubtful_lines": len(book.candidates)} if book.candidates else {}
-        made = _chapters_recipe(job, manifest.source_hash)
-        revision.finish(
-            "chapters",
-            made,
-            (),
-            TEXT,
-            counts=counts,
-            dropped=book.dropped,
-            left_out=book.left_out,
-            warnings=book.warnings,
-        )
-        job.workspace.note_source(job.source, files.id)
+    """A text takes the place of a stored one only if nothing is lost by that."""
+    if job.book_id is None:
+        with job.workspace.alone("new ids", quietly=True):  # two editions may want the same one
+            if (known := find_version(job)) is None:
+                job.claim(new_id(job, *split_source(job)))
+                _split(job, judged(job)).save()
+                return
+        settings = job.settings
+        job.claim(known)
+        job.parsed = job.parsed if job.settings == settings else None
+    change, relation = compare(job) if is_new_text(job) else (None, "same")
+    if relation == "other" and job.is_found_by_source:  # another book was saved under its file's name
+        job.let_go()
+        chapters(job)
+    elif relation in ("older", "partial", "other"):
+        explain_keeping(job, relation)
+        _keep_text(job)
+    else:
+        revision = _split(job, book := judged(job))
+        if change:
+            carry_over(job.book, change.with_text(book), revision)
         revision.save()
+
+
+def _keep_text(job: Job) -> None:
+    """The run goes on as if the book had been named."""
+    job.workspace.note_source(job.source, job.book_id)
+    stored, is_own = job.book.manifest, job.source == job.book.manifest.source
+    job.source, job.parsed, job.is_found_by_source = stored.source, None, False
+    if not is_own and chapters_due(job):
+        chapters(job)
+    elif _is_split_otherwise(job):
+        raise AvatarError(f"{job.book_id} cannot be divided anew without its whole text. Give that file.")
+
+
+def _split(job: Job, book: Book) -> Revision:
+    source_hash, files = split_source(job)[1], job.book
+    job.parsed = None  # a run may hold many jobs
+    manifest = Manifest(
+        book=files.id,
+        title=title_for(job, book),
+        author=book.author,
+        language=book.language,
+        source=job.source,
+        source_hash=source_hash,
+        settings=job.settings,
+        steps=files.manifest.steps if files.exists else {},
+    )
+    revision = Revision(files, manifest)
+    revision.put_text(book.text)
+    revision.put_table(Chapter, book.chapters)
+    counts = {"chapters": len(book.chapters), "words": count_words(book.text)}
+    counts |= {"doubtful_lines": len(book.candidates)} if book.candidates else {}
+    revision.finish(
+        "chapters",
+        _chapters_recipe(job, source_hash),
+        (),
+        TEXT,
+        counts=counts,
+        dropped=book.dropped,
+        left_out=book.left_out,
+        warnings=book.warnings,
+    )
+    job.workspace.note_source(job.source, files.id)
+    return revision
 
 
 def dialogues_due(job: Job) -> bool:

@@ -108,7 +108,7 @@ class Speech(Record, Generic[Quote]):
 class ChapterReading(Record, Generic[Quote]):
     record: Literal["chapter"] = "chapter"
     chapter: Count
-    letters: Count = 0  # in the chapter, to tell whether another edition divides the book alike
+    letters: Count = 0  # in the chapter, to tell whether an edition divides it alike; 0 once it has grown
     model: str
     is_brief: bool = False  # by a small model, which gives only notes
     cast: list[Entity[Quote]] = []

@@ -27,7 +27,7 @@ BRIEF_PIECE = 1900
 ANSWER_TOKENS = range(3000, 16_000)
 BRIEF_ANSWER_TOKENS = 160
 # The memory is sent with every chapter, so a book of many short ones gets less of it.
-MEMORY_SHARE, MEMORY_FOR_A_BOOK, MOST_MEMORY = 0.4, 70_000, 4000
+MEMORY_SHARE, MEMORY_FOR_A_BOOK, LEAST_MEMORY, MOST_MEMORY = 0.4, 70_000, 500, 4000
 
 
 class Reader:
@@ -40,7 +40,9 @@ class Reader:
         ).by_word()
         tokens, budget = model.count_tokens(book.text), reading_budget(model)
         wanted = max(MEMORY_SHARE * tokens, MEMORY_FOR_A_BOOK) / len(book.chapters)
-        self.memory_tokens = 0 if self.is_brief else int(min(wanted, MOST_MEMORY, budget / 5))
+        self.memory_tokens = (
+            0 if self.is_brief else int(min(max(wanted, LEAST_MEMORY), MOST_MEMORY, budget / 5))
+        )
         room = min(budget - FRAME_TOKENS - self.memory_tokens, LONGEST_PIECE) * 0.92  # marks take some
         room = min(BRIEF_PIECE, model.budget * 0.7) if self.is_brief else room
         self.longest = int(room * len(book.text) / tokens)
@@ -53,11 +55,15 @@ class Reader:
         self, wanted: Sequence[int], known: Mapping[int, ChapterReading[Span]]
     ) -> Iterator[tuple[int, ChapterReading[Span] | UnusableAnswerError]]:
         """Each wanted chapter's reading, or why there is none. The model is told only of earlier chapters."""
-        to_read = set(wanted)
+        to_read, taken = set(wanted), Counter[str]()
+        for note in (note for each in known.values() if each.chapter not in to_read for note in each.notes):
+            # A chapter that has moved keeps its notes' ids, so the one now in its place counts on from them.
+            prefix, _, number = note.id.partition(".")
+            taken[prefix] = max(taken[prefix], int(number) if number.isdecimal() and len(number) < 9 else 0)
         for chapter in self.book.chapters[: max(wanted, default=0)]:
             if chapter.chapter in to_read:
                 try:
-                    yield chapter.chapter, self._read(chapter)
+                    yield chapter.chapter, self._read(chapter, taken[str(chapter.chapter)])
                 except UnusableAnswerError as error:
                     yield chapter.chapter, error
             elif chapter.chapter in known:
@@ -90,18 +96,24 @@ class Reader:
         room = min(ANSWER_TOKENS.start + self.model.count_tokens(prompt), ANSWER_TOKENS.stop)
         return Request([Message("system", self.instructions), Message("user", prompt)], Answer, room)
 
-    def _read(self, chapter: Chapter) -> ChapterReading[Span]:
+    def _read(self, chapter: Chapter, taken: int) -> ChapterReading[Span]:
         text, name, pieces = self.book.text, self.model.name, self.pieces(chapter)
         whole = ChapterReading[Span](chapter=chapter.chapter, model=name, is_brief=self.is_brief)
         for piece in pieces:
             request = self.request(chapter, pieces, piece)
             answer = self.model.fill(request.messages, request.form, max_tokens=request.max_tokens)
             if self.is_brief:
-                part = anchor_briefly(answer, text, piece, name, len(whole.notes))
+                part = anchor_briefly(answer, text, piece, name, taken + len(whole.notes))
             else:
                 speeches = doubtful_speeches(text, piece, self.dialogue.lines)
                 part = anchor(
-                    answer, text, piece, speeches, self.names, model=name, notes_before=len(whole.notes)
+                    answer,
+                    text,
+                    piece,
+                    speeches,
+                    self.names,
+                    model=name,
+                    notes_before=taken + len(whole.notes),
                 )
             self.memory.add(part)
             whole = _joined(whole, part)

@@ -7,10 +7,11 @@ NAMES = [
     "".join(parts)
     for parts in itertools.product("BDGHT", "oaeu", ["rd", "lv", "nt", "sk", "mb"], ["in", "et", "or", "ax"])
 ]
-THINGS = "lamp rope ledger anchor letter kettle chart compass barrel ladder bell key coat knife basket".split()
-PLACES = "quay loft cellar bridge market chapel mill orchard harbour tower kitchen yard stable ferry".split()
-DEEDS = "carried mended hid counted dropped found sold painted weighed borrowed buried opened".split()
-LOOKS = "old wet heavy broken green narrow cold borrowed crooked dusty bright small".split()
+WORDS = """carried mended hid counted dropped found sold painted weighed borrowed buried opened
+old wet heavy broken green narrow cold stolen crooked dusty bright small
+lamp rope ledger anchor letter kettle chart compass barrel ladder bell key coat knife basket
+quay loft cellar bridge market chapel mill orchard harbour tower kitchen yard stable ferry"""
+DEEDS, LOOKS, THINGS, PLACES = map(str.split, WORDS.splitlines())
 
 
 def chapter(number: int, story: str = "") -> str:

@@ -5,7 +5,7 @@ are hashes of the letters with which the passage opens and closes.
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -18,6 +18,7 @@ from avatar.text.letters import Letters
 WINDOW = 24  # letters in a hash. A shorter passage's takes in those beside it.
 MULTIPLIER = 0x01000193
 LEEWAY = 0.25  # of a passage's length, by which editions may differ
+MOST_VOTES = 20  # places of one hash that are looked at
 
 ANCHOR = re.compile(r"(\d{1,6}):(\d{1,9}):(\d{1,9}):([0-9a-f]{8}):([0-9a-f]{8})")
 _OPENING, _CLOSING = "“‘\"'_([「『（„¿¡", ".,;:!?…”’\"'_)]。，、！？」』）"
@@ -58,14 +59,17 @@ class Anchors:
         return f"{span.chapter}:{first}:{stop - first}:{hashes[first + WINDOW]:08x}:{hashes[stop]:08x}"
 
     def chapter_of(self, anchors: Iterable[str]) -> int | None:
-        """The one that has most of them."""
+        """The one that has most of their ends. Words that many chapters have count for little."""
         hashes, chapters = self._index
-        votes = Counter[int]()
-        for head in (np.uint32(int(found[4], 16)) for found in map(ANCHOR.fullmatch, anchors) if found):
-            votes.update(
-                {*chapters[np.searchsorted(hashes, head) : np.searchsorted(hashes, head, "right")].tolist()}
-            )
+        votes = defaultdict[int, float](float)
+        for end in _ends(anchors):
+            first, stop = np.searchsorted(hashes, end), np.searchsorted(hashes, end, "right")
+            for chapter in dict.fromkeys(chapters[first:stop][:MOST_VOTES].tolist()):
+                votes[chapter] += 1 / int(stop - first)
         return max(votes, key=votes.__getitem__, default=None)
+
+    def has_all(self, anchors: Iterable[str], chapter: int) -> bool:
+        return bool(np.isin(_ends(anchors), self.hashes[chapter - 1]).all())
 
     def find(self, anchor: str, chapter: int) -> Span | None:
         """Either end will do. Of several fits, the nearest to where it was is taken."""
@@ -89,3 +93,8 @@ class Anchors:
         while end < bounds.end and self.text[end] in _CLOSING:
             end += 1
         return Span(chapter=chapter, start=start, end=end)
+
+
+def _ends(anchors: Iterable[str]) -> NDArray[np.uint32]:
+    found = filter(None, map(ANCHOR.fullmatch, anchors))
+    return np.array([int(end, 16) for each in found for end in (each[4], each[5])], np.uint32)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from avatar.store.book import BookFiles
 from avatar.store.workspace import Workspace
 
 _HEADER = re.compile(r"(?m)^(?=[ \t]*\[\[)")
+_CHAPTERS = re.compile(r"(?m)^([ \t]*(?:from_)?chapters?[ \t]*=[ \t]*)(\d+|\[[\d,\s]*\])")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,16 @@ def remove_correction(files: BookFiles, number: int | None = None) -> tuple[Corr
         ]
         blocks[number] = "".join(comments)
         return entries[number - 1], _write(files, "".join(blocks).rstrip() + "\n")
+
+
+def renumbered(files: BookFiles, numbers: Mapping[int, int]) -> bytes | None:
+    """The file with its chapters' new numbers, if any has moved."""
+
+    def moved(found: re.Match[str]) -> str:
+        return found[1] + re.sub(r"\d+", lambda old: str(numbers.get(int(old[0]), old[0])), found[2])
+
+    text = _CHAPTERS.sub(moved, before := _text(files))
+    return None if text == before else text.encode()
 
 
 def _text(files: BookFiles) -> str:

@@ -45,9 +45,9 @@ def cached_path(source: str, raw: Path) -> Path | None:
     return path if path.is_file() else None
 
 
-def fetch(source: str, raw: Path) -> Path:
+def fetch(source: str, raw: Path, *, again: bool = False) -> Path:
     """Download a book into `raw`, unless it is there. Only a whole text is ever cached."""
-    if path := cached_path(source, raw):
+    if not again and (path := cached_path(source, raw)):
         return path
     number = book_number(source)
     body = _from_url(source.strip()) if number is None else _from_mirrors(number)

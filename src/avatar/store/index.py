@@ -5,7 +5,8 @@ windows. Neighbouring chunks share the window in which they overlap.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from avatar.store.embedding import Embedder
 from avatar.text.prose import plain
 
 INDEX_VERSION = 1
-BATCH = 128
+BATCH, PAGE = 128, 5000
 # Chroma's defaults miss up to a third of the true neighbours.
 HNSW = {"space": "cosine", "ef_search": 400, "max_neighbors": 32}
 TOLERANCE = 1e-3
@@ -80,14 +81,14 @@ class VectorIndex:
         self.build()
 
     def build(self, known: Mapping[str, NDArray[np.float32]] | None = None) -> None:
-        """`known` holds the vectors of documents that have been embedded before."""
+        """Only what is new is embedded. `known` holds further vectors, by document."""
         pieces = [
             (number, piece)
             for number, window in enumerate(self.windows)
             for piece in self.embedder.pieces(plain(self.text[window.start : window.end]))
         ]
         documents = [piece for _, piece in pieces]
-        vectors = dict(known or {})
+        vectors = {**stored_vectors(self.book, self.embedder), **(known or {})}
         new = sorted(set(documents) - vectors.keys(), key=lambda each: (len(each), each))
         for batch in track(
             [new[at : at + BATCH] for at in range(0, len(new), BATCH)], f"Indexing {self.book.id}"
@@ -133,11 +134,17 @@ def is_indexed(book: BookFiles, embedder: Embedder) -> bool:
 
 
 def stored_vectors(book: BookFiles, embedder: Embedder) -> dict[str, NDArray[np.float32]]:
-    """By document."""
-    with chroma.opened(book.vectordb) as client:
-        collection = _collection(client, _name(book, embedder))
-        found = collection and collection.get(include=["embeddings", "documents"])
-    return dict(zip(found["documents"], found["embeddings"], strict=True)) if found else {}
+    """By document. There are none if the index is damaged."""
+    with suppress(chroma.DamagedIndexError), chroma.opened(book.vectordb) as client:
+        if (collection := _collection(client, _name(book, embedder))) and _is_whole(collection):
+            return {
+                document: row
+                for page in _pages(collection, "documents")
+                for document, row in zip(
+                    page["documents"], page["embeddings"].astype(np.float32), strict=True
+                )
+            }
+    return {}
 
 
 def remove_indexes(book: BookFiles) -> None:
@@ -171,9 +178,16 @@ def _checksum(rows: NDArray[np.float32], entries: Sequence[dict[str, Any]]) -> f
     return float(np.sum(rows, dtype=np.float64) + sum(entry["window"] for entry in entries))
 
 
+def _pages(collection: Any, beside: str) -> Iterator[Any]:
+    """The vectors. Chroma cannot return more rows at once than SQLite takes variables."""
+    for offset in range(0, collection.count(), PAGE):
+        yield collection.get(include=["embeddings", beside], limit=PAGE, offset=offset)
+
+
 def _is_whole(collection: Any) -> bool:
-    found = collection.get(include=["embeddings", "metadatas"])
-    checksum = _checksum(found["embeddings"], found["metadatas"])
+    checksum = sum(
+        _checksum(each["embeddings"], each["metadatas"]) for each in _pages(collection, "metadatas")
+    )
     return bool(abs(checksum - collection.metadata["checksum"]) < TOLERANCE)
 
 

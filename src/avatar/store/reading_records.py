@@ -36,8 +36,10 @@ def anchored(records: Iterable[Stored], anchors: Anchors) -> Reading:
     """Those that fit this edition. A later record of a chapter replaces an earlier."""
     records, reading, places = list(records), Reading(), dict[int, int]()
     for record in (each for each in records if isinstance(each, ChapterReading)):
-        if (chapter := _chapter_for(record, anchors)) and (read := _found(record, anchors, chapter)):
+        if (chapter := chapter_for(record, anchors)) and (read := _found(record, anchors, chapter)):
             reading.chapters[chapter], places[record.chapter] = read, chapter
+        elif not record.letters and (chapter := anchors.chapter_of(_quotes(record.model_dump()))):
+            places.setdefault(record.chapter, chapter)  # it has grown, and its portraits stay
 
     def find(anchor: str) -> Span | None:
         chapter = places.get(int(found[1])) if (found := ANCHOR.fullmatch(anchor)) else None
@@ -58,15 +60,14 @@ def _is_shown_by(evidence: list[dict[str, Span]], chapter: int) -> bool:
     return bool(evidence) and all(each["quote"].chapter <= chapter for each in evidence)
 
 
-def _chapter_for(record: ChapterReading[str], anchors: Anchors) -> int | None:
+def chapter_for(record: ChapterReading[str], anchors: Anchors) -> int | None:
     """One of another length is divided otherwise, and a summary would tell too much of it."""
     quotes = list(_quotes(record.model_dump()))
     own = record.chapter if 0 < record.chapter <= len(anchors.chapters) else None
-    for chapter in filter(None, (anchors.chapter_of(quotes) if quotes else own, own)):
-        if (
-            abs(len(anchors.letters[chapter - 1].stream) - record.letters)
-            <= LEEWAY * record.letters + LEAST_LEEWAY
-        ):
+    has_stayed = own and anchors.has_all(quotes, own)
+    for chapter in filter(None, (own if has_stayed else anchors.chapter_of(quotes), own)):
+        leeway = LEEWAY * record.letters + LEAST_LEEWAY if record.letters else 0
+        if abs(len(anchors.letters[chapter - 1].stream) - record.letters) <= leeway:
             return chapter
     return None
 

@@ -14,7 +14,7 @@ from avatar.schemas.reading import ChapterReading, Portrait, Reading
 from avatar.schemas.record import Record
 from avatar.store.anchors import Anchors
 from avatar.store.book import BookFiles, digest
-from avatar.store.reading_records import STORED, Anchored, Stored, anchored, as_line, as_stored
+from avatar.store.reading_records import STORED, Anchored, Stored, anchored, as_line, as_stored, chapter_for
 
 
 class Origin(Record):
@@ -57,6 +57,14 @@ class Readings:
         """What fits the text. A chapter that has changed, or whose file is damaged, is read again."""
         origin = origin or self.origin
         return anchored([*self._records(origin, "chapter"), *self._records(origin, "portrait")], anchors)
+
+    def mark_grown(self, anchors: Anchors, chapter: int) -> None:
+        """It is then read again, in every reading, however little was added. `anchors` are the old text's."""
+        for path in self.root.glob("*/chapter-*.json"):
+            with suppress(ValidationError):
+                record = ChapterReading[str].model_validate_json(path.read_bytes())
+                if chapter_for(record, anchors) == chapter:
+                    replace_file(path, as_line(record.model_copy(update={"letters": 0})))
 
     def portrayed(self) -> Reading:
         """Only who has a portrait, and at which chapters."""

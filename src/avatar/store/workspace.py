@@ -64,11 +64,11 @@ class Workspace:
             lock.release()
 
     def book_from(self, source: str) -> BookFiles | None:
-        """The book last made from a source, found without reading every manifest of a large library."""
+        """The book that a source last proved to be, found without reading every manifest of a library."""
         path = self._source_note(source)
         book_id = path.read_text("utf-8", "replace") if path.is_file() else ""
         book = self.book(book_id) if BOOK_ID.fullmatch(book_id) else None
-        return book if book and book.exists and book.manifest.source == source else None
+        return book if book and book.exists else None
 
     def note_source(self, source: str, book_id: str | None) -> None:
         if book_id:

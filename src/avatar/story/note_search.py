@@ -15,6 +15,7 @@ from avatar.text.terms import terms
 
 PEOPLE_WEIGHT = 0.15  # for naming all whom the query names
 WORD_WEIGHT = 0.015  # times a shared word's rarity
+BLOCK = 32  # notes whose vectors are kept together, so that later chapters leave the earlier ones alone
 
 _NAME = re.compile(r"(?:(?:Mr|Mrs|Miss)\.? )?\0(?: \0)*")
 
@@ -31,7 +32,8 @@ def _embedder(story: Story) -> Embedder:
 @lru_cache(maxsize=2)
 def note_vectors(story: Story) -> NDArray[np.float32]:
     texts = [without_names(story, note.key or note.text) for row in story.notes for note in row.notes]
-    return embed_once(texts, _embedder(story)) if texts else np.zeros((0, 0), np.float32)
+    blocks = [embed_once(texts[at : at + BLOCK], _embedder(story)) for at in range(0, len(texts), BLOCK)]
+    return np.concatenate(blocks) if blocks else np.zeros((0, 0), np.float32)
 
 
 class NoteSearch:

@@ -28,7 +28,8 @@ class Ingestion:
         through: int | None,
     ) -> None:
         self.workspace, self.character_id = workspace, character_id
-        self.source, self._book_id = resolve(workspace, source, None)
+        self.source, known = resolve(workspace, source, None)
+        self._book_id = known if known == source.strip() else None  # a file may now hold another book
         self.stages = STAGES[: STAGES.index(until) + 1]
         self.log: list[str] = []
         self.stopped = False

@@ -78,6 +78,11 @@ class Places:
         found += [letters.index(after)] if once(after) else []
         if found:
             return min(found), max(found)
+        if not after and earlier and once(earlier[0]):  # it ended the book, whose closing line has gone
+            near = letters.index(earlier[0]) + len(earlier[0])
+            end = next((end for _, end in self._in_letters[1] if end >= near), 0)
+            if near <= end <= near + STEPS_BACK[0]:
+                return end, end
         passed = (letters.index(landmark) + len(landmark) for landmark in earlier if once(landmark))
         return next(passed, -1), len(letters) + 1
 
