@@ -41,7 +41,9 @@ def resolve(workspace: Workspace, source: str, book_id: str | None) -> tuple[str
     if book_id is not None:
         return source, workspace.book(book_id).id
     known = workspace.book_from(source)
-    return source, known.id if known and known.manifest.source == source else None
+    # After a kill, the text may be this source's while the manifest still names the one before.
+    is_its = known and (known.manifest.source == source or not known.holds("chapters"))
+    return source, known.id if known and is_its else None
 
 
 def source_file(job: Job) -> Path | None:
