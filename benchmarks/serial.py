@@ -11,6 +11,7 @@ import tempfile
 import time
 import zlib
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
@@ -22,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from standins.scripted import Scripted
 from standins.serials import serial
 
+from avatar.extractors.reading.answers import Answer
 from avatar.flows import stages
 from avatar.flows.ingest import plan
 from avatar.store.embedding import Embedder
@@ -54,6 +56,7 @@ def ingested(path: Path) -> dict[str, float]:
     with (
         patch("avatar.flows.job.select_model", return_value=model),
         patch("avatar.flows.text_tasks.model_folder"),
+        patch.object(Answer, "model_json_schema", cache(Answer.model_json_schema)),  # or it hides the rest
         patch("avatar.store.embedding.cache_folder", return_value=path.parent),
         patch.multiple(Embedder, __call__=embed, pieces=lambda _, text: [text]),
     ):

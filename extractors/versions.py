@@ -18,6 +18,7 @@ MULTIPLIER = 0x9E3779B97F4A7C15
 LEAST_FOUND = 0.5  # of a chapter's shingles, for it to be the same chapter
 LEAST_KEPT = 0.7  # of a book's letters, in chapters that are the same. An author may rewrite the rest.
 LEAST_GROWTH, ENDING = 30, 24  # letters
+LONGEST_IMPRINT = 200  # letters that a printer may add, in an edition that differs throughout
 NOTICE = 0.25  # of a usual chapter's length. So short a one may be taken down.
 MOST_PUT_BEFORE = 2  # chapters, such as a prologue
 OPENING = 20_000  # characters
@@ -119,7 +120,9 @@ class Comparison:
             return None
         last = max(self.places)
         was, now = self.old.letters[last - 1], self.new.letters[self.places[last] - 1]
-        return last if len(now) >= len(was) + LEAST_GROWTH and now[-ENDING:] not in was else None
+        is_edition = 2 * len({*self.old.letters[: last - 1]} - {*self.new.letters}) >= last
+        least = LONGEST_IMPRINT if is_edition else LEAST_GROWTH
+        return last if len(now) >= len(was) + least and now[-ENDING:] not in was else None
 
     @cached_property
     def has_grown(self) -> bool:

@@ -177,6 +177,15 @@ def test_another_book_never_replaces_one(add, name, other):
     assert len(library()) == 2 and book().text() == text
 
 
+def test_an_edition_with_a_printers_imprint_has_not_grown(add):
+    add("a.txt", serial(6))
+    add(
+        "b.txt",
+        serial(6).replace("morning", "forenoon") + "\nIt was printed at the Ferry Press, in Mill Lane.",
+    )
+    assert library() == {ID: 6, f"{ID}-2": 6}
+
+
 def test_a_file_that_lacks_the_first_chapters_replaces_nothing(add, capsys):
     add("a.txt", serial(12))
     add("a.txt", serial(20, first=3))
