@@ -56,6 +56,7 @@ def ingested(path: Path) -> dict[str, float]:
     with (
         patch("avatar.flows.job.select_model", return_value=model),
         patch("avatar.flows.text_tasks.model_folder"),
+        patch("os.fsync"),
         patch.object(Answer, "model_json_schema", cache(Answer.model_json_schema)),  # or it hides the rest
         patch("avatar.store.embedding.cache_folder", return_value=path.parent),
         patch.multiple(Embedder, __call__=embed, pieces=lambda _, text: [text]),
@@ -78,7 +79,9 @@ def measured(chapters: int) -> dict[str, dict[str, float]]:
             path = Path(folder, home, name)
             path.parent.mkdir(exist_ok=True)
             path.write_text(serial(count), "utf-8")
-            return ingested(path) | {"peak memory over a tiny book's, MB": megabytes() - least}
+            figures = ingested(path) | {"peak memory over a tiny book's, MB": megabytes() - least}
+            print(count, "chapters:", {key: round(each, 2) for key, each in figures.items()}, file=sys.stderr)
+            return figures
 
         least = 0.0
         run("tiny", "tiny.txt", 5)  # so that imports do not count
