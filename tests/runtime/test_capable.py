@@ -116,3 +116,10 @@ def test_go_on_brings_the_text_that_follows(server):
     wren.reply("Go on.")
     assert 0 <= wren.sources[0].start - reached < 200
     assert "Go on from where you stopped" in server.prompts[-1]
+
+
+def test_the_stable_part_has_the_characters_own_speeches_so_far(server):
+    avatar.load("Wren", at=2, off=["reflection"]).reply("Good day.")
+    speeches = system(server).partition("## How you talk")[2].partition("## Conduct")[0]
+    assert "I respect an expert" in speeches
+    assert "Lord love you" not in speeches and "Holt" not in speeches

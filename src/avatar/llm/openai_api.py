@@ -144,6 +144,7 @@ class OpenAIModel(RemoteBackend):
 
     @cached_property
     def _client(self) -> "AsyncOpenAI":
+        import httpx  # noqa: F401 - the SDK looks into it, and another thread may have half imported it
         import openai
 
         return openai.AsyncOpenAI(

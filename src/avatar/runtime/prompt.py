@@ -10,6 +10,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import Message, is_capable
 from avatar.schemas.profile import Profile
 from avatar.schemas.user import Conversation, Turn, Wish
+from avatar.story.few_shot import own_speeches
 from avatar.story.recap import Episode, all_known
 from avatar.story.view import View
 from avatar.templates import render
@@ -23,6 +24,7 @@ STABLE_TOKENS_A_WORD = 14  # of passages, so that four fifths of a prompt can co
 PASSAGE_WORDS = 230
 FEW_WORDS = 170  # of notes, for a small model, whose first word waits until it has read them
 MOST_PASSAGE_WORDS = 2500
+MOST_SPEECH_WORDS = 800
 REPLY_WORDS = 30  # after which a small model is stopped
 TOKENS_A_WORD, TOKENS_A_FOREIGN_WORD = 4, 12
 WISHED_WORDS: dict[Wish | None, int] = {"shorter": 15, "longer": 150, "vivid": 100}
@@ -50,8 +52,11 @@ class Prompter:
     ) -> None:
         self.model, self.view, self.profile, self.off = model, view, profile, off
         self.is_capable, self.scene = is_capable(model), scene
-        # A capable model catches the voice from SOUL.md, and would copy the length of these.
+        # A capable model would copy the length of turns that it took for its own, so it gets a list.
         self.few_shot = [] if self.is_capable else few_shot
+        words = min(MOST_SPEECH_WORDS, model.budget // 30)
+        has_speeches = self.is_capable and "few_shot" not in off
+        self.speeches = own_speeches(view, profile.character_id, words) if has_speeches else []
         self.passage_words = passage_words(model)
         is_read = view.position <= view.story.read_through  # so the notes hold the story
         if is_read and not self.is_capable:
@@ -102,13 +107,14 @@ class Prompter:
             is_capable=self.is_capable,
         )
         most = self.model.budget * IDENTITY_SHARE + self.model.count_tokens(self.scene)
-        if (size := self.model.count_tokens(system(known=[]))) > most:
+        if (size := self.model.count_tokens(system(known=[], speeches=[]))) > most:
             raise AvatarError(
                 f"SOUL.md and USER.md are too long for {self.model.name}. Shorten them (see `avatar "
                 "identity paths`) and start a new conversation, or pick a larger model with --llm."
             )
+        size += self.model.count_tokens("\n".join(self.speeches))
         known = self._known(int(self.model.budget * STABLE_SHARE) - size)
-        return [Message("system", system(known=known)), *self.few_shot]
+        return [Message("system", system(known=known, speeches=self.speeches)), *self.few_shot]
 
     def _known(self, tokens: int) -> list[Episode]:
         if not self.is_capable or "recall" in self.off:

@@ -6,6 +6,7 @@ Given as a list of samples, they are recited. Given as its own earlier turns, th
 import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from math import ceil
 
 from avatar.schemas.dialogue import CONFIDENT, Line
 from avatar.schemas.model import Message
@@ -18,6 +19,7 @@ from avatar.text.terms import terms
 EXCHANGES = 5
 HEARD_WORDS = range(3, 26)
 ANSWER_WORDS = range(14, 46)
+SPEECH_WORDS = range(12, 71)
 NEAR = 200  # characters between a speech and its answer
 
 _OF_OTHERS = any_of("he, him, his, she, her, they, them, their")
@@ -28,11 +30,9 @@ _ENDED_BY_A_TAG = re.compile(r"[,;](?=$|\0(?!I\b)[A-Z])")  # "To smoke," he said
 
 def few_shot(view: View, character_id: str, keywords: Keywords) -> list[Message]:
     """The most general are taken, since the model would take anything particular for today's news."""
-    read = (line for line in view.story.lines if line.chapter <= view.position)
-    turns = [list(lines) for _, lines in groupby(read, key=lambda line: (line.chapter, line.turn))]
     pairs = [
         (_sentences(heard)[-1], _opening(_sentences(answer)))
-        for heard, answer in pairwise(turns)
+        for heard, answer in pairwise(_turns(view))
         if heard[0].speaker_id != character_id == answer[0].speaker_id
         and answer[0].confidence >= CONFIDENT
         and answer[0].start - heard[-1].end < NEAR
@@ -55,6 +55,22 @@ def few_shot(view: View, character_id: str, keywords: Keywords) -> list[Message]
         for heard, answer in sorted(fitting, key=particularity)[:EXCHANGES]
         for message in (Message("user", heard), Message("assistant", answer))
     ]
+
+
+def own_speeches(view: View, character_id: str, words: int) -> list[str]:
+    """From all through the story so far, for a capable model, which takes a manner from a list."""
+    said = [
+        " ".join(_sentences(turn))
+        for turn in _turns(view)
+        if turn[0].speaker_id == character_id and turn[0].confidence >= CONFIDENT
+    ]
+    fitting = [each for each in said if count_words(each) in SPEECH_WORDS and not SLUR.search(each)]
+    return fitting[:: max(1, ceil(sum(map(count_words, fitting)) / words))]
+
+
+def _turns(view: View) -> list[list[Line]]:
+    read = (line for line in view.story.lines if line.chapter <= view.position)
+    return [list(lines) for _, lines in groupby(read, key=lambda line: (line.chapter, line.turn))]
 
 
 def _sentences(turn: Sequence[Line]) -> list[str]:
