@@ -78,8 +78,10 @@ def build_tables(job: Job, reading: Reading, *, under_way: bool = False) -> Revi
 
 def put_notes(job: Job, revision: Revision, reading: Reading, *, under_way: bool = False) -> None:
     from avatar.extractors.reading.graph import make_graph
+    from avatar.extractors.reading.later_names import without_later_names
     from avatar.extractors.reading.notes import make_notes, make_summaries
 
+    reading = without_later_names(job.annotated, reading)
     rows = make_notes(job.annotated, reading)
     revision.put_table(SceneNotes, rows)
     revision.put_table(ChapterSummary, make_summaries(rows, reading))

@@ -104,10 +104,9 @@ def _people(reading: Reading, language: str) -> dict[str, Person]:
     for read in reading.in_order:
         for entity in (each for each in read.cast if each.is_person and each.name.strip()):
             person, name = people[entity.id], entity.name.strip()
-            # A name may grow. One that is quite new is only an alias, since others may not know it.
-            if not person.named or any(word in name for word in person.label.split()):
-                person.label = name
             person.named = person.named or bool(entity.names)
+            # A description has no chapter of its own, so a later one would tell too much.
+            person.label = name if person.named else person.label or name
             person.gender = GENDERS.get(entity.kind, person.gender)
             person.reading_ids.add(entity.id)
             for alias in (name, *filter(None, map(str.strip, entity.names))):

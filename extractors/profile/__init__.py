@@ -7,6 +7,7 @@ from typing import Any
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.profile.arc import Arc
 from avatar.extractors.profile.speech import counted_phrase, measure_voice, measured_patterns
+from avatar.extractors.reading.later_names import without_later_names
 from avatar.extractors.reading.notes import own_words
 from avatar.schemas.dialogue import Character
 from avatar.schemas.notes import Note
@@ -28,6 +29,7 @@ def make_profile(
     character: Character,
     book_id: str,
 ) -> Profile:
+    reading = without_later_names(annotated, reading)
     portraits, arc = reading.portraits_of(character), Arc(annotated, reading, notes, facts, character)
     # Each portrait holds until the next. The latest comes first.
     ends = [*(each.chapter for each in portraits[1:]), None]

@@ -44,7 +44,7 @@ ANSWERS = [
         notes=[
             note("문태오는 썰매에 돛을 달자고 한다.", "그럼 썰매에 돛을 ... 열쇠를 찾았다", "taeo", "eunjae")
         ],
-        summary="강이 얼어 배가 뜨지 못한다. 문태오는 돛을 단 썰매를 생각해 낸다.",
+        summary="강이 얼어 배가 뜨지 못한다. 문태오는 돛을 단 썰매를 생각해 낸다. 남궁설이 기다린다.",
     ),
     chapter(
         cast=[person("seol", "남궁설", about="교사.")],
@@ -108,7 +108,8 @@ def test_the_reading_travels_and_gives_recaps_and_the_whos_who(server, source, t
     monkeypatch.setenv("AVATAR_HOME", str(tmp_path / "friend"))
     run_stages(source, reading=file, llm="none")
     assert [*avatar.load_book(BOOK).dialogues.speaker] == ["문태오", "백은재", "문태오", "남궁설"]
-    assert "썰매" in avatar_command("recap", BOOK, "--at", 1, "--language", "ko", "--llm", "none").out
+    recap = avatar_command("recap", BOOK, "--at", 1, "--language", "ko", "--llm", "none").out
+    assert "썰매" in recap and "남궁설" not in recap
     assert "우체부." in avatar_command("who", BOOK, "은재가", "--at", 1).out
     with pytest.raises(AvatarError, match="Nobody called"):
         avatar_command("who", BOOK, "남궁설", "--at", 1)

@@ -18,11 +18,17 @@ def matching(name: str, cast: Sequence[Character], *, exact_first: bool = False)
     by_alias = [each for each in cast if wanted in _names(each)]
     by_words = [each for each in cast if any({*wanted.split()} <= {*known.split()} for known in _names(each))]
     if RUNS_ON.search(wanted) and len(wanted) > 1 and not by_words:  # no space parts a surname from a name
-        tight = wanted.replace(" ", "")
-        by_words = [each for each in cast if any(tight in known.replace(" ", "") for known in _names(each))]
+        by_words = _by_part(wanted.replace(" ", ""), cast)
     if not exact_first and not any(each.lines for each in by_name) and any(each.lines for each in by_alias):
         by_name = []  # a silent namesake is less likely meant, and has an id
     return (by_id or by_name or by_alias or by_words) if wanted or by_id else []
+
+
+def _by_part(part: str, cast: Sequence[Character]) -> list[Character]:
+    """Those with the shortest name that holds it. A longer one may only say whose daughter they are."""
+    fits = [(len(name), each) for each in cast for name in _names(each) if part in name.replace(" ", "")]
+    shortest = min((size for size, _ in fits), default=0)
+    return list({each.name: each for size, each in fits if size == shortest}.values())
 
 
 def find_character(name: str, cast: Sequence[Character], *, exact_first: bool = False) -> Character:

@@ -26,10 +26,11 @@ def headings(view: View) -> dict[int, str]:
 def excerpt(view: View, span: Span) -> Excerpt:
     """A span of a chapter that has been read, among whole sentences of that same chapter."""
     text, chapter = view.story.text, view.story.chapters[: view.position][span.chapter - 1]
-    starts = [chapter.start, *sentence_ends(text, max(chapter.start, span.start - REACH), span.start)]
-    ends = [*sentence_ends(text, span.end, min(chapter.end, span.end + REACH)), chapter.end]
-    start = min((each for each in starts if each >= span.start - REACH), default=span.start)
-    end = max((each for each in ends if each <= span.end + REACH), default=span.end)
+    reach = REACH // 2 if RUNS_ON.search(text, span.start, span.end) else REACH
+    starts = [chapter.start, *sentence_ends(text, max(chapter.start, span.start - reach), span.start)]
+    ends = [*sentence_ends(text, span.end, min(chapter.end, span.end + reach)), chapter.end]
+    start = min((each for each in starts if each >= span.start - reach), default=span.start)
+    end = max((each for each in ends if each <= span.end + reach), default=span.end)
     before, after = text[start : span.start].lstrip(), text[span.end : end].rstrip()
     return Excerpt(chapter.title, before, text[span.start : span.end], after)
 

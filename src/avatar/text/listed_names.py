@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import permutations
 
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character
@@ -20,6 +21,7 @@ class ListedNames(Names):
     ) -> None:
         self.text, self.chapters, self.language = text, chapters, language
         self.bearers = Counter(alias.text for character in cast for alias in character.aliases)
+        self.cast = cast
         self.given: dict[str, int] = {}  # the chapter in which the reading first gives each name
         for alias in (alias for each in cast for alias in each.aliases if not alias.text.islower()):
             self.given[alias.text] = min(alias.first_chapter, self.given.get(alias.text, NEVER))
@@ -34,9 +36,14 @@ class ListedNames(Names):
             while used := {use.name for use in find_names(body, waiting, self.language, any_case=True)}:
                 first |= dict.fromkeys(used, chapter.chapter)
                 waiting -= used
-        return {
+        found = {
             name: max(first.get(word, read) for word in name.split()) for name, read in self.given.items()
         }
+        for character in self.cast:  # a model may join a surname to a given name before the book does
+            for whole, part in permutations([a.text for a in character.aliases if a.text in found], 2):
+                if part in whole and " " not in whole:
+                    found[whole] = min(found[whole], max(self.given[whole], found[part]))
+        return found
 
     def _uses(self, text: str) -> list[NameUse]:
         return find_names(text, self.given, self.language, any_case=True)
