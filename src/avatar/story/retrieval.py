@@ -74,6 +74,7 @@ class Retriever:
         """`name` is the character's in the tables. None stands for the reader, who knows every scene."""
         self.view, self.search, self.name = view, search, name
         self.text = view.story.text
+        self.slowness = 1 if view.story.language == "en" else 2  # of the model that reads the candidates
         self.shown_names = view.names_known_to(name) if name else view.shown_names
         self.scenes = [scene for scene in view.scenes if not name or scene.known_to(name) != "unaware"]
         known = view.notes_known_to(name)
@@ -118,7 +119,7 @@ class Retriever:
     def find_notes(self, query: str) -> list[Retrieved]:
         """Those that bear on the query, the best first."""
         scores = self.notes.scores(query)
-        candidates = np.argsort(-scores, kind="stable")[:NOTE_CANDIDATES]
+        candidates = np.argsort(-scores, kind="stable")[: NOTE_CANDIDATES // self.slowness]
         notes = [self.notes.notes[number] for number in candidates]
         relevance = self.search.relevance(query, [f"{note.key or ''} {note.text}".strip() for note in notes])
         order = np.argsort(-relevance - NOTE_SCORE_WEIGHT * scores[candidates], kind="stable")
@@ -167,7 +168,9 @@ class Retriever:
             if offset is not None
         ]
         candidates = list(
-            dict.fromkeys([*np.argsort(-scores, kind="stable")[:CANDIDATES].tolist(), *pointed])
+            dict.fromkeys(
+                [*np.argsort(-scores, kind="stable")[: CANDIDATES // self.slowness].tolist(), *pointed]
+            )
         )
         scores[pointed] = scores.max()
         snippets = [self.snippets[each] for each in candidates]
