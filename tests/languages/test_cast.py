@@ -8,6 +8,7 @@ from avatar.extractors.dialogue import read_dialogue
 from avatar.extractors.reading.reader import Reader
 from avatar.schemas.book import Book, Chapter
 from avatar.schemas.corrections import parse_corrections
+from avatar.schemas.dialogue import Alias, Character
 from avatar.schemas.reading import Reading
 from avatar.store.cast import find_character
 from avatar.text.listed_names import names_in
@@ -146,3 +147,18 @@ def test_corrections_win_over_the_reading(reading):
     )
     lines = read_dialogue(FERRY, corrections, reading=reading).lines
     assert [line.speaker for line in lines] == ["Паромщик", "Паромщик", "Марфа", "Аглая"]
+
+
+@pytest.mark.parametrize(("name", "unmet"), [("美禰子", ["美禰子"]), ("池の女", [])])
+def test_only_a_real_name_that_a_model_gives_too_early_is_held_back(name, unmet):
+    book = book_of("ja", "女が立っていた。", "池の女は美禰子という。")
+    her = Character(
+        character_id="m",
+        name="美禰子",
+        aliases=[Alias(text=name, first_chapter=1)],
+        gender="female",
+        first_chapter=1,
+        lines=50,
+        is_narrator=False,
+    )
+    assert names_in(book.text, book.chapters, [her], "ja").later_people(f"{name}が来た。", 1) == unmet

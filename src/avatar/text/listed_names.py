@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import permutations
 
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Character
 from avatar.text.name_forms import NameUse, find_names
 from avatar.text.names import NEVER, Names, nameless
+
+CHIEF_LINES = 10
 
 
 def names_in(text: str, chapters: Sequence[Chapter], cast: Sequence[Character], language: str) -> Names:
@@ -24,11 +25,12 @@ class ListedNames(Names):
         self.cast = cast
         self.given: dict[str, int] = {}  # the chapter in which the reading first gives each name
         for alias in (alias for each in cast for alias in each.aliases if not alias.text.islower()):
-            self.given[alias.text] = min(alias.first_chapter, self.given.get(alias.text, NEVER))
+            if len(alias.text) > 1:  # one sign is too often part of another word
+                self.given[alias.text] = min(alias.first_chapter, self.given.get(alias.text, NEVER))
 
     @cached_property
     def entering(self) -> dict[str, int]:
-        """The chapter by which the book has used each word of a name. Failing that, the reading's."""
+        """The chapter by which the book has used each word of a name. Some may be known sooner."""
         waiting, first = {word for name in self.given for word in name.split()}, dict[str, int]()
         for chapter in self.chapters:
             body = self.text[chapter.start : chapter.end]
@@ -39,10 +41,16 @@ class ListedNames(Names):
         found = {
             name: max(first.get(word, read) for word in name.split()) for name, read in self.given.items()
         }
-        for character in self.cast:  # a model may join a surname to a given name before the book does
-            for whole, part in permutations([a.text for a in character.aliases if a.text in found], 2):
-                if part in whole and " " not in whole:
-                    found[whole] = min(found[whole], max(self.given[whole], found[part]))
+        for character in self.cast:
+            own = [alias.text for alias in character.aliases if alias.text in found]
+            for name in own:
+                # A model's own words for someone are harmless, unless it knows a chief person's name by heart.
+                is_chief = character.lines >= CHIEF_LINES and (
+                    name in character.name or character.name in name
+                )
+                # It may also join a surname to a given name before the book does.
+                parts = [found[part] for part in own if part in name and " " not in name] if is_chief else [0]
+                found[name] = min(found[name], max(self.given[name], min(parts, default=NEVER)))
         return found
 
     def _uses(self, text: str) -> list[NameUse]:
