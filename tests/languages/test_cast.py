@@ -11,6 +11,7 @@ from avatar.schemas.corrections import parse_corrections
 from avatar.schemas.dialogue import Alias, Character
 from avatar.schemas.reading import Reading
 from avatar.store.cast import find_character
+from avatar.story.soul import cut_to_fit
 from avatar.text.listed_names import names_in
 from avatar.text.name_forms import find_names
 from avatar.text.terms import terms
@@ -162,3 +163,9 @@ def test_only_a_real_name_that_a_model_gives_too_early_is_held_back(name, unmet)
         is_narrator=False,
     )
     assert names_in(book.text, book.chapters, [her], "ja").later_people(f"{name}が来た。", 1) == unmet
+
+
+def test_a_soul_that_is_too_long_keeps_its_headings_and_its_latest_lines():
+    soul = "# 태오\n\nYou are 태오.\n사공이다.\n장갑을 깁는다.\n\n## Story\n- 하나\n- 둘\n- 셋"
+    assert cut_to_fit(soul, len(soul), len) == soul
+    assert cut_to_fit(soul, 1, len) == "# 태오\n\nYou are 태오.\n장갑을 깁는다.\n\n## Story\n- 셋"

@@ -39,21 +39,27 @@ def profile(
     story: list[Entry] = [
         (f"{each.chapter}. {each.text}", ()) for each in shortened(own_story(view, shown), STORY_WORDS)
     ]
-    for heading, entries in {**_sections(shown), "Story so far": story}.items():
+    for heading, entries in {**_sections(shown, view.story.language), "Story so far": story}.items():
         if entries:
             say(f"\n{heading}", "bold")
         for line, evidence in entries:
             say(f"  {line}")
             for each in evidence[:1]:
                 say(
-                    f"      {each.chapter}: “{shorten(plain(each.text), LONGEST_QUOTE, placeholder=' …')}”",
+                    f"      {each.chapter}: “{_opening(plain(each.text))}”",
                     "dim",
                 )
     for part, reason in shown.absent.items():
         say(f"Absent: {part.replace('_', ' ')} ({reason})", "yellow")
 
 
-def _sections(shown: "Profile") -> dict[str, list[Entry]]:
+def _opening(text: str) -> str:
+    short = shorten(text, LONGEST_QUOTE, placeholder=" …")
+    has_no_spaces = len(text) > LONGEST_QUOTE > 2 * len(short)
+    return f"{text[: LONGEST_QUOTE // 2]} …" if has_no_spaces else short
+
+
+def _sections(shown: "Profile", language: str) -> dict[str, list[Entry]]:
     def joined(*parts: str | None) -> str:
         return ": ".join(part for part in parts if part)
 
@@ -76,7 +82,7 @@ def _sections(shown: "Profile") -> dict[str, list[Entry]]:
         "Values": [(joined(each.name, each.description), each.evidence) for each in shown.values],
         "Reasoning": [(joined(each.name, each.description), each.evidence) for each in shown.reasoning_style],
         "Habits": [
-            (joined(each.name and f"often {each.name}", each.description), each.evidence)
+            (joined(each.name and "often " * (language == "en") + each.name, each.description), each.evidence)
             for each in shown.habits
         ],
         "Relationships": [

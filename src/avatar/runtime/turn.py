@@ -25,11 +25,12 @@ from avatar.store.search import Search
 from avatar.story.few_shot import few_shot
 from avatar.story.position import Bookmark
 from avatar.story.retrieval import Retriever
-from avatar.story.soul import write_soul
+from avatar.story.soul import cut_to_fit, write_soul
 from avatar.story.view import View
 from avatar.templates import render
 
 ATTEMPTS = 2
+SOUL_SHARE = 0.45  # of the budget, at most
 
 
 class Session:
@@ -68,6 +69,8 @@ class Session:
             capable=is_capable(model),
         )
         self.soul = write_soul(view, profile, model.budget)
+        if view.story.language != "en":
+            self.soul = cut_to_fit(self.soul, int(SOUL_SHARE * model.budget), model.count_tokens)
         self.conversation = self.memory.open(self.soul, new=new, apart=apart)
         self._is_warm = False
         self.unreflected: Turn | None = None

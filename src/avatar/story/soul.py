@@ -1,5 +1,6 @@
 """Writes who a character is, from the view at a position."""
 
+from collections.abc import Callable
 from itertools import groupby, islice
 from math import ceil
 
@@ -39,7 +40,7 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
         "soul",
         profile=profile,
         is_english=view.story.language == "en",
-        most=ceil(7 * share),
+        most=max(2, ceil(7 * share)),
         title=None if title_spoils or is_series else view.story.title,
         traits=[POLES[name][leaning > 0] for name, leaning in leanings.items() if abs(leaning) >= MARKED],
         samples=[plain(each.text) for each in profile.voice.samples[-max(1, int(12 * share)) :]],
@@ -51,6 +52,16 @@ def write_soul(view: View, profile: Profile, budget: int = FULL_BUDGET) -> str:
         ),
         lately=_lately(profile, has_story=bool(story)),
     )
+
+
+def cut_to_fit(soul: str, tokens: int, count: Callable[[str], int]) -> str:
+    """In some languages even the fewest parts are too much for a small model, so the longest lose lines."""
+    parts = [part.split("\n") for part in soul.split("\n\n")]
+    while count(soul) > tokens and (long := [part for part in parts if len(part) > 2]):
+        part = max(long, key=lambda lines: count("".join(lines)))
+        del part[-2]  # the last may be the latest news
+        soul = "\n\n".join(map("\n".join, parts))
+    return soul
 
 
 def _biography(profile: Profile, most: int) -> list[str | None]:

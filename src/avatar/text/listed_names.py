@@ -44,7 +44,7 @@ class ListedNames(Names):
         for character in self.cast:
             own = [alias.text for alias in character.aliases if alias.text in found]
             for name in own:
-                # A model's own words for someone are harmless, unless it knows a chief person's name by heart.
+                # What a model calls someone is harmless, unless it has a chief person's name by heart.
                 is_chief = character.lines >= CHIEF_LINES and (
                     name in character.name or character.name in name
                 )
