@@ -12,7 +12,7 @@ from avatar.schemas.story import Scene
 from avatar.story.introductions import introduction
 from avatar.story.recap import own_story
 from avatar.story.view import View
-from avatar.text.prose import content_words, listed, plain, sentences
+from avatar.text.prose import RUNS_ON, content_words, count_words, listed, plain, sentences
 
 EVENT_WORDS = 110  # in one entry, since a front end gives a lorebook little room
 MOST_TIES = 4
@@ -50,6 +50,8 @@ def described(view: View, me: str, subject: str) -> str:
 
 
 def _pattern(name: str) -> re.Pattern[str]:
+    if RUNS_ON.search(name):
+        return re.compile(re.escape(name))
     return re.compile(rf"\b{re.escape(name.removeprefix('the '))}\b", re.IGNORECASE if name.islower() else 0)
 
 
@@ -143,7 +145,7 @@ def _episodes(view: View, profile: Profile, me: str, taken: set[str]) -> Iterato
 def _fitting(notes: Sequence[Note], own: Collection[str] = ()) -> list[str]:
     """In order. Secrets and plans are kept first, then what is chiefly about `own`, then the latest."""
     ranked = sorted(notes, key=lambda note: (note.is_open, any(map(note.is_about, own))))[::-1]
-    sizes = accumulate(len(note.text.split()) for note in ranked)
+    sizes = accumulate(count_words(note.text) for note in ranked)
     kept = ranked[:1] + [note for note, size in zip(ranked, sizes, strict=True) if size <= EVENT_WORDS]
     return list(dict.fromkeys(note.text for note in notes if note in kept))
 
