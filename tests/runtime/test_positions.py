@@ -64,7 +64,8 @@ def test_an_event_that_a_recap_was_given_is_no_spoiler(sample):
 
 
 def test_the_chat_cases_of_pride_and_prejudice(shared_data, model_server):
-    run_stages(shared_data / "gutenberg/pg1342.txt", characters=["Elizabeth"], until="profile", llm="none")
+    book = shared_data / "gutenberg/pg1342.txt"
+    run_stages(book, characters=["Elizabeth"], until="profile", llm="none", reading="none")
     elizabeth = avatar.load("Elizabeth", at=20, off=QUIET)
     model_server.queue("Lydia will run away with Wickham.", "I cannot tell. I have read Cowper.")
     assert elizabeth.reply("What will become of Lydia?") == "I cannot tell. I have read Cowper."

@@ -75,12 +75,10 @@ def test_it_fits_an_edition_with_other_marks_spelling_and_front_matter(anchors):
     assert [[word.replace("grey", "gray") for word in each] for each in here] == there
 
 
-@pytest.mark.parametrize("edition", ["1661.txt", "pg1661.txt", "advsh10.txt", "1661-h.htm"])
-def test_holmes_fits_every_edition_and_holds_none_of_it(shared_data, edition):
-    anchors, file = (
-        anchors_of((shared_data / "gutenberg" / edition).read_bytes()),
-        open_reading(SHIPPED / "1661.jsonl"),
-    )
+@pytest.mark.parametrize("edition", ["1661.txt", "pg1661.txt", "advsh10.txt", "1661-h.htm", "pg1342.txt"])
+def test_a_shipped_reading_fits_every_edition_and_holds_none_of_it(shared_data, edition):
+    anchors = anchors_of((shared_data / "gutenberg" / edition).read_bytes())
+    file = open_reading(SHIPPED / ("1342.jsonl" if "1342" in edition else "1661.jsonl"))
     written = sum(len(each.notes) for each in file.records if each.record == "chapter")
     assert len(cited(file.fitted(anchors), anchors)) >= 0.98 * written
     texts = re.findall(r'"((?:[^"\\]|\\.)*)"', file.path.read_text("utf-8"))
