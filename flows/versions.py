@@ -83,7 +83,7 @@ def _own_title(job: Job, book: Book, source: str) -> str:
     return "" if letters_of(book.title) == letters_of(path.stem) else letters_of(book.title)
 
 
-def explain_keeping(job: Job, relation: "Relation") -> None:
+def explain_keeping(job: Job, relation: str) -> None:
     """Why the stored text stays. It is an error to have asked, with --id, for a text that would lose it."""
     key = job.book_id
     fault = {"older": "is a shorter version of", "partial": "lacks chapters of"}.get(relation, "is not")
