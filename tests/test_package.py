@@ -14,7 +14,8 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def test_the_public_names():
     released = {"AvatarError", "Persona", "ingest", "load", "load_book"}
-    assert set(avatar.__all__) == released | {"ask", "emotion", "group", "recap", "series", "who"}
+    released |= {"ask", "group", "recap", "series", "who"}
+    assert set(avatar.__all__) == released | {"emotion", "resume", "scene", "scenes"}
     assert all(callable(getattr(avatar, name)) for name in avatar.__all__)
 
 

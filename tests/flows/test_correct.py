@@ -16,11 +16,13 @@ def speaker_of(words):
     return next(line.speaker for line in Story(Workspace.at().book("sample")).lines if words in line.text)
 
 
-def test_a_line_is_corrected_in_an_open_chat_and_undone(sample, model_server):
+def test_a_line_is_corrected_in_an_open_chat_and_undone(sample, model_server, monkeypatch):
+    monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "24000")  # a small model gets notes, and no lines
     before, wren = tables_of(sample), avatar.load("Wren", off=["reflection"])
     wren.reply("Good day.")
+    model_server.requests.clear()
     avatar_command("correct", "line", "sample", "as stiff as a kipper", "Ned", "--chapter", 2)
-    assert len(model_server.requests) == 1, "a correction asks the model nothing"
+    assert not model_server.requests, "a correction asks the model nothing"
     wren.reply("Who said that it was as stiff as a kipper?")
     assert "Ned Farthing: " in next(each for each in model_server.prompts[-1].split("\n") if "kipper" in each)
     assert "Good day." in model_server.prompts[-1]

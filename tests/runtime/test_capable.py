@@ -8,6 +8,7 @@ from standins.replies import CHAT_TEXT
 
 import avatar
 from avatar.runtime.persona import Controls
+from avatar.schemas.manifest import MULTILINGUAL_MODEL
 from avatar.store import embedding
 from avatar.story.recap import all_known, own_story
 
@@ -63,7 +64,7 @@ def english_encoders_only(monkeypatch):
     load = embedding._load
 
     def checked(name, kind):
-        assert name != embedding.MULTILINGUAL_MODEL
+        assert name != MULTILINGUAL_MODEL
         return load(name, kind)
 
     monkeypatch.setattr(embedding, "_load", checked)
