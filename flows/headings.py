@@ -3,21 +3,17 @@
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
-
 from avatar.console import note
-from avatar.files import replace_file
 from avatar.flows.job import Job
 from avatar.flows.sources import read_source, split_source
 from avatar.schemas.book import Book, Verdict
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import is_capable
 from avatar.store.anchors import Anchors
-from avatar.store.reading_file import shipped_readings
+from avatar.store.headings import save_verdicts, saved_verdicts
+from avatar.store.reading_file import open_reading, shipped_readings
 from avatar.store.readings import Readings
 from avatar.text.prose import count_words
-
-VERDICTS = TypeAdapter(dict[str, Verdict])
 
 
 def judged(job: Job, *, asking: bool = True) -> Book:
@@ -26,7 +22,7 @@ def judged(job: Job, *, asking: bool = True) -> Book:
 
     book, source_hash = split_source(job)
     if job.settings.heading is None and (
-        verdicts := verdicts_for(job, book, source_hash) if asking else _saved(job)
+        verdicts := verdicts_for(job, book, source_hash) if asking else saved_verdicts(job.book)
     ):
         return read_book(*read_source(job), language=book.language, verdicts=verdicts)
     return book
@@ -36,16 +32,20 @@ def verdicts_for(job: Job, book: Book, source_hash: str) -> dict[str, Verdict]:
     """Positions and readings rest on the chapters, so only a new book or new text is judged."""
     from avatar.extractors.edition.judging import judge
 
-    saved = _saved(job)
+    saved = saved_verdicts(job.book)
     lines = [each for each in book.candidates if each.key not in saved]
     has_grown = bool(saved) and job.is_known and job.book.manifest.source_hash != source_hash
     is_new = not (job.is_known or saved or Readings(job.book).origin)
-    if lines and ((has_grown or is_new) and _can_judge(job) or is_undivided(job)) and not _is_shipped(book):
+    if is_new and job.reading not in (None, "shelf", "none"):  # it rests on the chapters that its model chose
+        given = open_reading(Path(job.reading)).header.headings
+        if saved := {each.key: given[each.key] for each in lines if each.key in given}:
+            save_verdicts(job.book, saved)
+    elif lines and ((has_grown or is_new) and _can_judge(job) or is_undivided(job)) and not _is_shipped(book):
         assert job.model
         note(f"Asking {job.model.name} which lines head the chapters of {job.book_id}")
         if verdicts := judge(job.model, book.title, lines):
             saved |= verdicts
-            replace_file(_path(job), VERDICTS.dump_json(saved, indent=1).decode())
+            save_verdicts(job.book, saved)
         else:
             note("Its answer was of no use, so the rules divide the book")
     return saved
@@ -54,7 +54,7 @@ def verdicts_for(job: Job, book: Book, source_hash: str) -> dict[str, Verdict]:
 def is_undivided(job: Job) -> bool:
     """Whether rules left the book in one piece, unread, and a model may now do better."""
     counts = job.book.manifest.steps["chapters"].counts if job.book.holds("chapters") else {}
-    if counts.get("chapters") != 1 or not counts.get("doubtful_lines") or _path(job).exists():
+    if counts.get("chapters") != 1 or not counts.get("doubtful_lines") or saved_verdicts(job.book):
         return False
     return Readings(job.book).origin is None and _can_judge(job)
 
@@ -70,18 +70,3 @@ def _is_shipped(book: Book) -> bool:
         with suppress(AvatarError):
             return bool(reading.fitted(Anchors(book.text, book.chapters)))
     return False
-
-
-def _saved(job: Job) -> dict[str, Verdict]:
-    try:
-        return VERDICTS.validate_json(_path(job).read_bytes())
-    except FileNotFoundError:
-        return {}
-    except ValidationError as error:
-        raise AvatarError(
-            f"{_path(job)} is damaged. Delete it, and the rules will divide the book."
-        ) from error
-
-
-def _path(job: Job) -> Path:
-    return job.book.answers / "headings.json"

@@ -9,6 +9,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 
+from avatar.schemas.book import Verdict
 from avatar.schemas.dialogue import Character
 from avatar.schemas.notes import Topic
 from avatar.schemas.profile import Emotion, TraitName
@@ -178,6 +179,7 @@ class Header(Record):
     language: str = "en"
     words: Count
     model: str
+    headings: dict[str, Verdict] = {}  # by the hash of each line that rules could not judge
     records: Count = 0  # that follow, so that a file that was cut short is noticed
 
 

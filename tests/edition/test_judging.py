@@ -3,13 +3,17 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from edition.typesetting import bodies, prose, titles
 from standins.pipeline import run_stages
+from standins.scripted import Scripted
 
+from avatar.export.reading import reading_file
 from avatar.extractors.edition import read_book
 from avatar.flows.job import Job
 from avatar.schemas.model import Usage
+from avatar.store.embedding import Embedder
 from avatar.store.workspace import Workspace
 
 NAMES = ["in which we set out", "what the weir kept", "eels, at last"]
@@ -78,6 +82,21 @@ def test_verdicts_overrule_the_rules_at_the_edges():
     assert not {introduction, tail} & set("\n\n".join(bodies(read_book(text.encode(), "book"))).split("\n\n"))
     book = judged(text, {"Introduction": "chapter", tail: "text"})
     assert bodies(book)[0] == introduction and bodies(book)[-1].endswith(tail)
+
+
+def test_a_reading_brings_the_chapters_that_its_model_chose(ingest, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(Embedder, "__call__", lambda _, texts, role="": np.ones((len(texts), 4), np.float32))
+    monkeypatch.setattr(Embedder, "pieces", lambda _, text: [text])
+    monkeypatch.setattr("avatar.flows.text_tasks.model_folder", lambda _: None)
+    monkeypatch.setattr("avatar.store.embedding.cache_folder", lambda: tmp_path)
+    ingest(Chooser(NAMES))
+    monkeypatch.setattr(Job, "model", Scripted())
+    run_stages("ferry", until="read")
+    (tmp_path / "r").write_bytes(reading_file(Workspace.at().book("ferry")))
+    monkeypatch.setattr(Job, "model", None)
+    monkeypatch.setenv("AVATAR_HOME", str(tmp_path / "friend"))
+    run_stages(tmp_path / "ferry.txt", book_id="ferry", until="dialogues", reading=str(tmp_path / "r"))
+    assert titles(Workspace.at().book("ferry").book()) == NAMES
 
 
 def test_no_later_run_or_other_model_splits_the_book_anew(ingest, home):

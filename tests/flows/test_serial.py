@@ -16,6 +16,7 @@ from avatar.flows.removal import remove_book
 from avatar.schemas.book import Chapter
 from avatar.schemas.dialogue import Line
 from avatar.schemas.notes import SceneNotes
+from avatar.schemas.user import Who
 from avatar.store.anchors import Anchors
 from avatar.store.embedding import Embedder
 from avatar.store.readings import Readings
@@ -99,6 +100,16 @@ def test_only_what_is_new_is_read_and_embedded(add, model, embedded, tmp_path):
     assert {each.chapter for each in portraits()} >= {each.chapter for each in paid}
     assert Bookmark(book(), "default").saved == 5
     assert run_stages(ID) == []
+
+
+def test_a_conversation_at_the_old_end_goes_on(add):
+    add("first.txt", serial(4))
+    before, who = Bookmark(book(), "default"), Who(book=ID, character_id="kit")
+    begun = before.store.start_conversation(who, before.places, 4)
+    add("second.txt", serial(6))
+    after = Bookmark(book(), "default")
+    assert after.store.open_conversation(who, after.places, 4).id == begun.id
+    assert after.store.open_conversation(who, after.places, 6) is None
 
 
 def test_a_chapter_that_is_taken_down_moves_the_rest(add, model, embedded):

@@ -152,7 +152,7 @@ def test_a_budget_that_is_set_is_held_to_the_context_where_that_is_known(start, 
     start("llamacpp", LlamaCpp())
     assert select_model("llamacpp:any").budget < 4096
     start("openai", OpenAIServer())
-    blind = select_model("openai:relay")
+    blind = select_model("openai:mine")
     assert (blind.budget, is_capable(blind)) == (24_000, True)
 
 

@@ -5,6 +5,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.reading import Header, Reading
 from avatar.store.anchors import Anchors
 from avatar.store.book import BookFiles
+from avatar.store.headings import saved_verdicts
 from avatar.store.old_reading import has_old_notes, old_reading
 from avatar.store.reading_file import reading_as_file
 from avatar.store.readings import Readings
@@ -27,5 +28,6 @@ def reading_file(files: BookFiles) -> bytes:
         language=manifest.language,
         words=manifest.steps["chapters"].counts["words"],
         model=reading.in_order[0].model,
+        headings=saved_verdicts(files),
     )
     return reading_as_file(header, reading, anchors)
