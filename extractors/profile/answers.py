@@ -50,11 +50,6 @@ class Shown(Record):
     shows: Label
 
 
-class ShownFact(Record):
-    passage: int
-    tells_of: Topic
-
-
 class ShownTrait(Record):
     passage: int
     score: Score
@@ -62,7 +57,7 @@ class ShownTrait(Record):
 
 class ShownRule(Record):
     passage: int
-    when_someone: Label
+    when_someone: Annotated[str, Field(pattern=r"^[a-z]{2,14}s [a-z ,'-]{2,40}$")]  # a verb and its object
     they: Label
 
 
@@ -73,7 +68,7 @@ class BriefAnswer(Record):
     extraversion: ShownTrait
     agreeableness: ShownTrait
     neuroticism: ShownTrait
-    life: Annotated[list[ShownFact], Field(max_length=2)]
+    life: Annotated[list[int], Field(max_length=2)]  # it is given no topics, since it picks them wrongly
     values: Annotated[list[Shown], Field(max_length=2)]
     habits: Annotated[list[Shown], Field(max_length=2)]
     thinking: Annotated[list[Shown], Field(max_length=1)]
@@ -93,7 +88,7 @@ class BriefAnswer(Record):
         labelled = {"values": self.values, "habits": self.habits, "reasoning": self.thinking}
         return Answer.model_validate(
             {
-                "biography": [finding(each.tells_of, each) for each in self.life],
+                "biography": [{"name": "past", "text": "", "passages": [each]} for each in self.life],
                 "big_five": [finding(name, each, score=each.score) for name, each in traits.items()],
                 "speech": [],
                 "rules": rules,
