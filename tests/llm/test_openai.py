@@ -201,12 +201,11 @@ def test_chooses_by_token_probabilities(server, model):
     "probe",
     [Reply("A"), failure(400, "logprobs are not supported"), Reply(thinking="A", logprobs={"A": -0.1})],
 )
-def test_finds_out_once_that_it_must_ask(server, model, probe, caplog):
+def test_finds_out_once_that_it_must_ask(server, model, probe):
     server.queue(probe, {"answer_1": "tense", "answer_2": "law"})
     assert model.choose("A passage.", QUESTIONS) == [[0, 1], [0, 0, 1]]
     assert model.choose("A passage.", QUESTIONS) == [[1, 0], [1, 0, 0]]
     assert ["logprobs" in body for body in server.bodies] == [True, False, False]
-    assert caplog.text.count("no usable token probabilities") == 1
 
 
 @pytest.mark.parametrize(

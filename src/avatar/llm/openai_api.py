@@ -1,6 +1,5 @@
 """The `openai:MODEL` back end: chat completions at OpenAI, or at any server that has them."""
 
-import logging
 import math
 from collections.abc import AsyncIterator, Generator, Sequence
 from contextlib import closing, suppress
@@ -63,8 +62,6 @@ SERVER_ADVICE = Advice(
     connection="Check that the server is running and that OPENAI_BASE_URL points to its /v1.",
     overflow="Set AVATAR_CONTEXT_TOKENS lower, or give the server more context.",
 )
-
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -195,7 +192,6 @@ class OpenAIModel(RemoteBackend):
         total = sum(weights.values())
         if not total:
             self.has_logprobs = False
-            log.warning("%s gives no usable token probabilities, so it is asked to choose.", self.name)
             return []
         return [weight / total for weight in weights.values()]
 
