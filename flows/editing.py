@@ -72,7 +72,7 @@ def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replac
                 "Give another name, or ask to replace it (--replace)."
             )
         for book in books:
-            if not book.holds("index"):
+            if not book.is_up_to_date("index"):
                 _update(book, "index")
         update_series(series, books)
     # Someone who is profiled in one book needs at least what code can measure in the others.

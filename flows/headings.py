@@ -53,7 +53,7 @@ def verdicts_for(job: Job, book: Book, source_hash: str) -> dict[str, Verdict]:
 
 def is_undivided(job: Job) -> bool:
     """Whether rules left the book in one piece, unread, and a model may now do better."""
-    counts = job.book.manifest.steps["chapters"].counts if job.book.holds("chapters") else {}
+    counts = job.book.manifest.steps["chapters"].counts if job.book.is_up_to_date("chapters") else {}
     if counts.get("chapters") != 1 or not counts.get("doubtful_lines") or saved_verdicts(job.book):
         return False
     return Readings(job.book).origin is None and _can_judge(job)

@@ -141,7 +141,11 @@ class Job:
         return STAGES.index(stage) <= STAGES.index(self.until)
 
     def is_done(self, step: str, recipe: str) -> bool:
-        return self.is_known and self.book.holds(step) and self.book.manifest.steps[step].recipe == recipe
+        return (
+            self.is_known
+            and self.book.is_up_to_date(step)
+            and self.book.manifest.steps[step].recipe == recipe
+        )
 
     def release_model(self) -> None:
         """An embedded model's cache is large, and a run may hold many jobs."""

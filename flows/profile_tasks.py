@@ -40,7 +40,7 @@ def due(job: Job) -> list[Character]:
         if character in leads:
             return not (job.is_done(step, made) and stored(files, character.character_id))
         is_wanted = character.character_id in profiled or portrayed.portraits_of(character)
-        return bool(is_wanted) and not files.holds(step)
+        return bool(is_wanted) and not files.is_up_to_date(step)
 
     return list(filter(is_due, cast))
 
@@ -61,7 +61,7 @@ def profile(job: Job) -> None:
 
 def profile_for_now(job: Job) -> None:
     """From the chapters read so far, so that chat need not wait for the rest."""
-    if job.wants("profile") and job.book.holds("read"):
+    if job.wants("profile") and job.book.is_up_to_date("read"):
         reading, notes = Readings(job.book).load(job.anchors), stored_notes(job)
         for character in chosen(job, job.book.read(Character), so_far=True):
             _save_profile(job, reading, notes, character, "")
@@ -108,7 +108,7 @@ def _draw(job: Job, model: Backend, reading: Reading, notes: Sequence[Note], cha
 def _old_profile(job: Job, reading: Reading, character: Character) -> Profile | None:
     """One that a model made in format 1 or 2. It stays until another model or a reading is asked for."""
     key = character.character_id
-    old = job.is_known and job.book.holds(f"profile:{key}", TEXT) and stored(job.book, key)
+    old = job.is_known and job.book.is_up_to_date(f"profile:{key}", TEXT) and stored(job.book, key)
     if not old or old.format_version >= PROFILE_VERSION or reading.portraits_of(character):
         return None
     makers = {each.model for each in old.made_by.values()} - {None}
@@ -135,13 +135,13 @@ def _save_profile(job: Job, reading: Reading, notes: Sequence[Note], character: 
 
 
 def arc_due(job: Job) -> bool:
-    return not job.book.holds("arc")
+    return not job.book.is_up_to_date("arc")
 
 
 def arc(job: Job) -> None:
     files = job.book
     profiles = [
-        made for key in files.profiled() if files.holds(f"arc:{key}") and (made := stored(files, key))
+        made for key in files.profiled() if files.is_up_to_date(f"arc:{key}") and (made := stored(files, key))
     ]
     revision = job.revise()
     counts = revision.put_arc_tables(profiles)

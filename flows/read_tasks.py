@@ -23,7 +23,7 @@ LONG_WAIT = 600  # seconds
 
 
 def read_due(job: Job) -> bool:
-    if not job.book.holds("read"):
+    if not job.book.is_up_to_date("read"):
         return True
     if not job.model:
         return False
@@ -57,7 +57,7 @@ def _read_chapters(job: Job, model: Backend, origin: Origin, reading: Reading, w
     reader = Reader(
         annotated.book, annotated.dialogue, annotated.scenes, CachedModel(model, job.book.answers)
     )
-    if not job.book.holds("read"):
+    if not job.book.is_up_to_date("read"):
         put_notes(job, revision := job.revise(), store.load(job.anchors), under_way=True)
         revision.save()
     profile_for_now(job)

@@ -24,7 +24,7 @@ def may_change_reading(job: Job) -> bool:
 def choose_reading(job: Job) -> None:
     """Nothing changes if a file is refused."""
     store = Readings(job.book)
-    if store.origin is None and has_old_notes(job.book) and job.book.holds("read"):
+    if store.origin is None and has_old_notes(job.book) and job.book.is_up_to_date("read"):
         origin = Origin(kind="format 2", model=job.book.manifest.steps["read"].model)
         store.save(origin, job.anchors, *old_reading(job.book))
     if job.reading == "none":

@@ -67,7 +67,9 @@ def former_id(workspace: Workspace, source: str, source_hash: str, book: Book) -
 def _shingles(files: BookFiles) -> list[int]:
     from avatar.extractors.versions import Version
 
-    every = Version(files.book()).shingles if files.holds("chapters") and not files.manifest.parts else []
+    every = (
+        Version(files.book()).shingles if files.is_up_to_date("chapters") and not files.manifest.parts else []
+    )
     return heapq.nsmallest(KEPT_SHINGLES, (each for chapter in every for each in chapter.tolist()))
 
 

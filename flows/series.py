@@ -26,7 +26,9 @@ def update_series(series: BookFiles, books: Sequence[BookFiles] = ()) -> None:
             each.id for each in (series, *books)
         ):  # in one order, or two runs could deadlock
             held.enter_context(workspace.alone(f"book {book_id}"))
-        is_whole = all(series.holds(step) for step in ("chapters", "dialogues", "index", "read", "arc"))
+        is_whole = all(
+            series.is_up_to_date(step) for step in ("chapters", "dialogues", "index", "read", "arc")
+        )
         if not is_whole or series.manifest.source_hash != series_recipe(series, books):
             for folder in (series.folder, series.profiles):
                 sweep_drafts(folder)
@@ -36,7 +38,7 @@ def update_series(series: BookFiles, books: Sequence[BookFiles] = ()) -> None:
 def update_series_of(workspace: Workspace, book_ids: Collection[str | None]) -> None:
     """Those whose books are all ready."""
     for series in workspace.series_with(book_ids):
-        if all(book.holds("index") for book in books_of(series)):
+        if all(book.is_up_to_date("index") for book in books_of(series)):
             update_series(series)
 
 

@@ -45,14 +45,14 @@ def write_series(files: BookFiles, books: Sequence[BookFiles]) -> None:
     casts = [
         [shift(each) for each in book.read(Character)] for book, shift in zip(books, shifts, strict=True)
     ]
-    people = join_casts(casts, corrections, files.read(Character) if files.holds("dialogues") else [])
+    people = join_casts(casts, corrections, files.read(Character) if files.is_up_to_date("dialogues") else [])
     for person, members in people:
         for number, member in members:
             shifts[number].names[member.name] = person.name
             shifts[number].ids[member.character_id] = person.character_id
 
     def joined(record: type[Row], step: str = "chapters") -> list[Row]:
-        held = (pair for pair in zip(books, shifts, strict=True) if pair[0].holds(step))
+        held = (pair for pair in zip(books, shifts, strict=True) if pair[0].is_up_to_date(step))
         return [shift(row) for book, shift in held for row in book.read(record)]
 
     text, titles = "".join(book.text() for book in books), [book.manifest.title for book in books]
@@ -116,7 +116,7 @@ def write_series(files: BookFiles, books: Sequence[BookFiles]) -> None:
 
 
 def _profile(book: BookFiles, character_id: str) -> Profile | None:
-    return stored(book, character_id) if book.holds(f"profile:{character_id}", TEXT) else None
+    return stored(book, character_id) if book.is_up_to_date(f"profile:{character_id}", TEXT) else None
 
 
 def _shifts(books: Sequence[BookFiles]) -> list[Shift]:

@@ -42,7 +42,7 @@ def resolve(workspace: Workspace, source: str, book_id: str | None) -> tuple[str
         return source, workspace.book(book_id).id
     known = workspace.book_from(source)
     # After a kill, the text may be this source's while the manifest still names the one before.
-    is_its = known and (known.manifest.source == source or not known.holds("chapters"))
+    is_its = known and (known.manifest.source == source or not known.is_up_to_date("chapters"))
     return source, known.id if known and is_its else None
 
 

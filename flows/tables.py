@@ -65,7 +65,7 @@ def build_tables(job: Job, reading: Reading, *, under_way: bool = False) -> Revi
     )
     facts = {"counts": counts, "dropped": dialogue.dropped, "warnings": dialogue.warnings}
     revision.finish("dialogues", tables_recipe(job), TEXT, DIALOGUE, **facts)
-    if job.book.holds("index"):
+    if job.book.is_up_to_date("index"):
         step = revision.steps["index"]
         revision.put_table(Chunk, make_chunks(book, scenes))
         revision.finish(

@@ -35,7 +35,7 @@ def chapters_due(job: Job) -> bool:
     if not job.is_known:
         return True
     if source_file(job) is None:  # the file was moved; what was made from it still serves
-        return not job.book.holds("chapters") or _is_split_otherwise(job)
+        return not job.book.is_up_to_date("chapters") or _is_split_otherwise(job)
     made = _chapters_recipe(job, digest(read_source(job)[0]))
     return not job.is_done("chapters", made) or is_undivided(job)
 

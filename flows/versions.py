@@ -30,7 +30,7 @@ def find_version(job: Job) -> str | None:
     new, found = Version(split_source(job)[0]), []
     for files in job.workspace.books():
         with suppress(AvatarError, OSError, UnicodeError):  # a damaged book is no match
-            if not files.manifest.parts and new.may_hold(files.book()) and files.holds("chapters"):
+            if not files.manifest.parts and new.may_hold(files.book()) and files.is_up_to_date("chapters"):
                 trial = replace(job, book_id=files.id)
                 trial.parsed = job.parsed if trial.settings == job.settings else None
                 change, relation = compare(trial)
@@ -52,7 +52,9 @@ def compare(job: Job) -> tuple["Comparison", "Relation"]:
 def is_new_text(job: Job) -> bool:
     """Whether the source has changed, and there is a stored text to lose."""
     return (
-        job.is_known and job.book.holds("chapters") and job.book.manifest.source_hash != split_source(job)[1]
+        job.is_known
+        and job.book.is_up_to_date("chapters")
+        and job.book.manifest.source_hash != split_source(job)[1]
     )
 
 

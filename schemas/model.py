@@ -6,7 +6,7 @@ from typing import Annotated, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, Field
 
-Form = TypeVar("Form", bound=BaseModel)
+Parsed = TypeVar("Parsed", bound=BaseModel)
 
 CAPABLE_BUDGET = 6000  # tokens
 SENTENCE = "One sentence"
@@ -20,9 +20,9 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Request(Generic[Form]):
+class Request(Generic[Parsed]):
     messages: Sequence[Message]
-    form: type[Form]
+    schema: type[Parsed]
     max_tokens: int
 
 
@@ -69,10 +69,10 @@ class LanguageModel(Protocol):
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
         """The reply, piece by piece. Closing the iterator stops the model."""
 
-    def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
-        """A reply that validates as `form`."""
+    def generate_json(self, messages: Sequence[Message], schema: type[Parsed], *, max_tokens: int) -> Parsed:
+        """A reply that validates as `schema`."""
 
-    def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
+    def generate_json_each(self, requests: Sequence[Request[Parsed]]) -> Iterator[tuple[int, Parsed | None]]:
         """Each request's number and reply, as it is finished. None stands for an unusable reply."""
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:

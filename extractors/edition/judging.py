@@ -24,7 +24,7 @@ def judge(model: LanguageModel, title: str, candidates: Sequence[Candidate]) -> 
         for batch in batches
     ]
     verdicts: dict[str, Verdict] = {}
-    for number, answer in model.fill_each(requests):
+    for number, answer in model.generate_json_each(requests):
         if answer is None:
             return None
         for place, each in enumerate(batches[number], 1):

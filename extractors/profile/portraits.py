@@ -84,7 +84,7 @@ class Portraitist:
     def draw(self, chapters: Sequence[int]) -> Iterator[Portrait[Span] | None]:
         """Each as it is finished. None stands for an answer that cannot be used."""
         asked = [self.request(chapter) for chapter in chapters]
-        for number, answer in self.model.fill_each([request for request, _ in asked]):
+        for number, answer in self.model.generate_json_each([request for request, _ in asked]):
             whole = answer.in_full() if isinstance(answer, BriefAnswer) else answer
             yield self._anchored(whole, asked[number][1], chapters[number]) if whole else None
 

@@ -101,7 +101,7 @@ class Reader:
         whole = ChapterReading[Span](chapter=chapter.chapter, model=name, is_brief=self.is_brief)
         for piece in pieces:
             request = self.request(chapter, pieces, piece)
-            answer = self.model.fill(request.messages, request.form, max_tokens=request.max_tokens)
+            answer = self.model.generate_json(request.messages, request.schema, max_tokens=request.max_tokens)
             if self.is_brief:
                 part = anchor_briefly(answer, text, piece, name, taken + len(whole.notes))
             else:

@@ -32,12 +32,12 @@ class Chooser:
     def count_tokens(self, text):
         return len(text) // 3
 
-    def fill_each(self, requests):
+    def generate_json_each(self, requests):
         for number, request in enumerate(requests):
             lines = re.findall("<line>(.*)</line>", request.messages[0].content)
             self.asked += lines
             chosen = [place for place, line in enumerate(lines, 1) if line in (self.wanted or ())]
-            yield number, self.wanted and request.form(chapters=[*chosen, 99], matter=[])
+            yield number, self.wanted and request.schema(chapters=[*chosen, 99], matter=[])
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@ import traceback
 
 import pytest
 from standins.anthropic_server import CACHED_TOKENS, AnthropicServer
-from standins.forms import CHAPTER, CHAT, QUESTIONS, Sketch, sketch
 from standins.loopback import Response
 from standins.replies import Reply, failure
+from standins.sketch import CHAPTER, CHAT, QUESTIONS, Sketch, sketch
 
 from avatar.llm.anthropic_api import AnthropicModel
 from avatar.schemas.errors import ModelError, UnusableAnswerError
@@ -53,9 +53,9 @@ def test_room_for_thinking_does_not_lengthen_the_reply(server, model):
     assert 40 < len("".join(model.stream(CHAT, max_tokens=10))) < 60
 
 
-def test_fills_a_form_despite_drift(server, model):
+def test_generates_json_despite_drift(server, model):
     server.queue(sketch(mood="Calm"))
-    assert model.fill(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
+    assert model.generate_json(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
     assert model.usage.calls == 1
 
 
@@ -68,7 +68,7 @@ def test_distrusts_json_after_a_bad_stop(server, model, stop):
 def test_effort_is_set_where_the_model_takes_it(server, model):
     server.queue("Yes.", sketch(), failure(400, "This model does not support the effort parameter."))
     list(model.stream(CHAT, max_tokens=50))
-    model.fill(CHAPTER, Sketch, max_tokens=12_000)
+    model.generate_json(CHAPTER, Sketch, max_tokens=12_000)
     for _ in range(2):
         list(model.stream(CHAT, max_tokens=50))
     efforts = [body.get("output_config", {}).get("effort") for body in server.bodies]
@@ -79,7 +79,7 @@ def test_effort_is_set_where_the_model_takes_it(server, model):
 def test_a_schema_too_large_to_enforce_goes_in_the_prompt(server, model):
     server.queue(failure(400, "The compiled grammar is too large"), sketch(), sketch())
     for _ in range(2):
-        assert model.fill(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
+        assert model.generate_json(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
     assert ["format" in body["output_config"] for body in server.bodies] == [True, False, False]
     assert "habits: {" in server.bodies[2]["messages"][-1]["content"]
 
@@ -117,7 +117,7 @@ def test_failures_give_cause_and_fix(server, model, reply, message):
 def test_a_refusal_is_not_retried(server, model):
     server.queue(Reply(stop="refusal"))
     with pytest.raises(UnusableAnswerError, match="refused"):
-        model.fill(CHAT, Sketch, max_tokens=99)
+        model.generate_json(CHAT, Sketch, max_tokens=99)
     assert model.usage.calls == len(server.requests) == 1
 
 
@@ -133,7 +133,7 @@ def test_an_unreachable_service(dead_mirror, model, monkeypatch):
 )
 def test_a_missing_or_mangled_key_sends_nothing(server, model, monkeypatch, key, message):
     monkeypatch.setenv("ANTHROPIC_API_KEY", key)
-    for action in (model.check, lambda: model.fill(CHAT, Sketch, max_tokens=99)):
+    for action in (model.check, lambda: model.generate_json(CHAT, Sketch, max_tokens=99)):
         with pytest.raises(ModelError, match=message):
             action()
     assert not server.requests

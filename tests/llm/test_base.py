@@ -6,12 +6,12 @@ import sys
 
 import jsonschema
 import pytest
-from standins.forms import CHAT, QUESTIONS, Sketch, sketch
+from standins.sketch import CHAT, QUESTIONS, Sketch, sketch
 
 from avatar.llm.anthropic_api import AnthropicModel
 from avatar.llm.base import Backend
 from avatar.llm.claude_cli import ClaudeCli
-from avatar.llm.json_forms import closed, grammar_safe, mend_choices
+from avatar.llm.json_schemas import closed, grammar_safe, mend_choices
 from avatar.llm.openai_api import OpenAIModel
 from avatar.schemas.errors import ModelError, UnusableAnswerError
 from avatar.schemas.model import is_capable
@@ -35,7 +35,7 @@ class Scripted(Backend):
 
 def test_fill_retries_with_the_fault_and_more_room():
     model = Scripted(json.dumps(sketch(mood="merry")), f"```json\n{json.dumps(sketch())}\n```")
-    assert model.fill(CHAT, Sketch, max_tokens=50).model_dump() == sketch()
+    assert model.generate_json(CHAT, Sketch, max_tokens=50).model_dump() == sketch()
     (_, first_room), (retry, second_room) = model.requests
     assert second_room > first_room
     assert retry[0] == CHAT[0]
@@ -45,7 +45,7 @@ def test_fill_retries_with_the_fault_and_more_room():
 def test_fill_gives_up():
     model = Scripted("", "{", "[]", json.dumps(sketch()))
     with pytest.raises(UnusableAnswerError, match="scripted gave no valid JSON in 3 attempts"):
-        model.fill(CHAT, Sketch, max_tokens=50)
+        model.generate_json(CHAT, Sketch, max_tokens=50)
 
 
 def test_choose_asks_everything_at_once():

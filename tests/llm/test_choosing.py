@@ -158,7 +158,7 @@ def test_a_budget_that_is_set_is_held_to_the_context_where_that_is_known(start, 
 
 def test_ollama_is_given_its_context_and_may_cut_nothing(start):
     server, model = start("ollama", Ollama()), select_model("ollama:llama")
-    assert model.fill(HELLO, Answer, max_tokens=50).mood == "calm"
+    assert model.generate_json(HELLO, Answer, max_tokens=50).mood == "calm"
     [body] = server.bodies
     assert (body["options"]["num_ctx"], body["truncate"], body["shift"]) == (model.context, False, False)
 
@@ -172,7 +172,7 @@ def test_ollama_is_given_its_context_and_may_cut_nothing(start):
 
 def test_the_prompt_has_only_an_outline_of_the_schema(start):
     server = start("openai", OpenAIServer())
-    select_model("openai:any").fill(HELLO, Answer, max_tokens=50)
+    select_model("openai:any").generate_json(HELLO, Answer, max_tokens=50)
     assert server.prompts[0].endswith('{mood: "calm"|"cross", reasons: string[] /* Why; maxItems 2 */}')
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 from standins.claude import delta, result
-from standins.forms import CHAPTER, CHAT, Sketch, sketch
+from standins.sketch import CHAPTER, CHAT, Sketch, sketch
 
 from avatar.llm.claude_cli import ClaudeCli
 from avatar.schemas.errors import ModelError, UnusableAnswerError
@@ -58,10 +58,10 @@ def test_closing_the_stream_ends_the_child(claude, model):
     assert model.usage.calls == 1 and model.usage.prompt_tokens > 5
 
 
-def test_fills_a_form_after_a_run_with_no_structured_output(claude, model):
+def test_generates_json_after_a_run_with_no_structured_output(claude, model):
     claude.queue(result(result="Here is a sketch."))
     claude.queue([{"type": "system"}, result(structured_output=sketch(mood="Calm"), stop_reason="tool_use")])
-    assert model.fill(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
+    assert model.generate_json(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
     assert model.usage == Usage(2, 54, 10)
     schema = value_of("--json-schema", claude.runs[0])
     assert "$defs" not in schema
@@ -85,7 +85,7 @@ def test_failures_give_cause_and_fix(claude, model, fields, kind, message):
     for _ in range(4):
         claude.queue(result(is_error=True, **fields), status=1)
     with pytest.raises(ModelError, match=message) as caught:
-        model.fill(CHAT, Sketch, max_tokens=99)
+        model.generate_json(CHAT, Sketch, max_tokens=99)
     assert isinstance(caught.value, UnusableAnswerError) == (kind is UnusableAnswerError)
 
 
@@ -95,9 +95,9 @@ def test_a_crash_or_an_old_version(claude, model):
         list(model.stream(CHAT, max_tokens=50))
 
 
-def test_fills_a_long_form_from_a_long_prompt(claude, model):
+def test_generates_long_json_from_a_long_prompt(claude, model):
     claude.queue(result(structured_output=sketch()))
-    assert model.fill(CHAPTER, Sketch, max_tokens=12_000).model_dump() == sketch()
+    assert model.generate_json(CHAPTER, Sketch, max_tokens=12_000).model_dump() == sketch()
     assert CHAPTER[1].content.strip() in claude.runs[0]["prompt"]
 
 

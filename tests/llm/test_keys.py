@@ -4,10 +4,10 @@ import os
 
 import pytest
 from standins.claude import result
-from standins.forms import CHAT
 from standins.loopback import Response
 from standins.openai_server import OpenAIServer
 from standins.replies import CHAT_TEXT, failure
+from standins.sketch import CHAT
 
 from avatar.llm.keys import is_safe_for_keys
 from avatar.llm.select import select_model

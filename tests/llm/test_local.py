@@ -106,7 +106,7 @@ def test_layers_without_rotary_embeddings_convert_rightly(tmp_path, monkeypatch)
 
 
 def test_answers_decoded_together_are_those_decoded_alone(model):
-    class Form(BaseModel):
+    class Parsed(BaseModel):
         colour: Literal["red", "blue", "green"]
         why: Sentence
 
@@ -115,9 +115,9 @@ def test_answers_decoded_together_are_those_decoded_alone(model):
         for n in range(3)
         for colour in ("red", "blue", "green")
     ]
-    requests = [Request([Message("user", prompt)], Form, 120) for prompt in prompts]
-    together = dict(model.fill_each(requests))
-    alone = [model.fill(each.messages, Form, max_tokens=120) for each in requests]
+    requests = [Request([Message("user", prompt)], Parsed, 120) for prompt in prompts]
+    together = dict(model.generate_json_each(requests))
+    alone = [model.generate_json(each.messages, Parsed, max_tokens=120) for each in requests]
     assert [together[number].colour for number in range(9)] == [each.colour for each in alone]
     assert len({each.colour for each in alone}) > 1
     assert sum(together[number] == each for number, each in enumerate(alone)) >= 6, "rounding may part a few"

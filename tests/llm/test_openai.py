@@ -4,10 +4,10 @@ import threading
 import traceback
 
 import pytest
-from standins.forms import CHAT, QUESTIONS, Sketch, sketch
 from standins.loopback import Response
 from standins.openai_server import OpenAIServer
 from standins.replies import CHAT_TEXT, Reply, event, failure
+from standins.sketch import CHAT, QUESTIONS, Sketch, sketch
 
 from avatar.llm.openai_api import OpenAIModel
 from avatar.schemas.errors import ModelError, UnusableAnswerError
@@ -125,7 +125,7 @@ def test_calls_that_share_one_context_take_turns(server, model):
 
     server.answer = shared
     server.queue(*[sketch()] * 6)
-    answers = dict(model.fill_each([Request(CHAT, Sketch, 99)] * 6))
+    answers = dict(model.generate_json_each([Request(CHAT, Sketch, 99)] * 6))
     assert [each.model_dump() for each in answers.values()] == [sketch()] * 6
     assert len(server.requests) == 4 + 6
 
@@ -178,9 +178,9 @@ def test_closing_the_stream_hangs_up_and_counts(server, model):
     assert model.usage.calls == 2 and model.usage.prompt_tokens > 5 and model.usage.output_tokens > 0
 
 
-def test_fills_a_form_where_the_schema_is_not_enforced(server, model):
+def test_generates_json_where_the_schema_is_not_enforced(server, model):
     server.queue(sketch(pattern="count"), f"```json\n{json.dumps(sketch(mood='CALM'))}\n```")
-    assert model.fill(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
+    assert model.generate_json(CHAT, Sketch, max_tokens=99).model_dump() == sketch()
     sent = json.dumps(server.bodies[0]["response_format"]["json_schema"]["schema"])
     assert "tense" in sent and "ing$" not in sent
     assert "ing$" in server.prompts[0]

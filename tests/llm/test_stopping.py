@@ -7,9 +7,9 @@ import time
 
 import pytest
 from standins.claude import delta
-from standins.forms import CHAT, Sketch, sketch
 from standins.loopback import Response
 from standins.replies import CHAT_TEXT, Reply
+from standins.sketch import CHAT, Sketch, sketch
 
 from avatar.llm.claude_cli import ClaudeCli
 from avatar.llm.stopping import StoppedError, stopped_by
@@ -19,8 +19,8 @@ from avatar.schemas.model import Request
 SILENCES = {"from the start": Response(None), "midway": Reply("So", hangs=True)}
 CALLS = {
     "stream": lambda model: list(model.stream(CHAT, max_tokens=50)),
-    "fill": lambda model: model.fill(CHAT, Sketch, max_tokens=99),
-    "fill_each": lambda model: list(model.fill_each([Request(CHAT, Sketch, 99)])),
+    "generate_json": lambda model: model.generate_json(CHAT, Sketch, max_tokens=99),
+    "generate_json_each": lambda model: list(model.generate_json_each([Request(CHAT, Sketch, 99)])),
 }
 
 
@@ -49,7 +49,7 @@ def test_silence_ends_in_an_error(service, silence, monkeypatch):
 
 def test_calls_that_nobody_waits_for_are_stopped(service):
     service.queue(Response(None), sketch())
-    answers = service.model().fill_each([Request(CHAT, Sketch, 99)] * 2)
+    answers = service.model().generate_json_each([Request(CHAT, Sketch, 99)] * 2)
     next(answers)
     assert service.fell_silent.wait(30)
     answers.close()
@@ -65,12 +65,12 @@ def test_a_long_json_answer_may_take_longer_than_a_reply(service):
     model = service.model()
     model.silence = 0.2
     service.queue(Response(200, b"".join(service.events({"messages": []}, Reply(json.dumps(sketch()))))))
-    assert model.fill(CHAT, Sketch, max_tokens=12_000).model_dump() == sketch()
+    assert model.generate_json(CHAT, Sketch, max_tokens=12_000).model_dump() == sketch()
     with pytest.raises(ModelError, match="sent nothing"):
         CALLS["stream"](model)
 
 
-@pytest.mark.parametrize("call", ["stream", "fill"])
+@pytest.mark.parametrize("call", ["stream", "generate_json"])
 def test_stopping_ends_a_silent_claude(claude, call):
     def stop_once_it_runs():
         while not any(path.stat().st_size for path in claude.folder.glob("run-*.json")):

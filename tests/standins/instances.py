@@ -5,7 +5,7 @@ from itertools import cycle
 
 from hypothesis import Phase, find, settings, strategies
 
-from avatar.llm.json_forms import inline_references
+from avatar.llm.json_schemas import inline_references
 from standins.answers import plausible_chapter, plausible_portrait
 from standins.facts import scripted_facts
 

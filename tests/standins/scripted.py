@@ -3,7 +3,7 @@
 import json
 
 from avatar.llm.base import Backend
-from avatar.llm.json_forms import inline_references
+from avatar.llm.json_schemas import inline_references
 from standins.instances import parroted
 
 

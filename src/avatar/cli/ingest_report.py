@@ -19,7 +19,7 @@ def summarise(job: Job, outcome: Outcome) -> None:
         say(f"The text is in {source_file(job)}\nNext: avatar ingest {shlex.quote(job.source)}")
         return
     manifest = job.book.manifest
-    steps = {name: step for name, step in manifest.steps.items() if job.book.holds(name)}
+    steps = {name: step for name, step in manifest.steps.items() if job.book.is_up_to_date(name)}
     for step in steps.values():
         for warning in step.warnings:
             warn(f"Warning: {warning}")

@@ -20,7 +20,7 @@ def books() -> None:
     workspace, rows = Workspace.at(), []
     for files in workspace.readable_books():
         manifest = files.manifest
-        done = {name.partition(":")[0] for name in manifest.steps if files.holds(name)}
+        done = {name.partition(":")[0] for name in manifest.steps if files.is_up_to_date(name)}
         chapters = manifest.steps["chapters"].counts["chapters"] if "chapters" in done else None
         stage = next((stage for stage in reversed(STAGES) if stage in done), "download")
         rows.append((files.id, manifest.title, chapters, stage, ", ".join(files.profiled())))

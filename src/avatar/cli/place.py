@@ -27,7 +27,7 @@ def confirm_whole_book(files: "BookFiles", user: str) -> None:
     """Before showing what cannot stop at a position."""
     from avatar.story.position import Bookmark
 
-    if not (sys.stdout.isatty() and files.holds("chapters")):
+    if not (sys.stdout.isatty() and files.is_up_to_date("chapters")):
         return
     bookmark = Bookmark(files, user)
     read, end = bookmark.position(None), len(bookmark.chapters)

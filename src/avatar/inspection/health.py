@@ -59,8 +59,8 @@ class Health(Record):
 
 def check_health(files: BookFiles) -> Health:
     manifest = files.manifest
-    has_text = files.holds("chapters")
-    dialogue = files.dialogue() if has_text and files.holds("dialogues") else None
+    has_text = files.is_up_to_date("chapters")
+    dialogue = files.dialogue() if has_text and files.is_up_to_date("dialogues") else None
     lines = dialogue.lines if dialogue else None
     return Health(
         book=files.id,
@@ -96,7 +96,7 @@ def _steps(files: BookFiles) -> list[StepHealth]:
     made = [
         StepHealth(
             step=name,
-            state="done" if files.holds(name) else "out of date",
+            state="done" if files.is_up_to_date(name) else "out of date",
             model=step.model,
             dropped={reason: count for reason, count in step.dropped.items() if count},
         )

@@ -27,6 +27,8 @@ def read_table(files: BookFiles, name: str) -> Any:
         table = pq.ParquetFile(path).read()
     except (OSError, ValueError, pa.ArrowException) as error:
         raise AvatarError(f"{path} is damaged. {fix}") from error
-    if not any(path.name in step.outputs and files.holds(key) for key, step in files.manifest.steps.items()):
+    if not any(
+        path.name in step.outputs and files.is_up_to_date(key) for key, step in files.manifest.steps.items()
+    ):
         warn(f"The {name} table of {files.id} is out of date. {fix}")
     return table

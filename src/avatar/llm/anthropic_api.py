@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from avatar.llm.failures import Advice, broke_off, explain, unreachable
-from avatar.llm.json_forms import closed
+from avatar.llm.json_schemas import closed
 from avatar.llm.keys import client_options, is_safe_for_keys, read_key, read_url, why_unsafe
 from avatar.llm.listening import listen
 from avatar.llm.remote import LIKELY_THINKING, Call, Ending, RemoteBackend

@@ -14,7 +14,7 @@ from pydantic import ValidationError, create_model
 from avatar.llm.spending_cap import SpendingCap
 from avatar.llm.stopping import stopped_by
 from avatar.schemas.errors import UnusableAnswerError
-from avatar.schemas.model import Form, Message, Question, Request, Usage
+from avatar.schemas.model import Message, Parsed, Question, Request, Usage
 from avatar.templates import render
 from avatar.threads import as_finished
 
@@ -100,13 +100,13 @@ class Backend(ABC):
             self.usage.prompt_tokens += prompt_tokens
             self.usage.output_tokens += output_tokens
 
-    def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
+    def generate_json(self, messages: Sequence[Message], schema: type[Parsed], *, max_tokens: int) -> Parsed:
         request = list(messages)
         for attempt in range(1, ATTEMPTS + 1):
             # An answer cut short is the usual fault, so each attempt has more room.
-            answer = self.write_json(request, form.model_json_schema(), max_tokens * attempt)
+            answer = self.write_json(request, schema.model_json_schema(), max_tokens * attempt)
             try:
-                return form.model_validate_json(outermost_object(answer))
+                return schema.model_validate_json(outermost_object(answer))
             except ValidationError as error:
                 fault = _first_fault(error)
             retry = render(__file__, "retry", request=messages[-1].content, fault=fault)
@@ -116,11 +116,11 @@ class Backend(ABC):
             "Run the command again, or pick another model with --llm."
         )
 
-    def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
-        def fill(request: Request[Form]) -> Form | None:
+    def generate_json_each(self, requests: Sequence[Request[Parsed]]) -> Iterator[tuple[int, Parsed | None]]:
+        def answer(request: Request[Parsed]) -> Parsed | None:
             try:
                 with stopped_by(abandoned):
-                    return self.fill(request.messages, request.form, max_tokens=request.max_tokens)
+                    return self.generate_json(request.messages, request.schema, max_tokens=request.max_tokens)
             except UnusableAnswerError:
                 return None
 
@@ -128,7 +128,7 @@ class Backend(ABC):
         abandoned = threading.Event()
         try:
             yield from as_finished(
-                self.concurrency, lambda request: context.copy().run(fill, request), requests
+                self.concurrency, lambda request: context.copy().run(answer, request), requests
             )
         finally:
             abandoned.set()
@@ -142,7 +142,9 @@ class Backend(ABC):
         }
         prompt = render(__file__, "ask", context=context, questions=questions)
         room = 30 + sum(10 + self.count_tokens(json.dumps(max(q.options, key=len))) for q in questions)
-        answers = self.fill([Message("user", prompt)], create_model("Answers", **fields), max_tokens=room)
+        answers = self.generate_json(
+            [Message("user", prompt)], create_model("Answers", **fields), max_tokens=room
+        )
         return [
             [float(option == answer) for option in question.options]
             for question, answer in zip(questions, answers.model_dump().values(), strict=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from avatar.files import replace_file
-from avatar.schemas.model import Form, LanguageModel, Message, Question, Request
+from avatar.schemas.model import LanguageModel, Message, Parsed, Question, Request
 
 Answer = TypeVar("Answer")
 
@@ -31,24 +31,28 @@ class CachedModel:
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
         return self.model.stream(messages, max_tokens=max_tokens)
 
-    def fill(self, messages: Sequence[Message], form: type[Form], *, max_tokens: int) -> Form:
+    def generate_json(self, messages: Sequence[Message], schema: type[Parsed], *, max_tokens: int) -> Parsed:
         return self._answer(
-            _asked(messages, form),
-            ask=lambda: self.model.fill(messages, form, max_tokens=max_tokens).model_dump(mode="json"),
-            read=form.model_validate,
+            _asked(messages, schema),
+            ask=lambda: self.model.generate_json(messages, schema, max_tokens=max_tokens).model_dump(
+                mode="json"
+            ),
+            read=schema.model_validate,
         )
 
-    def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
-        paths = [self._path(_asked(request.messages, request.form)) for request in requests]
+    def generate_json_each(self, requests: Sequence[Request[Parsed]]) -> Iterator[tuple[int, Parsed | None]]:
+        paths = [self._path(_asked(request.messages, request.schema)) for request in requests]
         waiting = []
         for number, request in enumerate(requests):
             try:
-                saved = request.form.model_validate_json(paths[number].read_bytes())
+                saved = request.schema.model_validate_json(paths[number].read_bytes())
             except (FileNotFoundError, ValueError):
                 waiting.append(number)
             else:
                 yield number, saved
-        for place, answer in self.model.fill_each([requests[each] for each in waiting]) if waiting else ():
+        for place, answer in (
+            self.model.generate_json_each([requests[each] for each in waiting]) if waiting else ()
+        ):
             if answer:
                 replace_file(paths[waiting[place]], answer.model_dump_json())
             yield waiting[place], answer
@@ -74,5 +78,5 @@ class CachedModel:
         return read(answer)
 
 
-def _asked(messages: Sequence[Message], form: type[Form]) -> object:
-    return [[astuple(message) for message in messages], form.model_json_schema()]
+def _asked(messages: Sequence[Message], schema: type[Parsed]) -> object:
+    return [[astuple(message) for message in messages], schema.model_json_schema()]

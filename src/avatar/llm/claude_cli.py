@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from avatar.llm.anthropic_api import ENDINGS, Claude, prompt_tokens, read_event
 from avatar.llm.failures import Advice, explain, quote, refused, unreachable
-from avatar.llm.json_forms import closed
+from avatar.llm.json_schemas import closed
 from avatar.llm.listening import listen_to_pipe
 from avatar.llm.remote import Call
 from avatar.schemas.errors import ModelError, UnusableAnswerError

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from avatar.console import note
 from avatar.llm.base import ANSWER_ROOM, SLOW_BUDGET, context_for
 from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
-from avatar.llm.json_forms import closed, grammar_safe, without_string_limits
+from avatar.llm.json_schemas import closed, grammar_safe, without_string_limits
 from avatar.llm.keys import client_options, is_safe_for_keys, is_this_machine, read_key, read_url, why_unsafe
 from avatar.llm.listening import listen
 from avatar.llm.ollama_chat import ollama_answer

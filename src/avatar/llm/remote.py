@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from avatar.llm.base import Backend
 from avatar.llm.failures import Advice, OverflowedError, PassingError, broke_off, overflowed, refused, silent
-from avatar.llm.json_forms import closed, inline_references, mend_choices, outline
+from avatar.llm.json_schemas import closed, inline_references, mend_choices, outline
 from avatar.llm.listening import SilenceError
 from avatar.llm.slots import Slots
 from avatar.llm.stopping import pause, raise_if_stopped

@@ -68,7 +68,7 @@ def reflect(model: LanguageModel, turn: Turn, known: Sequence[Memory]) -> Reflec
         Message("system", render(__file__, "reflect", labels=REACTIONS, is_capable=capable)),
         Message("user", render(__file__, "message", known=known, message=message)),
     ]
-    answer = model.fill(prompt, _schema(most), max_tokens=20 + TOKENS_A_FACT * most).model_dump()
+    answer = model.generate_json(prompt, _schema(most), max_tokens=20 + TOKENS_A_FACT * most).model_dump()
     numbered = dict(enumerate(known, 1))
     facts = [
         Fact(each["text"], each["kind"], each["key"], numbered.get(each["replaces"]))

@@ -26,7 +26,7 @@ def summarise(model: LanguageModel, earlier: str, turns: Sequence[Turn]) -> str:
         return earlier
     words = min(80, model.budget // 100)
     prompt = render(__file__, "summarise", messages=messages, words=words)
-    added = model.fill([Message("user", prompt)], Summary, max_tokens=4 * words).summary
+    added = model.generate_json([Message("user", prompt)], Summary, max_tokens=4 * words).summary
     written = set(terms(added)) - set(terms("The visitor talked about, said and asked"))
     if len(written & set(terms(" ".join(messages)))) < LEAST_GROUNDED * max(1, len(written)):
         raise UnusableAnswerError(f"{model.name} summarised things that were not said.")

@@ -125,7 +125,7 @@ class Persona:
         files = self._bookmark.files
         state = self._state() if files.exists else self._made_from
         if state == self._made_from or not (
-            files.holds("dialogues") and files.text() == self._view.story.text
+            files.is_up_to_date("dialogues") and files.text() == self._view.story.text
         ):
             return
         story, key = Story(files), self._whole.character_id

@@ -66,7 +66,9 @@ def answer_question(view: View, question: str, model: Backend | None, language: 
         # It is written in the book's language, so that it can be compared with the book.
         request = render(__file__, "answer", language=other_language(view.story.language))
         record.prompt = [Message("user", f"{context}\n\n{request}")]
-        written = model.fill(record.prompt, Reply, max_tokens=160 if books == ENGLISH else 480).answer
+        written = model.generate_json(
+            record.prompt, Reply, max_tokens=160 if books == ENGLISH else 480
+        ).answer
         text = "".join(guard.checked([written], record.model_copy(update={"language": books}))).strip()
         if text:
             if record.language != books:

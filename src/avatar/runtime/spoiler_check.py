@@ -20,4 +20,4 @@ def spoiling(model: LanguageModel, prompt: Sequence[Message], sentences: Sequenc
     system = render(__file__, "spoiler_check", brief=prompt[0].content)
     asked = render(__file__, "spoiler_sentences", request=prompt[-1].content, sentences=sentences)
     messages = [Message("system", system), Message("user", asked)]
-    return {number - 1 for number in model.fill(messages, Spoiling, max_tokens=200).spoilers}
+    return {number - 1 for number in model.generate_json(messages, Spoiling, max_tokens=200).spoilers}

@@ -43,7 +43,9 @@ def translate(
     # Given a bare question, a small model answers it.
     asked = [Message("user", f'Translate into {language}: "{text}"') for text in texts]
     requests = [Request([system, each], Translation, 40 + len(each.content.encode())) for each in asked]
-    answers = {number: each.translation.strip() for number, each in model.fill_each(requests) if each}
+    answers = {
+        number: each.translation.strip() for number, each in model.generate_json_each(requests) if each
+    }
     if len(answers) < len(texts) or not all(answers.values()):
         raise UnusableAnswerError(f"{model.name} gave no translation. Try again, or pick another with --llm.")
     return [answers[number] for number in range(len(texts))]

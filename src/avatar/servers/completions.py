@@ -39,7 +39,7 @@ class Completions:
         """Of those whom the user has met. With no saved progress, of the first who can be met."""
         ids = []
         for files in self.workspace.readable_books():
-            if files.profiled() and files.holds("dialogues"):
+            if files.profiled() and files.is_up_to_date("dialogues"):
                 story, saved = Story(files), Bookmark(files, self.user).saved
                 positions = range(1, story.end + 1) if saved is None else [saved]
                 ids += next(filter(None, (_ids_at(View(story, each)) for each in positions)), [])

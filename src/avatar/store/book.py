@@ -80,7 +80,7 @@ class BookFiles:
         paths = {name: self.folder / name for name in names}
         return {name: digest(path.read_bytes()) if path.is_file() else "" for name, path in paths.items()}
 
-    def holds(self, name: str, only: Sequence[str] | None = None) -> bool:
+    def is_up_to_date(self, name: str, only: Sequence[str] | None = None) -> bool:
         """Whether a step is done, and the files it read and wrote are still as they were.
 
         `only` limits the files that count.
@@ -93,9 +93,9 @@ class BookFiles:
 
     def require(self, *steps: str) -> None:
         for step in steps:
-            if not self.holds(step):
+            if not self.is_up_to_date(step):
                 time.sleep(RENAMING_SECONDS)
-            if not self.holds(step):
+            if not self.is_up_to_date(step):
                 state = "is out of date or damaged" if step in self.manifest.steps else "has not been run"
                 raise AvatarError(
                     f"The {step} stage of {self.id} {state}. Run `avatar ingest {self.id} --until {step}`."
@@ -104,9 +104,9 @@ class BookFiles:
     @property
     def read_through(self) -> int:
         """The last chapter on which there are notes that fit the text and the cast."""
-        if "read" in self.manifest.steps and not self.holds("read"):
+        if "read" in self.manifest.steps and not self.is_up_to_date("read"):
             time.sleep(RENAMING_SECONDS)
-        return self.manifest.steps["read"].counts["read_through"] if self.holds("read") else 0
+        return self.manifest.steps["read"].counts["read_through"] if self.is_up_to_date("read") else 0
 
     def text(self) -> str:
         return (self.folder / "text.txt").read_bytes().decode("utf-8")

@@ -54,10 +54,10 @@ class Story:
         self.lines = files.read(Line)
         self.mentions = files.read(Mention)
         self.read_through = files.read_through
-        is_read = files.holds("read")
+        is_read = files.is_up_to_date("read")
         self.notes = files.read(SceneNotes) if is_read else []
         self.summaries = files.read(ChapterSummary) if is_read else []
-        self.facts = files.read(Fact) if is_read or files.holds("facts") else []  # format 1's step
+        self.facts = files.read(Fact) if is_read or files.is_up_to_date("facts") else []  # format 1's step
         for row in self.notes:  # in format 2, these amend the scenes
             self.scenes[row.scene] = self.scenes[row.scene].model_copy(
                 update={"present": row.present, "private": row.private}

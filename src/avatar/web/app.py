@@ -53,7 +53,7 @@ def _in_a_book(site: Site, page: Callable[[Place], None]) -> None:
         library_page(site, None)
         return
     files = pick_book(books)
-    if site.is_ingesting and not files.holds("dialogues"):
+    if site.is_ingesting and not files.is_up_to_date("dialogues"):
         notice("This book opens once its speakers have been found.")
     elif place := pick_place(site, site.book(files)):
         with errors_shown(place.view):

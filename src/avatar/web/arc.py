@@ -22,7 +22,7 @@ def arc_page(place: Place) -> None:
     view = place.view
     timelines, graph = st.columns(2, gap="large")
     with timelines:
-        if profile.snapshots or place.files.holds(f"arc:{profile.character_id}"):
+        if profile.snapshots or place.files.is_up_to_date(f"arc:{profile.character_id}"):
             _timelines(view, profile)
         else:
             notice(f"{profile.name} has not been followed through the chapters.", title="No arc yet")

@@ -30,7 +30,7 @@ def _seats(place: Place) -> list[Seat]:
     """Only people whom the reader has met, at positions that they have reached."""
     site, people, reached = place.site, dict[tuple[str, str], str](), {}
     for files in sorted(site.workspace.readable_books(), key=lambda each: each != place.files):
-        if files.profiled() and files.holds("dialogues"):
+        if files.profiled() and files.is_up_to_date("dialogues"):
             book = site.book(files)
             reached[files.id] = place.view.position if files == place.files else book.bookmark.saved or 0
             met = (

@@ -80,10 +80,10 @@ class Ingestion:
     def _holds(self, book: BookFiles, stage: Stage) -> bool:
         if stage in ("profile", "arc"):
             owners = [self.character_id] if self.character_id else book.profiled()
-            return any(book.holds(f"{stage}:{owner}") for owner in owners)
+            return any(book.is_up_to_date(f"{stage}:{owner}") for owner in owners)
         if stage == "read":  # its tables are saved many times on the way
-            return book.holds(stage) and not book.manifest.steps[stage].counts["under_way"]
-        return stage == "download" or book.holds(stage)
+            return book.is_up_to_date(stage) and not book.manifest.steps[stage].counts["under_way"]
+        return stage == "download" or book.is_up_to_date(stage)
 
     @property
     def count(self) -> str:

@@ -57,7 +57,7 @@ def _book(site: Site, files: BookFiles, opens_at: st.Page | None) -> None:
         if opens_at and st.button("Open", key=f"open-{files.id}"):
             st.session_state[BOOK] = files.id
             st.switch_page(opens_at)
-        unfinished = not (files.holds("index") and files.profiled())
+        unfinished = not (files.is_up_to_date("index") and files.profiled())
         if unfinished and st.button(
             "Finish reading it", key=f"finish-{files.id}", disabled=site.is_ingesting
         ):

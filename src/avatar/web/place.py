@@ -45,7 +45,7 @@ class Place:
         files, found = find_profiled(self.site.workspace, self.character.character_id, self.files.id)
         profile = self.view.profile(files.profile(found.character_id))
         self.title(profile.name)
-        if not files.holds(f"profile:{found.character_id}", only=DIALOGUE):
+        if not files.is_up_to_date(f"profile:{found.character_id}", only=DIALOGUE):
             notice("The cast has changed since this profile was made.", "warning")
             self.offer_ingestion("Bring it up to date")
         return profile

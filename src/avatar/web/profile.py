@@ -23,5 +23,5 @@ def profile_page(place: Place) -> None:
         section("traits", poles=POLES)
         section("voice")
     with right:
-        has_arc = place.files.holds(f"arc:{profile.character_id}") or bool(profile.snapshots)
+        has_arc = place.files.is_up_to_date(f"arc:{profile.character_id}") or bool(profile.snapshots)
         section("conduct", people=profile.relationships, has_arc=has_arc)

@@ -59,7 +59,7 @@ def _outcome(site: Site, run: Ingestion) -> None:
 
 
 def _unspoilt(site: Site, run: Ingestion, message: str) -> str:
-    if run.book is None or not (run.book.holds("chapters") and run.book.holds("dialogues")):
+    if run.book is None or not (run.book.is_up_to_date("chapters") and run.book.is_up_to_date("dialogues")):
         return message
     book = site.book(run.book)
     return without_later_names(View(book.story, book.bookmark.saved or 0), message)

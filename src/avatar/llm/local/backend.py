@@ -19,7 +19,7 @@ from avatar.llm.local.engines import STEP, Engine, OnnxEngine
 from avatar.llm.local.loading import load_engine, preload
 from avatar.llm.thinking import CLOSE, OPEN, Thinking
 from avatar.schemas.errors import ModelError
-from avatar.schemas.model import Form, Message, Question, Request
+from avatar.schemas.model import Message, Parsed, Question, Request
 from avatar.templates import render
 
 
@@ -134,15 +134,17 @@ class LocalModel(Backend):
                 decoder.step(self.engine.logits(decoder.tokens))
         return self._written(decoder)
 
-    def fill_each(self, requests: Sequence[Request[Form]]) -> Iterator[tuple[int, Form | None]]:
+    def generate_json_each(self, requests: Sequence[Request[Parsed]]) -> Iterator[tuple[int, Parsed | None]]:
         if not isinstance(self.engine, OnnxEngine) or len(requests) < 3 or self.spending_cap.limit:
-            yield from super().fill_each(requests)
+            yield from super().generate_json_each(requests)
             return
-        decoders = (self._decoder(r.messages, r.form.model_json_schema(), 2 * r.max_tokens) for r in requests)
+        decoders = (
+            self._decoder(r.messages, r.schema.model_json_schema(), 2 * r.max_tokens) for r in requests
+        )
         room = max(len(self._encode(self._prompt(r.messages))) + 2 * r.max_tokens for r in requests)
         for number, decoder in decode_together(self.engine, decoders, min(room, MAX_TOKENS - 1)):
             try:
-                yield number, requests[number].form.model_validate_json(self._written(decoder))
+                yield number, requests[number].schema.model_validate_json(self._written(decoder))
             except ValidationError:
                 yield number, None
 

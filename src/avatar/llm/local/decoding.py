@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from avatar.llm.json_forms import closed
+from avatar.llm.json_schemas import closed
 from avatar.llm.local.engines import Engine, Logits
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import SENTENCE

@@ -1,4 +1,4 @@
-"""Adapts a form's JSON schema to what services can enforce, and mends near misses in answers.
+"""Adapts a JSON schema to what services can enforce, and mends near misses in answers.
 
 Whatever is left out of a schema here is still checked when the answer is validated.
 """
@@ -27,7 +27,7 @@ _PLAIN_PATTERN = re.compile(
 
 
 def inline_references(schema: Schema) -> Schema:
-    """The schema without `$defs`, which draft 7 lacks. Forms are not recursive."""
+    """The schema without `$defs`, which draft 7 lacks. Ours are not recursive."""
 
     def resolve(node: Schema) -> Schema:
         name = node.pop("$ref", "").rpartition("/")[2]

@@ -1,4 +1,4 @@
-"""A form with every feature that back ends must carry, and a chat to send."""
+"""A schema with every feature that back ends must carry, and a chat to send."""
 
 from typing import Literal
 
