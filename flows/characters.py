@@ -24,8 +24,8 @@ def chosen(job: Job, cast: Sequence[Character], *, so_far: bool = False) -> list
         return list({character.character_id: character for character in found}.values())
     if not any(character.lines for character in cast):
         raise AvatarError(
-            "Nobody speaks in this text, so there is no one to profile. "
-            "Name someone with --character, or stop at --until index."
+            "Nobody speaks in this text, so there is no one to profile.",
+            hint="Name someone with --character, or stop at --until index.",
         )
     return [max(cast, key=lambda character: character.lines)]
 

@@ -62,14 +62,14 @@ def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replac
         raise AvatarError("The books are in different languages. Give editions in one language.")
     if len({book.manifest.embedding_model for book in books}) > 1:
         raise AvatarError(
-            "The books have different embedding models. Ingest them with one --embedding-model."
+            "The books have different embedding models.", hint="Ingest them with one --embedding-model."
         )
     with workspace.alone(f"series {series.id}"):
         before = books_of(series) if series.exists else []
         if books[: len(before)] != before and not replace:
             raise AvatarError(
-                f"There is already a series {series.id}, of {', '.join(each.id for each in before)}. "
-                "Give another name, or ask to replace it (--replace)."
+                f"There is already a series {series.id}, of {', '.join(each.id for each in before)}.",
+                hint="Give another name, or ask to replace it (--replace).",
             )
         for book in books:
             if not book.is_up_to_date("index"):

@@ -39,8 +39,8 @@ def prefect_api() -> Iterator[None]:
     """Point Prefect at a server that answers, and keep it quiet."""
     if dask_scheduler() and not (users_server() and server_url()):
         raise AvatarError(
-            "Dask's workers need servers that they all can reach. Set PREFECT_API_URL and AVATAR_CHROMA_URL, "
-            "or unset AVATAR_DASK_SCHEDULER."
+            "Dask's workers need servers that they all can reach.",
+            hint="Set PREFECT_API_URL and AVATAR_CHROMA_URL, or unset AVATAR_DASK_SCHEDULER.",
         )
     with ExitStack() as stack:
         if url := users_server():
@@ -137,7 +137,7 @@ def _wait(url: str, process: subprocess.Popen[bytes], log: Path) -> None:
                 time.sleep(0.1)
     cause = log.read_text("utf-8", "replace").strip().rpartition("\n")[2] or "it timed out"
     raise AvatarError(
-        f"Prefect's server did not start: {cause}. Try again, or set PREFECT_API_URL to your own."
+        f"Prefect's server did not start: {cause}. Try again.", hint="Or set PREFECT_API_URL to your own."
     )
 
 
@@ -146,4 +146,6 @@ def _check(url: str) -> None:
 
     with get_client(sync_client=True) as client:
         if client.api_healthcheck() is not None:
-            raise AvatarError(f"No Prefect server answers at {url}. Start it, or unset PREFECT_API_URL.")
+            raise AvatarError(
+                f"No Prefect server answers at {url}.", hint="Start it, or unset PREFECT_API_URL."
+            )

@@ -10,6 +10,7 @@ from avatar.flows.readings import is_to_read, origin_for, redoes_brief
 from avatar.flows.tables import build_tables, put_notes
 from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
+from avatar.schemas.errors import AvatarError
 from avatar.schemas.reading import Reading
 from avatar.store.readings import Origin, Readings
 from avatar.text.prose import listed
@@ -79,7 +80,9 @@ def _read_chapters(job: Job, model: Backend, origin: Origin, reading: Reading, w
             advance()
     if refused:
         chapters = f"chapter{'s' * (len(refused) > 1)} {listed([str(each) for each in refused])}"
-        job.failures.append(f"The model did not read {chapters} of {job.book_id}: {refused[min(refused)]}")
+        first = refused[min(refused)]
+        cause = first.message if isinstance(first, AvatarError) else first
+        job.failures.append(f"The model did not read {chapters} of {job.book_id}: {cause}")
 
 
 def _announce(job: Job, model: Backend, reader: "Reader", wanted: list[int]) -> None:

@@ -58,13 +58,21 @@ def read_source(job: Job) -> tuple[bytes, str]:
     """The source's content and file name."""
     path = source_file(job)
     if path is None:
-        raise AvatarError(f"{job.source} is no longer there. Ingest its new path with --id {job.book_id}.")
+        raise AvatarError(
+            f"{job.source} is no longer there.",
+            hint=f"Ingest its new path with --id {job.book_id}.",
+            path=Path(job.source),
+        )
     try:
         if path.stat().st_size > LARGEST_FILE:
-            raise AvatarError(f"{path} is far larger than any novel. Check that it is the right file.")
+            raise AvatarError(
+                f"{path} is far larger than any novel. Check that it is the right file.", path=path
+            )
         return path.read_bytes(), path.name
     except OSError as error:
-        raise AvatarError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+        raise AvatarError(
+            f"Cannot read {path}: {error.strerror}. Check its permissions.", path=path
+        ) from error
 
 
 def split_source(job: Job) -> tuple[Book, str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from avatar.console import note, warn
 from avatar.flows.headings import judged
 from avatar.flows.job import Job
-from avatar.flows.sources import split_source
+from avatar.flows.sources import source_file, split_source
 from avatar.schemas.book import Book
 from avatar.schemas.errors import AvatarError
 from avatar.store import gutenberg
@@ -89,13 +89,15 @@ def explain_keeping(job: Job, relation: str) -> None:
     """Why the stored text stays. It is an error to have asked, with --id, for a text that would lose it."""
     key = job.book_id
     fault = {"older": "is a shorter version of", "partial": "lacks chapters of"}.get(relation, "is not")
-    message = (
-        f"{job.source} {fault} the book {key}, which stays as it is. To use it even so, give it a new --id; "
-        f"or run `avatar remove {key}`, which keeps what is yours, and ingest it with --id {key}."
+    error = AvatarError(
+        f"{job.source} {fault} the book {key}, which stays as it is.",
+        hint="To use it even so, give it a new --id; "
+        f"or run `avatar remove {key}`, which keeps what is yours, and ingest it with --id {key}.",
+        path=source_file(job),
     )
     if relation != "older" and job.source != job.book.manifest.source:
-        raise AvatarError(message)
-    warn(message)
+        raise error
+    warn(str(error))
 
 
 def carry_over(files: BookFiles, change: "Comparison", revision: Revision) -> None:

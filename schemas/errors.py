@@ -1,8 +1,25 @@
 """Failures that the user can mend."""
 
+from pathlib import Path
+
 
 class AvatarError(Exception):
-    """An expected failure. The message gives the cause, then the fix."""
+    """An expected failure. The message gives the cause, then any fix that can be made without a terminal.
+
+    `hint` is a fix that names a command, a flag or a setting. `path` is one that the message spells out.
+    """
+
+    def __init__(self, message: str = "", *, hint: str = "", path: Path | None = None) -> None:
+        super().__init__(message)
+        self.message, self.hint, self.path = message, hint, path
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}" if self.hint else self.message
+
+    @property
+    def plain(self) -> str:
+        """For a page: no hint, and only the name of a file."""
+        return self.message.replace(str(self.path), self.path.name) if self.path else self.message
 
 
 class DownloadError(AvatarError):

@@ -45,5 +45,5 @@ def _from_reading(
         apply_corrections(story, corrections, previous)
     dialogue = build_dialogue(story, listeners(story, reading), previous)
     cast = [with_plain_aliases(each, reading, book.language) for each in dialogue.characters]
-    warnings = dialogue.warnings if cast else [*dialogue.warnings, needs_a_reading(book.language)]
+    warnings = dialogue.warnings if cast else [*dialogue.warnings, str(needs_a_reading(book.language))]
     return dialogue.model_copy(update={"characters": cast, "warnings": warnings})

@@ -42,7 +42,7 @@ def _skipped_if_nobody(story: ParsedBook) -> Iterator[None]:
     try:
         yield
     except NotAPersonError as error:
-        story.warnings.append(f"{error} That name was passed over.")
+        story.warnings.append(f"{error.message} That name was passed over.")
 
 
 def _check_chapters(story: ParsedBook, chapters: list[int], action: str) -> None:

@@ -42,6 +42,6 @@ def _quote(story: ParsedBook, line: Line) -> int:
     if line.occurrence or len(found) == 1 or len(whole) == 1:
         return found[line.occurrence - 1] if line.occurrence else (whole or found)[0]
     raise AvatarError(
-        f'In the corrections, {len(found)} lines of chapter {line.chapter} have "{line.text}". '
-        "Give more of the words, or say which with `occurrence`."
+        f'In the corrections, {len(found)} lines of chapter {line.chapter} have "{line.text}".',
+        hint="Give more of the words, or say which with `occurrence`.",
     )

@@ -79,12 +79,16 @@ class Lookup:
     def unknown(self, wanted: str, action: str, known: Sequence[str]) -> AvatarError:
         by_case = {name.casefold(): name for name in known}
         near = [f'"{by_case[name]}"' for name in get_close_matches(wanted.casefold(), by_case)]
-        fix = f"Did you mean {' or '.join(near)}?" if near else "Use a name that `avatar cast` lists."
+        fix = f"Did you mean {' or '.join(near)}?" if near else ""
+        hints = [] if near else ["Use a name that `avatar cast` lists."]
         if action in ("narrator", "line"):
-            fix += " For a name that the book never gives, add `new = true`."
+            hints.append("For a name that the book never gives, add `new = true`.")
         words = (namesake[1] if (namesake := _NAMESAKE.fullmatch(wanted)) else wanted).removeprefix("the ")
         is_in_text = re.search(
             r"\b" + r"\W+".join(re.findall(r"\w+", words)) + r"\b", self.story.text, re.IGNORECASE
         )
         fault = NotAPersonError if is_in_text and action in ("split", "merge", "rename") else AvatarError
-        return fault(f'In the corrections, {action} names "{wanted}", who is not in the cast. {fix}')
+        return fault(
+            f'In the corrections, {action} names "{wanted}", who is not in the cast. {fix}'.strip(),
+            hint=" ".join(hints),
+        )

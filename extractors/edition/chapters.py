@@ -16,7 +16,7 @@ from avatar.extractors.edition.outline import dated_units, numbered_units, title
 from avatar.extractors.edition.titles import find_titles
 from avatar.schemas.errors import AvatarError
 
-NO_HEADINGS = "No chapter headings were found, so the book is one chapter. Name them with --heading REGEX."
+NO_HEADINGS = "No chapter headings were found, so the book is one chapter."
 SKIPPED_NUMBER = (
     'The numbers skip before "{}". If a heading is missing there, its chapter has run into the text above; '
     "add the heading to the file."

@@ -109,8 +109,7 @@ def _note_matter(layout: Layout, units: list[Unit], dropped: Omissions) -> None:
 
 def _size_warnings(dropped: Counter[str], size: int) -> list[str]:
     return [
-        f"{dropped[reason]:,} characters were taken for {reason} and are in no chapter. "
-        "If they are part of the story, give --heading a pattern that matches every chapter's heading."
+        f"{dropped[reason]:,} characters were taken for {reason} and are in no chapter."
         for reason, share in LARGE_SHARES.items()
         if dropped[reason] > max(LARGE_SIZE, share * size)
     ]

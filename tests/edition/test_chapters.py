@@ -59,7 +59,7 @@ def test_a_book_with_no_headings_is_one_chapter_with_a_warning():
     story = "\n\n".join(prose(1))
     book = read(story)
     assert bodies(book) == [story]
-    assert "--heading" in book.warnings[0]
+    assert "No chapter headings" in book.warnings[0]
 
 
 @pytest.mark.parametrize(("numbers", "after"), [((1, 2, 4), 4), ((2, 3, 4), 2)])

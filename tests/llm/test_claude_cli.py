@@ -112,5 +112,5 @@ def test_says_once_that_a_key_overrides_the_subscription(claude, model, monkeypa
 def test_a_missing_executable(claude, model):
     model.check()
     (claude.folder / "claude").unlink()
-    with pytest.raises(ModelError, match="not on PATH"):
+    with pytest.raises(ModelError, match="must be on PATH"):
         model.check()

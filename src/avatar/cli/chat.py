@@ -84,7 +84,7 @@ def chat(
         persona.new_conversation()
     talk = TerminalChat(persona)
     if interactive or talk.controls.view.story.read_through < persona.position:
-        note(talk.controls.view.how_far_read)
+        note(f"{talk.controls.view.how_far_read} {talk.controls.view.how_to_read_on}".strip())
     if interactive:
         talk.interact()
     elif message is not None:

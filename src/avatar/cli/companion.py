@@ -106,4 +106,4 @@ def _view(book: str, at: str | None, user: str) -> "View":
 
 def _say_how_far(view: "View") -> None:
     if view.story.read_through < view.position:
-        note(view.how_far_read)
+        note(f"{view.how_far_read} {view.how_to_read_on}")

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from avatar.cli.output import say, table
-from avatar.console import duration, warn
+from avatar.console import duration, note, warn
 from avatar.flows.characters import chosen
 from avatar.flows.job import Job
 from avatar.flows.outcome import Outcome
@@ -23,6 +23,8 @@ def summarise(job: Job, outcome: Outcome) -> None:
     for step in steps.values():
         for warning in step.warnings:
             warn(f"Warning: {warning}")
+    if manifest.steps["chapters"].warnings:
+        note("If the chapters are wrong, give --heading a pattern that matches every chapter's heading.")
     say(f"{manifest.title} ({manifest.book})", "bold")
     counts = {name: count for step in steps.values() for name, count in step.counts.items()}
     wanted = ("chapters", "words", "lines", "characters", "chunks", "notes", "snapshots", "rules")

@@ -67,7 +67,7 @@ class AnthropicModel(Claude):
     def check(self) -> None:
         self.address()
         if not read_key("ANTHROPIC_API_KEY") and not read_key("ANTHROPIC_AUTH_TOKEN"):
-            raise ModelError(f"{self.name} needs a key. {self.advice.key}")
+            raise ModelError(f"{self.name} needs a key.", hint=self.advice.key)
 
     @cached_property
     def _messages(self) -> "AsyncMessages":

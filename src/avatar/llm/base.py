@@ -112,8 +112,8 @@ class Backend(ABC):
             retry = render(__file__, "retry", request=messages[-1].content, fault=fault)
             request = [*messages[:-1], Message("user", retry)]
         raise UnusableAnswerError(
-            f"{self.name} gave no valid JSON in {ATTEMPTS} attempts ({fault}). "
-            "Run the command again, or pick another model with --llm."
+            f"{self.name} gave no valid JSON in {ATTEMPTS} attempts ({fault}).",
+            hint="Run the command again, or pick another model with --llm.",
         )
 
     def generate_json_each(self, requests: Sequence[Request[Parsed]]) -> Iterator[tuple[int, Parsed | None]]:

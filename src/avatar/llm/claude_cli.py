@@ -49,8 +49,8 @@ class ClaudeCli(Claude):
         if found := shutil.which("claude"):
             return str(Path(found).absolute())
         raise ModelError(
-            f"{self.name} needs the `claude` command, which is not on PATH. "
-            "Install Claude Code and log in, or pick another model with --llm."
+            f"{self.name} needs Claude Code, which was not found. Install it and log in.",
+            hint="The `claude` command must be on PATH. Or pick another model with --llm.",
         )
 
     def exchange(self, call: Call) -> Generator[str, None, None]:
@@ -140,8 +140,8 @@ class ClaudeCli(Claude):
             return refused(self.name)
         if subtype in GAVE_UP:
             return UnusableAnswerError(
-                f"{self.name} gave up before it had a valid answer ({subtype}). "
-                "Run the command again, or pick another model with --llm."
+                f"{self.name} gave up before it had a valid answer ({subtype}).",
+                hint="Run the command again, or pick another model with --llm.",
             )
         said = result.get("result") or "; ".join([subtype, *map(str, result.get("errors") or [])])
         return explain(self.name, self.advice, result.get("api_error_status"), said)
@@ -150,8 +150,8 @@ class ClaudeCli(Claude):
         if not complaint:
             return unreachable(self.name, self.advice)
         return ModelError(
-            f"{self.name} ended without an answer{quote(complaint)}. "
-            "Run `claude update`, and check that `claude -p hello` works."
+            f"{self.name} ended without an answer{quote(complaint)}.",
+            hint="Run `claude update`, and check that `claude -p hello` works.",
         )
 
 

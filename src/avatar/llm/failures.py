@@ -56,18 +56,20 @@ def explain(name: str, advice: Advice, status: int | None, body: object) -> Mode
     if _REFUSAL.search(str(body)):
         return refused(name, said)
     if status == 401 or _BAD_KEY.search(str(body)):
-        return ModelError(f"{name} did not accept the key or login{said}. {advice.key}")
+        return ModelError(f"{name} did not accept the key or login{said}.", hint=advice.key)
     if status == 403:
-        return RejectedError(f"{name} denied access{said}. {advice.key}")
+        return RejectedError(f"{name} denied access{said}.", hint=advice.key)
     if status == 404:
-        return ModelError(f"{name} was not found{said}. {advice.model}")
+        return ModelError(f"{name} was not found{said}.", hint=advice.model)
     if status == 429:
         return PassingError(
             f"{name} is rate limited{said}. Wait a minute and try again; if it lasts, check the spending cap."
         )
     if status is not None and 400 <= status < 500:
-        return RejectedError(f"{name} rejected the request{said}. Pick another model with --llm.")
-    return PassingError(f"{name} failed while answering{said}. Try again, or pick another model with --llm.")
+        return RejectedError(f"{name} rejected the request{said}.", hint="Pick another model with --llm.")
+    return PassingError(
+        f"{name} failed while answering{said}. Try again.", hint="Or pick another model with --llm."
+    )
 
 
 def _status_in(body: object) -> int | None:
@@ -77,27 +79,27 @@ def _status_in(body: object) -> int | None:
 
 
 def unreachable(name: str, advice: Advice) -> ModelError:
-    return ModelError(f"{name} could not be reached, or stopped answering. {advice.connection}")
+    return ModelError(f"{name} could not be reached, or stopped answering.", hint=advice.connection)
 
 
 def silent(name: str, advice: Advice, seconds: float) -> ModelError:
     return ModelError(
-        f"{name} sent nothing for {seconds:,.0f} s, so Avatar hung up. {advice.connection} "
-        "If it is only slow, set AVATAR_SILENCE_SECONDS higher."
+        f"{name} sent nothing for {seconds:,.0f} s, so Avatar hung up.",
+        hint=f"{advice.connection} If it is only slow, set AVATAR_SILENCE_SECONDS higher.",
     )
 
 
 def broke_off(name: str, advice: Advice) -> ModelError:
-    return PassingError(f"{name} broke off before the end of its answer. {advice.connection}")
+    return PassingError(f"{name} broke off before the end of its answer.", hint=advice.connection)
 
 
 def overflowed(name: str, advice: Advice, said: str = "") -> ModelError:
-    return OverflowedError(f"The prompt does not fit the context of {name}{said}. {advice.overflow}")
+    return OverflowedError(f"The prompt does not fit the context of {name}{said}.", hint=advice.overflow)
 
 
 def refused(name: str, said: str = "") -> UnusableAnswerError:
     return UnusableAnswerError(
-        f"{name} refused to answer{said}. Reword the request, or pick another model with --llm."
+        f"{name} refused to answer{said}. Reword the request.", hint="Or pick another model with --llm."
     )
 
 

@@ -26,7 +26,7 @@ class FoundModel(OpenAIModel):
     def served(self) -> Served:
         if found := self._program.models(self.model):
             return found[0]
-        raise ModelError(f"{self.name} was not found. {self.advice.connection} {self.advice.model}")
+        raise ModelError(f"{self.name} was not found.", hint=f"{self.advice.connection} {self.advice.model}")
 
     def check(self) -> None:
         self._url = f"{self.served.url}/v1"

@@ -124,7 +124,7 @@ class OpenAIModel(RemoteBackend):
 
     def check(self) -> None:
         if not self._key() and self._official:
-            raise ModelError(f"{self.name} needs a key. {self.advice.key}")
+            raise ModelError(f"{self.name} needs a key.", hint=self.advice.key)
         if not (self._official or self.set_budget or self._knows_context):
             _tell_budget(self.name, self.budget)
 

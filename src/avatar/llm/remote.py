@@ -104,7 +104,7 @@ class RemoteBackend(Backend):
                     return
         if not call.text.strip():
             raise UnusableAnswerError(
-                f"{self.name} gave an empty reply. Try again, or pick another model with --llm."
+                f"{self.name} gave an empty reply. Try again.", hint="Or pick another model with --llm."
             )
 
     def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:

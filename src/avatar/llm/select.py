@@ -27,7 +27,9 @@ def default_name(otherwise: str = "local") -> str:
 def save_choice(name: str) -> Backend | None:
     """One that could not answer is refused."""
     if not (name := name.strip()) or name.endswith(":MODEL") or not name.isprintable():
-        raise ModelError(f"{name!r} names no model. Give one that `avatar models` lists, with its own name.")
+        raise ModelError(
+            f"{name!r} names no model.", hint="Give one that `avatar models` lists, with its own name."
+        )
     if model := select_model(name):
         model.check()
     replace_file(_choice_file(), f"{name}\n")
@@ -60,4 +62,6 @@ def select_model(name: str | None = None) -> Backend | None:
             from avatar.llm.found import FoundModel
 
             return FoundModel(kind, model)
-    raise ModelError(f"{name!r} names no model. Give --llm, or `avatar models use`, one of: {CHOICES}.")
+    raise ModelError(
+        f"{name!r} names no model.", hint=f"Give --llm, or `avatar models use`, one of: {CHOICES}."
+    )

@@ -60,7 +60,9 @@ def erase_turn(store: UserStore, number: int) -> int:
     """Also erases the facts that came from it."""
     turns = Episodes(store).get([number])
     if not turns:
-        raise AvatarError(f"There is no turn {number}. `avatar memory list --turns` shows their numbers.")
+        raise AvatarError(
+            f"There is no turn {number}.", hint="`avatar memory list --turns` shows their numbers."
+        )
     return _erase(store, Memories(store).ever_from_turns([number]), turns)
 
 

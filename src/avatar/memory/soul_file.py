@@ -52,8 +52,9 @@ def _origin(store: UserStore, who: Who, saved: str, file: Document) -> Draft | N
         rows = store.db.read("SELECT draft FROM souls WHERE mark = ?", marked[1].lower())
         if not rows:
             raise AvatarError(
-                f"{file.path} was made for another user or workspace, so your edits cannot be told from the "
-                "generated text. Delete its last line to keep it all as your own, or delete the file."
+                f"{file.path} was made for another user or workspace, so your edits cannot be told from "
+                "the generated text. Delete its last line to keep it all as your own, or delete the file.",
+                path=file.path,
             )
     else:
         rows = store.db.read(

@@ -145,7 +145,7 @@ class Persona:
 
     def _session(self) -> Session:
         if self._model is None:
-            raise AvatarError("Chat needs a model, and --llm is none. Use --llm local, or name another.")
+            raise AvatarError("Chat needs a model.", hint="--llm is none. Use --llm local, or name another.")
         if self._current is None:
             self._model.check()
             parts = self._view, self.profile, self._bookmark, self._search, self._model, self._off

@@ -71,7 +71,8 @@ class Prompter:
         if self.model.count_tokens(message) > most:
             raise AvatarError(
                 f"That message is too long for {self.model.name}, which takes about {most * 2 // 3:,} "
-                "English words at once. Send it in parts, or pick a larger model with --llm."
+                "English words at once. Send it in parts.",
+                hint="Or pick a larger model with --llm.",
             )
 
     def most_words(self, record: TurnRecord) -> int:
@@ -109,8 +110,9 @@ class Prompter:
         most = self.model.budget * IDENTITY_SHARE + self.model.count_tokens(self.scene)
         if (size := self.model.count_tokens(system(known=[], speeches=[]))) > most:
             raise AvatarError(
-                f"SOUL.md and USER.md are too long for {self.model.name}. Shorten them (see `avatar "
-                "identity paths`) and start a new conversation, or pick a larger model with --llm."
+                f"SOUL.md and USER.md are too long for {self.model.name}.",
+                hint="Shorten them (see `avatar identity paths`) and start a new conversation, or pick a "
+                "larger model with --llm.",
             )
         size += self.model.count_tokens("\n".join(self.speeches))
         known = self._known(int(self.model.budget * STABLE_SHARE) - size)

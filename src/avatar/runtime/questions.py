@@ -43,7 +43,7 @@ def answer_question(view: View, question: str, model: Backend | None, language: 
     if not question or len(question) > 4 * LONGEST_QUERY:
         raise AvatarError(f"Give a question of up to {4 * LONGEST_QUERY:,} characters.")
     if model is None:
-        raise AvatarError("An answer needs a model, and --llm is none. `avatar search` needs none.")
+        raise AvatarError("An answer needs a model.", hint="--llm is none. `avatar search` needs none.")
     model.check()
     model.start_loading()
     books, asked_in = view.story.language_name, detect_language(question, view.story.language)

@@ -46,7 +46,8 @@ class Play:
         if model.count_tokens(self.setting) > (most := setting_tokens(model)):
             raise AvatarError(
                 f"That scene is too long for {model.name}, which takes about {most * 2 // 3:,} English "
-                "words of it. Shorten it, or pick a larger model with --llm."
+                "words of it. Shorten it.",
+                hint="Or pick a larger model with --llm.",
             )
 
 

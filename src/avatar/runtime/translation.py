@@ -47,7 +47,9 @@ def translate(
         number: each.translation.strip() for number, each in model.generate_json_each(requests) if each
     }
     if len(answers) < len(texts) or not all(answers.values()):
-        raise UnusableAnswerError(f"{model.name} gave no translation. Try again, or pick another with --llm.")
+        raise UnusableAnswerError(
+            f"{model.name} gave no translation. Try again.", hint="Or pick another with --llm."
+        )
     return [answers[number] for number in range(len(texts))]
 
 
@@ -93,5 +95,7 @@ def in_language(
         return list(texts)
     model = llm if isinstance(llm, Backend) else select_model(llm)
     if model is None or model.english_only:
-        raise AvatarError(f"{language} needs a model that writes it. Use --llm local, or name another.")
+        raise AvatarError(
+            f"{language} needs a model that writes it.", hint="Use --llm local, or name another."
+        )
     return from_the_book(CachedModel(model, files.answers), texts, language, files)

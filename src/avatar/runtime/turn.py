@@ -146,7 +146,7 @@ class Session:
                 break
         if not record.reply and not record.rejections:
             raise UnusableAnswerError(
-                f"{self.model.name} gave an empty reply. Try again, or pick another model with --llm."
+                f"{self.model.name} gave an empty reply. Try again.", hint="Or pick another model with --llm."
             )
 
     def _store(self, record: TurnRecord) -> None:

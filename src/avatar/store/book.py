@@ -98,7 +98,8 @@ class BookFiles:
             if not self.is_up_to_date(step):
                 state = "is out of date or damaged" if step in self.manifest.steps else "has not been run"
                 raise AvatarError(
-                    f"The {step} stage of {self.id} {state}. Run `avatar ingest {self.id} --until {step}`."
+                    f"The {step} stage of {self.id} {state}.",
+                    hint=f"Run `avatar ingest {self.id} --until {step}`.",
                 )
 
     @property
@@ -126,7 +127,9 @@ class BookFiles:
                 rows = [upgraded_notes(row, scenes) for row in rows]
             return [record.model_validate(row) for row in rows]
         except (OSError, ValueError, pa.ArrowException) as error:
-            raise AvatarError(f"{path} is missing or damaged. Run `avatar ingest {self.id}`.") from error
+            raise AvatarError(
+                f"{path} is missing or damaged.", hint=f"Run `avatar ingest {self.id}`.", path=path
+            ) from error
 
     def book(self) -> Book:
         manifest = self.manifest
@@ -162,9 +165,11 @@ def _read_versioned(path: Path, record: type[Row], version: int, fix: str) -> Ro
     try:
         content = json.loads(path.read_bytes())
         if content["format_version"] > version:
-            raise NewerFormatError(f"{path} was written by a newer Avatar. Upgrade Avatar to open it.")
+            raise NewerFormatError(
+                f"{path} was written by a newer Avatar. Upgrade Avatar to open it.", path=path
+            )
         if record is Profile:
             content["rules"] = [upgraded_rule(rule) for rule in content.get("rules", [])]
         return record.model_validate(content)
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise AvatarError(f"{path} is missing or damaged. {fix}") from error
+        raise AvatarError(f"{path} is missing or damaged.", hint=fix, path=path) from error

@@ -76,7 +76,8 @@ def _download() -> tuple[bytes, list[Listing]]:
         except TransferError as failure:
             causes.append(f"{mirror} {failure}")
     raise DownloadError(
-        f"Could not get the catalogue: {'; '.join(causes)}. Try again later, or set AVATAR_GUTENBERG_MIRROR."
+        f"Could not get the catalogue: {'; '.join(causes)}. Try again later.",
+        hint="Or set AVATAR_GUTENBERG_MIRROR.",
     )
 
 

@@ -54,10 +54,11 @@ def opened(folder: Path) -> Iterator[Any]:
             chromadb.api.client.SharedSystemClient.clear_system_cache()  # type: ignore[attr-defined]
             if any(sign in str(error) for sign in ("disk is full", "No space left", "readonly", "disk I/O")):
                 raise AvatarError(
-                    f"Could not write the index in {folder}. Check the disk's space and permissions."
+                    f"Could not write the index in {folder}. Check the disk's space and permissions.",
+                    path=folder,
                 ) from error
             raise DamagedIndexError(
-                f"The index in {folder} is damaged ({error}). Delete that folder."
+                f"The index in {folder} is damaged ({error}). Delete that folder.", path=folder
             ) from error
 
 
@@ -85,5 +86,5 @@ def _from_server(settings: Any) -> Iterator[Any]:
         yield chromadb.HttpClient(url.rstrip("/"), settings=settings)
     except (httpx.HTTPError, ValueError, chromadb.errors.ChromaError) as error:
         raise AvatarError(
-            f"The Chroma server at {url} failed ({error}). Start it, or unset AVATAR_CHROMA_URL."
+            f"The Chroma server at {url} failed ({error}).", hint="Start it, or unset AVATAR_CHROMA_URL."
         ) from error

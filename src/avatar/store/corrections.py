@@ -24,7 +24,9 @@ class Edit:
 
     def take_back(self) -> None:
         if not self.path.is_file() or self.path.read_bytes() != self.after:
-            raise AvatarError(f"{self.path} has been edited since. Remove the correction there.")
+            raise AvatarError(
+                f"{self.path} has been edited since. Remove the correction there.", path=self.path
+            )
         replace_file(self.path, self.before)
 
 
@@ -32,7 +34,7 @@ def read_corrections(files: BookFiles) -> Corrections:
     try:
         return parse_corrections(_text(files))
     except AvatarError as error:
-        raise AvatarError(f"{files.corrections}: {error}") from error
+        raise AvatarError(f"{files.corrections}: {error}", path=files.corrections) from error
 
 
 def in_file_order(files: BookFiles) -> list[Correction]:
@@ -54,7 +56,9 @@ def remove_correction(files: BookFiles, number: int | None = None) -> tuple[Corr
         entries, blocks = in_file_order(files), _HEADER.split(_text(files))
         number = len(entries) if number is None else number
         if not 1 <= number <= len(entries):
-            raise AvatarError(f"There is no such correction to undo. See `avatar correct list {files.id}`.")
+            raise AvatarError(
+                "There is no such correction to undo.", hint=f"See `avatar correct list {files.id}`."
+            )
         comments = [
             line for line in blocks[number].splitlines(keepends=True) if line.lstrip().startswith("#")
         ]
@@ -82,7 +86,9 @@ def _write(files: BookFiles, text: str) -> Edit:
     try:
         parse_corrections(text)
     except AvatarError as error:
-        raise AvatarError(f"{path} cannot take this change, so make it there by hand. {error}") from error
+        raise AvatarError(
+            f"{path} cannot take this change, so make it there by hand. {error}", path=path
+        ) from error
     before = path.read_bytes() if path.is_file() else TEMPLATE.encode()
     edit = Edit(path, before, (text.replace("\n", "\r\n") if b"\r" in before else text).encode())
     replace_file(path, edit.after)

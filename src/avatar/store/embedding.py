@@ -108,4 +108,6 @@ def _load(name: str, kind: str) -> Any:
         device = device_for(weights_size(folder))
         return load(str(folder), device=device, local_files_only=True, model_kwargs=precision)
     except (OSError, ValueError) as error:
-        raise ModelError(f"{name} is not a sentence-transformers model. Check --embedding-model.") from error
+        raise ModelError(
+            f"{name} is not a sentence-transformers model.", hint="Check --embedding-model."
+        ) from error

@@ -56,8 +56,9 @@ def fetch(source: str, raw: Path, *, again: bool = False) -> Path:
         replace_file(path, body)
     except OSError as error:
         raise DownloadError(
-            f"Could not save the download in {raw}: {error.strerror}. "
-            "Make room there, or set AVATAR_HOME to a folder you can write to."
+            f"Could not save the download in {raw}: {error.strerror}.",
+            hint="Make room there, or set AVATAR_HOME to a folder you can write to.",
+            path=raw,
         ) from error
     return path
 
@@ -127,13 +128,13 @@ def _explain(number: int, failures: dict[str, TransferError]) -> DownloadError:
     fix = f"set {MIRROR_SETTING} to another mirror, or download the text yourself and ingest the file."
     answers = [failure for failure in failures.values() if not isinstance(failure, Silent)]
     if not answers:
-        return NoMirrorError(f"No Gutenberg mirror answered: {causes}. Check your connection, {fix}")
+        return NoMirrorError(f"No Gutenberg mirror answered: {causes}.", hint=f"Check your connection, {fix}")
     if all(isinstance(failure, Missing) for failure in answers):
         return DownloadError(
             f"Gutenberg book {number} was not found as plain text: {causes}. "
             f"Check the number at https://www.gutenberg.org/ebooks/{number}."
         )
-    return DownloadError(f"Could not download book {number}: {causes}. Try again later, {fix}")
+    return DownloadError(f"Could not download book {number}: {causes}.", hint=f"Try again later, {fix}")
 
 
 def _from_url(url: str) -> bytes:

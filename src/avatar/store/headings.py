@@ -19,7 +19,7 @@ def saved_verdicts(files: BookFiles) -> dict[str, Verdict]:
         return {}
     except ValidationError as error:
         raise AvatarError(
-            f"{_path(files)} is damaged. Delete it, and the rules will divide the book."
+            f"{_path(files)} is damaged. Delete it, and the rules will divide the book.", path=_path(files)
         ) from error
 
 

@@ -45,7 +45,8 @@ class VectorIndex:
             found = self._query(vector, position, count)
         if found is None:
             raise chroma.DamagedIndexError(
-                f"The index in {self.book.vectordb} cannot be read. Delete that folder."
+                f"The index in {self.book.vectordb} cannot be read. Delete that folder.",
+                path=self.book.vectordb,
             )
         return found
 

@@ -27,7 +27,9 @@ class Workspace:
     def at(cls, home: str | os.PathLike[str] | None = None) -> "Workspace":
         root = Path(home or os.environ.get("AVATAR_HOME") or ".").expanduser().resolve()
         if root.is_file():
-            raise AvatarError(f"The workspace {root} is a file. Set AVATAR_HOME to a folder.")
+            raise AvatarError(
+                f"The workspace {root} is a file.", hint="Set AVATAR_HOME to a folder.", path=root
+            )
         return cls(root)
 
     @property
@@ -128,5 +130,7 @@ class Workspace:
 
     def empty(self) -> AvatarError:
         return AvatarError(
-            f"There are no books in {self.root}. Add one with `avatar ingest 1661`, or set AVATAR_HOME."
+            f"There are no books in {self.root}.",
+            hint="Add one with `avatar ingest 1661`, or set AVATAR_HOME.",
+            path=self.root,
         )

@@ -17,7 +17,7 @@ def casts(workspace: Workspace, book: str | None = None) -> dict[BookFiles, list
         raise workspace.empty()
     found = {each: each.read(Character) for each in books if "dialogues" in each.manifest.steps}
     if not found:
-        raise AvatarError(f"No cast has been read yet. Run `avatar ingest {books[0].id}`.")
+        raise AvatarError("No cast has been read yet.", hint=f"Run `avatar ingest {books[0].id}`.")
     return found
 
 
@@ -38,7 +38,7 @@ def find_profiled(workspace: Workspace, name: str, book: str | None = None) -> t
     if not fitting:
         everyone = [character for cast in by_book.values() for character in cast]
         if not everyone and (manifest := next(iter(by_book)).manifest).language != "en":
-            raise AvatarError(needs_a_reading(manifest.language, manifest.book))
+            raise needs_a_reading(manifest.language, manifest.book)
         raise unknown_character(name, everyone, "`avatar cast BOOK` lists those you have met.")
     ready = [
         (files, each)
@@ -49,19 +49,21 @@ def find_profiled(workspace: Workspace, name: str, book: str | None = None) -> t
     if not ready:
         files = max(fitting, key=lambda files: max(each.lines for each in fitting[files]))
         character = find_character(name, by_book[files])
-        raise AvatarError(f"{character.name} has no profile yet. Run `{ingest_command(files, character)}`.")
+        raise AvatarError(
+            f"{character.name} has no profile yet.", hint=f"Run `{ingest_command(files, character)}`."
+        )
     in_series = {part.book for files, _ in ready for part in files.manifest.parts}
     ready = [(files, each) for files, each in ready if files.id not in in_series]
     if len({files for files, _ in ready}) > 1:
         choices = ", ".join(f"{character.name} in {files.id}" for files, character in ready)
-        raise AvatarError(f"{name!r} could be any of: {choices}. Add --book ID.")
+        raise AvatarError(f"{name!r} could be any of: {choices}.", hint="Add --book ID.")
     files = ready[0][0]
     character = find_character(name, [character for _, character in ready])
     made_from = files.manifest.steps[f"profile:{character.character_id}"].inputs
     if any(made_from[file] != now for file, now in files.hashes(TEXT).items()):
         raise AvatarError(
-            f"The text of {files.id} has changed since {character.name} was profiled. "
-            f"Run `{ingest_command(files, character)}`."
+            f"The text of {files.id} has changed since {character.name} was profiled.",
+            hint=f"Run `{ingest_command(files, character)}`.",
         )
     return files, character
 

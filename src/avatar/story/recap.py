@@ -29,7 +29,7 @@ def recap(view: View, since: int, words: int) -> list[Episode]:
     if words < 1:
         raise AvatarError(f"A recap cannot have {words} words. Give 1 or more.")
     if view.position and not view.story.summaries:
-        raise AvatarError(view.how_far_read)
+        raise AvatarError(view.how_far_read, hint=view.how_to_read_on)
     summaries = [each for each in view.story.summaries if since < each.chapter <= view.position]
     episodes = [Episode(each.chapter, each.gist or each.summary, each.evidence) for each in summaries]
     fuller = [[Episode(each.chapter, each.summary, each.evidence) for each in summaries]]

@@ -105,13 +105,21 @@ class View:
         if story.read_through == story.end:
             return "The model has read the whole book."
         if story.language != "en" and not story.read_through:
-            return needs_a_reading(story.language, story.files.id)
+            return needs_a_reading(story.language).message
         done = (
             f"has read {story.read_through} of {story.end} chapters"
             if story.read_through
             else "has not read this book yet"
         )
-        return f"The model {done}. `avatar ingest {story.files.id}` reads on."
+        return f"The model {done}."
+
+    @property
+    def how_to_read_on(self) -> str:
+        """In a terminal."""
+        story = self.story
+        if story.language != "en" and not story.read_through:
+            return needs_a_reading(story.language, story.files.id).hint
+        return f"`avatar ingest {story.files.id}` reads on." if story.read_through < story.end else ""
 
     @cached_property
     def unmasked(self) -> dict[str, str]:

@@ -54,7 +54,7 @@ class Entry:
 def find_met(view: View, name: str) -> Character:
     """By any alias or a near spelling. Only those met so far are looked at, so a miss tells nothing."""
     if not view.story.cast and view.story.language != "en":
-        raise AvatarError(view.how_far_read)
+        raise AvatarError(view.how_far_read, hint=view.how_to_read_on)
     # An id may spell a name that is still to come.
     cast = [each.model_copy(update={"character_id": f"\0{n}"}) for n, each in enumerate(view.cast)]
     names = {fold(text) for each in cast for text in (each.name, *(alias.text for alias in each.aliases))}
@@ -65,8 +65,8 @@ def find_met(view: View, name: str) -> Character:
     # "Mrs. Hale" is nearly "Mr. Hale", but is somebody else.
     if not near or {"mr", "mrs", "miss"} & ({*fold(name).split()} - {*fold(near[0]).split()}):
         raise AvatarError(
-            f"Nobody called {name!r} has come into the book by {view.described}. "
-            f"`avatar cast {view.story.files.id}` lists those who have."
+            f"Nobody called {name!r} has come into the book by {view.described}.",
+            hint=f"`avatar cast {view.story.files.id}` lists those who have.",
         )
     return view.cast[cast.index(find_character(near[0], cast))]
 

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
+from avatar.schemas.errors import AvatarError
+
 ENGLISH = "English"
 LANGUAGES = {
     "en": ENGLISH, "ar": "Arabic", "bn": "Bengali", "cs": "Czech", "de": "German", "el": "Greek",
@@ -53,11 +55,11 @@ def other_language(code: str) -> str | None:
     return None if code == "en" else language_name(code)
 
 
-def needs_a_reading(code: str, book: str = "BOOK") -> str:
-    return (
+def needs_a_reading(code: str, book: str = "BOOK") -> AvatarError:
+    return AvatarError(
         f"This book is in {language_name(code)}, so it has only chapters, quotations and search until a "
-        "capable model reads it. That adds the cast, speakers, recaps, profiles and chat: run "
-        f"`avatar ingest {book}` with --llm MODEL (see `avatar models`) or --reading FILE."
+        "capable model reads it. That adds the cast, speakers, recaps, profiles and chat.",
+        hint=f"Run `avatar ingest {book}` with --llm MODEL (see `avatar models`) or --reading FILE.",
     )
 
 

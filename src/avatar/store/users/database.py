@@ -53,7 +53,8 @@ class Database:
             is_wiped = _wipe_deleted(connection)
         if not is_wiped:
             raise AvatarError(
-                f"Another program is reading {self.path}. What was erased leaves the disk when it closes."
+                f"Another program is reading {self.path}. What was erased leaves the disk when it closes.",
+                path=self.path,
             )
 
     @contextmanager
@@ -67,11 +68,13 @@ class Database:
         except (sqlite3.OperationalError, OSError) as error:
             raise AvatarError(
                 f"Could not use {self.path} ({error}). Check the disk's space and the folder's "
-                "permissions, and close other programs that hold the file."
+                "permissions, and close other programs that hold the file.",
+                path=self.path,
             ) from error
         except sqlite3.DatabaseError as error:
             raise AvatarError(
-                f"{self.path} is damaged ({error}). Put back a copy, or move it away to start afresh."
+                f"{self.path} is damaged ({error}). Put back a copy, or move it away to start afresh.",
+                path=self.path,
             ) from error
 
     def _connect(self) -> sqlite3.Connection:
@@ -88,7 +91,9 @@ class Database:
     def _version(self, connection: sqlite3.Connection) -> int:
         version = int(connection.execute("PRAGMA user_version").fetchone()[0])
         if version > len(STEPS):
-            raise NewerFormatError(f"{self.path} was written by a newer Avatar. Upgrade Avatar to open it.")
+            raise NewerFormatError(
+                f"{self.path} was written by a newer Avatar. Upgrade Avatar to open it.", path=self.path
+            )
         return version
 
     def _migrate(self, connection: sqlite3.Connection) -> None:

@@ -39,7 +39,8 @@ class Document:
             close_tree(self.path.parent)
         except OSError as error:
             raise AvatarError(
-                f"Could not write {self.path} ({error.strerror}). Check the disk's space and permissions."
+                f"Could not write {self.path} ({error.strerror}). Check the disk's space and permissions.",
+                path=self.path,
             ) from error
 
     def backups(self) -> list[Path]:
@@ -63,12 +64,16 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
         if len(content) > MOST_BYTES:
-            raise AvatarError(f"{path} is over {MOST_BYTES:,} bytes. Shorten it, or restore a backup.")
+            raise AvatarError(
+                f"{path} is over {MOST_BYTES:,} bytes. Shorten it, or restore a backup.", path=path
+            )
         text = decode(content)
     except OSError as error:
-        raise AvatarError(f"Could not read {path} ({error.strerror}). Check its permissions.") from error
+        raise AvatarError(
+            f"Could not read {path} ({error.strerror}). Check its permissions.", path=path
+        ) from error
     if "\ufffd" in text:
-        raise AvatarError(f"{path} is not readable text. Save it as UTF-8, or restore a backup.")
+        raise AvatarError(f"{path} is not readable text. Save it as UTF-8, or restore a backup.", path=path)
     return tidied(text)
 
 

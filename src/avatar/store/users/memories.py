@@ -66,7 +66,9 @@ class Memories:
     def get(self, memory: int) -> Memory:
         found = self._select("WHERE id = ?", memory) if 0 < memory < 2**63 else []
         if not found:
-            raise AvatarError(f"There is no memory {memory}. `avatar memory list` shows their numbers.")
+            raise AvatarError(
+                f"There is no memory {memory}.", hint="`avatar memory list` shows their numbers."
+            )
         return found[0]
 
     def current(self, scope: Scope | None = None, last: int = -1) -> list[Memory]:
@@ -143,7 +145,9 @@ class Memories:
     def pin(self, memory: int, pinned: bool = True) -> None:
         self.get(memory)
         if self.db.read("SELECT 1 FROM memories WHERE id = ? AND replaced_by NOT NULL", memory):
-            raise AvatarError(f"Memory {memory} was replaced. `avatar memory list` shows what holds now.")
+            raise AvatarError(
+                f"Memory {memory} was replaced.", hint="`avatar memory list` shows what holds now."
+            )
         self.db.write("UPDATE memories SET pinned = ? WHERE id = ?", pinned, memory)
 
     def replace(self, old: Memory, new: Memory) -> None:

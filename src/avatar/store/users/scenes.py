@@ -65,7 +65,9 @@ class Scenes:
     def get(self, name: str) -> SavedScene:
         if found := self.find(name):
             return found
-        raise AvatarError(f"There is no scene called {name!r}. `avatar scenes list` shows their names.")
+        raise AvatarError(
+            f"There is no scene called {name!r}.", hint="`avatar scenes list` shows their names."
+        )
 
     def lines(self, scene: SavedScene) -> list[SceneLine]:
         return [_as_line(row) for row in self.db.read(f"{_LINES} WHERE scene = ? ORDER BY id", scene.id)]

@@ -35,7 +35,7 @@ class UserStore:
     def __init__(self, users: Path, user: str, clock: Clock = system_clock, *, folder: str = "") -> None:
         self.user = normal_name(user)
         if not self.user:
-            raise AvatarError("The user name is empty. Give --user a name, or leave it out.")
+            raise AvatarError("The user name is empty.", hint="Give --user a name, or leave it out.")
         self.clock = clock
         self.folder = users / (folder or folder_name(user))
         self.db = Database(self.folder / DATABASE)
