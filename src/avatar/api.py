@@ -18,7 +18,8 @@ from avatar.store.users import UserStore
 from avatar.store.users.scenes import SavedScene, Scenes
 from avatar.store.workspace import Workspace
 from avatar.story import recap as recaps
-from avatar.story.position import open_view, read_position
+from avatar.story.marks import read_position
+from avatar.story.position import open_view
 from avatar.story.recap import Episode
 from avatar.story.view import View
 from avatar.story.whos_who import Entry, find_met, whos_who

@@ -47,7 +47,7 @@ def test_an_open_workspace_is_mended_for_every_user(open_chat, places, tmp_path)
     (outside := tmp_path / "notes.md").touch()
     outside.chmod(0o644)
     (users / "ann/USER.md").symlink_to(outside)
-    UserStore(users, "ann").progress("clocks", places)
+    UserStore(users, "ann").saved_place("clocks")
     assert open_to_others(users) == ["USER.md"]  # what a link points to is not ours
 
 

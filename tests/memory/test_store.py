@@ -67,7 +67,7 @@ def test_every_name_has_its_own_folder_inside(home):
 
 
 def test_reading_creates_nothing(store, places, home):
-    assert store.progress("clocks", places) is None
+    assert store.saved_place("clocks") is None
     assert store.open_conversation(WREN, places, 1) is None
     assert not list(home.iterdir())
 
@@ -76,7 +76,11 @@ def test_reading_creates_nothing(store, places, home):
 def test_a_place_survives_a_new_cleaning(store, make_places, position):
     store.save_progress("clocks", make_places(*PARTS), position)
     cleaned = make_places(*(part.replace("“", '"').replace(". ", ".\n").upper() for part in PARTS))
-    assert store.progress("clocks", make_places(*PARTS)) == store.progress("clocks", cleaned) == position
+    assert (
+        make_places(*PARTS).finished(place := store.saved_place("clocks"))
+        == cleaned.finished(place)
+        == position
+    )
 
 
 def test_a_new_split_rounds_to_the_safe_side(make_places):
@@ -114,10 +118,10 @@ def test_an_older_file_is_migrated_and_a_newer_one_refused(store, places, monkey
     with monkeypatch.context() as later:
         later.setattr(database, "STEPS", [*database.STEPS, "ALTER TABLE progress ADD note DEFAULT 'new';"])
         upgraded = UserStore(store.folder.parent, "default")
-        assert upgraded.progress("clocks", places) == 2
+        assert places.finished(upgraded.saved_place("clocks")) == 2
         assert upgraded.db.read("SELECT note FROM progress")[0][0] == "new"
     with pytest.raises(AvatarError, match="newer Avatar"):
-        UserStore(store.folder.parent, "default").progress("clocks", places)
+        UserStore(store.folder.parent, "default").saved_place("clocks")
 
 
 def test_a_damaged_file_is_named_and_left_alone(store, places):
@@ -132,7 +136,7 @@ def test_a_failed_transaction_leaves_nothing(store, places):
     with pytest.raises(KeyboardInterrupt), store.db.transaction():
         store.save_progress("clocks", places, 1)
         raise KeyboardInterrupt
-    assert store.progress("clocks", places) is None
+    assert store.saved_place("clocks") is None
 
 
 def test_threads_share_a_store(store, places):

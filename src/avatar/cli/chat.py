@@ -79,7 +79,7 @@ def chat(
         group = open_group(workspace, [character, *(others or [])], book, at, user, model, play)
         run_group_chat(group.take_up(name, new=new), message, turns)
         return
-    persona = Persona(bookmark, found.character_id, model, bookmark.position(own or at))
+    persona = Persona(bookmark, found.character_id, model, bookmark.mark(own or at))
     if new:
         persona.new_conversation()
     talk = TerminalChat(persona)
@@ -119,10 +119,10 @@ def start(
     elif sys.stdin.isatty():
         chat(lead.character_id, book=job.book.id, llm=llm)
     else:
-        at = str(Bookmark(job.book, DEFAULT_USER).position(None))  # any question comes before the exchange
+        Bookmark(job.book, DEFAULT_USER).mark(None)  # any question comes before the exchange
         say(f"\nYou: {SAMPLE_MESSAGE}")
         print(f"{printable(lead.name)}: ", end="", flush=True)
-        chat(lead.character_id, at, new=True, message=SAMPLE_MESSAGE, book=job.book.id, llm=llm)
+        chat(lead.character_id, new=True, message=SAMPLE_MESSAGE, book=job.book.id, llm=llm)
 
 
 def _ingested(source: str, character: str | None, llm: str | None) -> "Job":

@@ -31,7 +31,7 @@ def recap(
     """Tell the story so far, chapter by chapter."""
     from avatar.runtime.translation import in_language
     from avatar.story import recap as recaps
-    from avatar.story.position import read_position
+    from avatar.story.marks import read_position
 
     view = _view(book, at, user)
     episodes = recaps.recap(view, read_position(since, view.story.chapters), words)

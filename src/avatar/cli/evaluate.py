@@ -69,7 +69,7 @@ def evaluate(
     from avatar.store.users.folders import folder_name
     from avatar.store.workspace import Workspace
     from avatar.story.lookup import find_profiled
-    from avatar.story.position import read_position
+    from avatar.story.marks import read_mark
     from avatar.story.view import Story, View
 
     if judging := select_judge(judge, judge_url):
@@ -102,7 +102,7 @@ def evaluate(
     story, key = Story(files), found.character_id
     has_two_sides = names or not listed or any(chapter for _, chapter in listed)
     usual = suite.midpoint(story, key) if has_two_sides else story.end
-    view = View(story, usual if at is None else read_position(at, story.chapters))
+    view = View(story, usual if at is None else read_mark(at, story.text, story.chapters).position)
     harness = Harness(view, files.profile(key), model)
     run = Run(
         book=files.id,

@@ -95,7 +95,7 @@ def _greetings(view: "View", profile: "Profile", user: str, llm: str | None) -> 
     try:
         if model := select_model(llm or default_name(next(makers, "none"))):
             bookmark = Bookmark(view.story.files, user)
-            return write_greetings(Persona(bookmark, profile.character_id, model, view.position, off=PARTS))
+            return write_greetings(Persona(bookmark, profile.character_id, model, view.mark, off=PARTS))
         note("The card opens with words from the book. With --llm, a model writes greetings.")
     except ModelError as error:
         if llm:

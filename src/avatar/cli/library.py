@@ -70,22 +70,22 @@ def cast(
 def progress(
     book: BookArgument,
     position: Annotated[
-        str | None, Argument(metavar="[N]", help="The last chapter read, or its heading.")
+        str | None,
+        Argument(metavar="[PLACE]", help="A chapter's number or heading, 40%, or the last words read."),
     ] = None,
     user: User = DEFAULT_USER,
 ) -> None:
     """Show or save how far you have read."""
     from avatar.store.workspace import Workspace
-    from avatar.story.position import Bookmark, read_position
-    from avatar.story.view import describe_position
+    from avatar.story.position import Bookmark
 
     bookmark = Bookmark(Workspace.at().find_book(book), user)
     if position is not None:
-        bookmark.save(read_position(position, bookmark.chapters))
-    if bookmark.saved is None:
-        say(f"No progress is saved. Save it with `avatar progress {bookmark.files.id} N`.")
+        bookmark.save(*bookmark.mark(position))
+    if mark := bookmark.saved_mark:
+        say(f"{bookmark.files.id}: {mark.described(bookmark.places.text, bookmark.chapters)}")
     else:
-        say(f"{bookmark.files.id}: {describe_position(bookmark.saved, bookmark.chapters)}")
+        say(f"No progress is saved. Save it with `avatar progress {bookmark.files.id} N`.")
 
 
 def search(
@@ -105,9 +105,9 @@ def search(
         raise AvatarError("The query is empty. Give some words to look for.")
     files = Workspace.at().find_book(book)
     bookmark = Bookmark(files, user)
-    position, searcher = bookmark.position(at), Search(files)
+    (position, offset), searcher = bookmark.mark(at), Search(files)
     for line in sys.stdin if query == "-" else [query]:
-        passages = searcher.find(line.strip(), position, count)
+        passages = searcher.find(line.strip(), position, count, offset)
         if as_json:
             print(json.dumps([passage.model_dump() for passage in passages]), flush=True)
             continue

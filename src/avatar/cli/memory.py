@@ -111,7 +111,7 @@ def _scope(store: "UserStore", name: str, book: str | None, at: str | None) -> "
 
     files, character = find_profiled(Workspace.at(), name, book)
     bookmark = Bookmark(files, store.user)
-    reached = store.places_reached(files.id, bookmark.places, bookmark.position(at))
+    reached = store.places_reached(files.id, *bookmark.places.cut_at(*bookmark.mark(at)))
     return Scope(Who.of(files.id, character), reached)
 
 

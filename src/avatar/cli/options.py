@@ -11,7 +11,11 @@ BookOption = Annotated[
 ]
 At = Annotated[
     str | None,
-    Option("--at", metavar="N", help="After chapter N, or a heading. Default: your progress."),
+    Option(
+        "--at",
+        metavar="PLACE",
+        help="Chapter N, a heading, 40% or the last words read. Default: your progress.",
+    ),
 ]
 User = Annotated[
     str, Option("--user", metavar="NAME", envvar="AVATAR_USER", help="Whose progress and memories.")

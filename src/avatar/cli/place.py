@@ -12,6 +12,7 @@ from avatar.story.asking import ask_for_place
 
 if TYPE_CHECKING:
     from avatar.store.book import BookFiles
+    from avatar.story.marks import Mark
     from avatar.story.position import Bookmark
 
 SERVERS = ("serve", "mcp", "web")  # their readers are not at this terminal
@@ -30,7 +31,7 @@ def confirm_whole_book(files: "BookFiles", user: str) -> None:
     if not (sys.stdout.isatty() and files.is_up_to_date("chapters")):
         return
     bookmark = Bookmark(files, user)
-    read, end = bookmark.position(None), len(bookmark.chapters)
+    read, end = bookmark.mark(None).position, len(bookmark.chapters)
     question = f"This shows all {end} chapters, and you have read {read}. Go on? (y/N) "
     if read < end and _prompt(question).lower() not in ("y", "yes"):
         raise Abort
@@ -41,19 +42,17 @@ def _has_reader() -> bool:
     return sys.stdout.isatty() or (sys.stdin.isatty() and sys.stderr.isatty())
 
 
-def _ask_place(bookmark: "Bookmark") -> int:
-    from avatar.story.position import read_position
-
+def _ask_place(bookmark: "Bookmark") -> "Mark":
     files, end = bookmark.files, len(bookmark.chapters)
-    question = f"How many chapters of {files.manifest.title} have you read? (0 to {end}, or a heading) "
+    question = f"How many chapters of {files.manifest.title} have you read? (0 to {end}, a heading, or 40%) "
     while True:
         try:
-            position = read_position(_prompt(question), bookmark.chapters)
+            mark = bookmark.mark(_prompt(question))
         except AvatarError as error:
             warn(str(error))
         else:
             note(f"To change it later: avatar progress {files.id} N")
-            return position
+            return mark
 
 
 def _prompt(question: str) -> str:

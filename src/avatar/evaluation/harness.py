@@ -32,7 +32,8 @@ from avatar.store.search import Search
 from avatar.store.users import UserStore
 from avatar.store.workspace import Workspace
 from avatar.story.lookup import find_seat
-from avatar.story.position import Bookmark, read_position
+from avatar.story.marks import read_position
+from avatar.story.position import Bookmark
 from avatar.story.view import View
 from avatar.templates import render
 from avatar.text.prose import plain

@@ -34,11 +34,9 @@ class Gatherer:
     def gather(self, record: TurnRecord) -> None:
         view, profile = self.retriever.view, self.profile
         if "recall" not in self.off:
-            record.passages = self._recalled(record)
+            record.passages = self._with_latest(self._recalled(record), record)
         if "spoilers" not in self.off:
-            record.not_yet_met = view.story.names.later_people(
-                record.in_books_language, view.position, profile.name
-            )
+            record.not_yet_met = view.later_people(record.in_books_language, profile.name)
             may_look_ahead = view.position < view.story.end and record.intent in (OTHER, "follow_up", FUTURE)
             if may_look_ahead and view.story.language == "en":  # other books' replies are all checked
                 recalled = " ".join(each.shown for each in record.passages)
@@ -53,6 +51,14 @@ class Gatherer:
             record.beliefs += _who_knows(record, self.retriever)
         if profile.snapshots:
             record.desires = [goal.description for goal in profile.snapshots[-1].goals if goal.description]
+
+    def _with_latest(self, found: list[Retrieved], record: TurnRecord) -> list[Retrieved]:
+        """Inside a chapter, what has just happened. A small model would make any answer of it."""
+        if not self.retriever.view.begun or not (self.is_capable or record.intent == "asks_for_recap"):
+            return found
+        latest = self.retriever.latest(self.words // 2)
+        first = min((each.source.start for each in latest), default=self.retriever.view.read_to)
+        return [*latest, *(each for each in found if each.source.start < first)]
 
     def _recalled(self, record: TurnRecord) -> list[Retrieved]:
         retriever, words = self.retriever, self.words

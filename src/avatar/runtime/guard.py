@@ -109,7 +109,7 @@ class Guard:
         # The prompt holds all that the user has said, and nothing else from later.
         given = (each.content for each in record.prompt if each.role != "assistant")
         known = " ".join([record.english, record.in_books_language, *given])
-        return bool(self.view.story.names.later_people(sentence, self.view.position, known))
+        return bool(self.view.later_people(sentence, known))
 
     def _is_worth_asking(self, sentence: str, record: TurnRecord) -> bool:
         if record.later_words:  # the question looks ahead

@@ -21,7 +21,8 @@ from avatar.store.search import Search
 from avatar.store.users.secrets import mask_secrets
 from avatar.store.workspace import Workspace
 from avatar.story.lookup import find_seat
-from avatar.story.position import Bookmark, read_position
+from avatar.story.marks import Mark
+from avatar.story.position import Bookmark
 from avatar.story.view import Story, View
 from avatar.text.language import ENGLISH, detect_language
 from avatar.text.prose import tidy_message
@@ -37,7 +38,7 @@ class Persona:
         bookmark: Bookmark,
         character_id: str,
         model: Backend | None,
-        position: int,
+        mark: Mark,
         off: Collection[str] = (),
     ) -> None:
         self._off = {*off, *os.environ.get("AVATAR_OFF", "").replace(",", " ").split()}
@@ -47,7 +48,7 @@ class Persona:
             )
         self._bookmark, self._model = bookmark, model
         self._whole = bookmark.files.profile(character_id)
-        self._view = View(Story(bookmark.files), position)
+        self._view = View(Story(bookmark.files), *mark)
         self._current: Session | None = None
         self._starts_anew = self._is_apart = False
         self._play = NO_PLAY
@@ -77,8 +78,8 @@ class Persona:
         return why.sources if why else []
 
     def set_narrative_position(self, chapter: int | str) -> None:
-        """Move to after this chapter, given by number or heading, and start a new conversation."""
-        self._view = View(self._view.story, read_position(chapter, self._bookmark.chapters))
+        """Move to a place, given as for `--at`, and start a new conversation."""
+        self._view = View(self._view.story, *self._bookmark.mark(chapter))
         self.new_conversation()
 
     def new_conversation(self) -> None:
@@ -133,7 +134,7 @@ class Persona:
             key == each.character_id for each in story.cast
         ):
             self._whole = files.profile(key) if key in files.profiled() else self._whole
-            self._view, self._made_from = View(story, self.position), state
+            self._view, self._made_from = View(story, *self._view.mark), state
             self._current, self._starts_anew = None, self._starts_anew and self._current is None
 
     def _later(self, work: Callable[[], list[str] | None]) -> None:
@@ -226,6 +227,4 @@ def open_persona(
     """`name` may carry its own book and position, as in `BOOK/NAME@N`."""
     files, character, own = find_seat(workspace, name, book)
     bookmark = Bookmark(files, user)
-    return Persona(
-        bookmark, character.character_id, model, bookmark.position(at if own is None else own), off
-    )
+    return Persona(bookmark, character.character_id, model, bookmark.mark(at if own is None else own), off)

@@ -51,17 +51,14 @@ class Prompter:
         scene: str = "",
     ) -> None:
         self.model, self.view, self.profile, self.off = model, view, profile, off
-        self.is_capable, self.scene = is_capable(model), scene
-        # A capable model would copy the length of turns that it took for its own, so it gets a list.
-        self.few_shot = [] if self.is_capable else few_shot
+        self.is_capable, self.scene, self.few_shot = is_capable(model), scene, few_shot
         words = min(MOST_SPEECH_WORDS, model.budget // 30)
         has_speeches = self.is_capable and "few_shot" not in off
         self.speeches = own_speeches(view, profile.character_id, words) if has_speeches else []
         self.passage_words = passage_words(model)
-        is_read = view.position <= view.story.read_through  # so the notes hold the story
-        if is_read and not self.is_capable:
+        if view.is_noted and not self.is_capable:
             self.passage_words = max(FEW_WORDS, model.budget // 40)
-        elif is_read:
+        elif view.is_noted:
             known = sum(model.count_tokens(each.text) for each in self._known(model.budget))
             self.passage_words = min(self.passage_words, max(PASSAGE_WORDS, known // STABLE_TOKENS_A_WORD))
         self._oldest = 0  # the id of the first turn in the last prompt
@@ -152,7 +149,7 @@ class Prompter:
         return messages
 
     def render(self, record: TurnRecord, conversation: Conversation, read: int) -> None:
-        """`read` is how far the user has read. What does not fit is left out, the least needed first."""
+        """`read` is the user's bookmark. What does not fit is left out, the least needed first."""
         room = min(self.model.budget * TURN_SHARE, self._room(conversation) - 200)
         while self.model.count_tokens(body := self._body(record, conversation.soul, read)) > room:
             if part := next((each for each in ("episodes", "facts") if getattr(record.memory, each)), None):
@@ -183,7 +180,7 @@ class Prompter:
         )
 
     def _body(self, record: TurnRecord, soul: str, read: int) -> str:
-        is_ahead = read < self.view.position
+        is_ahead = read < self.view.read_to
         return _as_text(
             render(
                 __file__,

@@ -141,8 +141,9 @@ class Group:
 
     def _blank(self) -> SavedScene:
         seats = [
-            Seat(each.bookmark.files.id, each.me.character_id, each.bookmark.places.place(at), name)
-            for (name, each), at in zip(self._members.items(), self.positions, strict=True)
+            Seat(each.bookmark.files.id, each.me.character_id, places.place(at), name)
+            for name, each in self._members.items()
+            for places, at in [each.bookmark.places.cut_at(*each.view.mark)]
         ]
         people = [*(each.persona.name for each in self._members.values()), self._played or self._play.role]
         name = "-".join(word for each in people for word in fold(each).split()[-1:])[:LONGEST_NAME]
@@ -301,7 +302,5 @@ def resume_group(workspace: Workspace, name: str, user: str, model: Backend | No
     for seat in scene.seats:
         files, character = find_profiled(workspace, seat.character_id, seat.book)
         bookmark = Bookmark(files, user)
-        personas.append(
-            Persona(bookmark, character.character_id, model, bookmark.places.finished(seat.place))
-        )
+        personas.append(Persona(bookmark, character.character_id, model, bookmark.mark_of(seat.place)))
     return Group(personas, Play(scene.role, scene.setting)).go_on_with(scene)

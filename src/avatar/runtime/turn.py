@@ -60,8 +60,7 @@ class Session:
         self.memory = UserMemory(
             bookmark.store,
             who,
-            bookmark.places,
-            view.position,
+            *bookmark.places.cut_at(*view.mark),
             profile,
             embed=Embedder(),
             off={*off, *(PERSONAL if play else ())},
@@ -82,7 +81,8 @@ class Session:
 
     @cached_property
     def prompter(self) -> Prompter:
-        is_off = "few_shot" in self.off or self.play  # a scene needs their room
+        # A scene needs their room. A capable model would copy their length, so it gets a list of speeches.
+        is_off = "few_shot" in self.off or self.play or is_capable(self.model)
         examples = [] if is_off else few_shot(self.view, self.me.character_id, self.search.keywords)
         scene = describe_scene(self.play, self.view, self.profile, self.model)
         return Prompter(self.model, self.view, self.profile, examples, self.off, scene)
@@ -106,14 +106,14 @@ class Session:
         sent = [message, *(turn.user_text for turn in record.history)]
         aside = set_aside(self.memory.memories, record.other_branches, sent)
         conversation = aside.applied_to(self.conversation)
-        saved = self.bookmark.saved
+        read = (self.bookmark.saved_mark or self.view.mark).end(self.bookmark.chapters)
 
         understand(record, self.view, self.me, self.model)
         self.gatherer.gather(record)
         in_prompt = self.prompter.window(conversation, record.history)
         lately = record.intent == "asks_of_last_time"
         record.memory = self.memory.recall(conversation, message, in_prompt, lately=lately, aside=aside)
-        self.prompter.render(record, conversation, self.view.position if saved is None else saved)
+        self.prompter.render(record, conversation, read)
         try:
             self.model.cache_prefix(self.prompter.stable(conversation))
             yield from self._generate_and_check(record)

@@ -57,7 +57,7 @@ def read_scene(request: ChatRequest, view: View, me: Character, model: Backend) 
 
 def _unspoilt(text: str, view: View, known: str) -> str:
     for start, end in reversed(sentences(text)):
-        if view.story.names.later_people(text[start:end], view.position, known):
+        if view.later_people(text[start:end], known):
             text = text[:start] + text[end:]
     return text.strip()
 

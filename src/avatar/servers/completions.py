@@ -20,7 +20,8 @@ from avatar.store.book import BookFiles
 from avatar.store.users import UserStore
 from avatar.store.workspace import Workspace
 from avatar.story.lookup import find_seat
-from avatar.story.position import Bookmark, read_position
+from avatar.story.marks import Mark
+from avatar.story.position import Bookmark
 from avatar.story.view import Story, View
 from avatar.text.prose import slug
 
@@ -45,44 +46,44 @@ class Completions:
                 ids += next(filter(None, (_ids_at(View(story, each)) for each in positions)), [])
         return ids
 
-    def find(self, model_id: str) -> tuple[BookFiles, str, int]:
+    def find(self, model_id: str) -> tuple[BookFiles, str, Mark]:
         """Unlike the usual error, this suggests no names, which could come from later chapters."""
         try:
             files, character, given = find_seat(self.workspace, model_id, None)
             bookmark = Bookmark(files, self.user)
-            position = bookmark.saved if given is None else read_position(given, bookmark.chapters)
+            mark = bookmark.saved_mark if given is None else bookmark.mark(given)
         except AvatarError as error:
             message = f"There is no model {model_id[:200]!r}. Take one from /v1/models, with any @N."
             raise ApiError(404, message, "model_not_found", "model") from error
-        if position is None:
+        if mark is None:
             message = (
                 f"Avatar needs your place in {files.id}. Use the model {model_id[:200]}@N, where N is the "
                 f"last chapter that you have read (0 to {len(bookmark.chapters)}), "
                 f"or run `avatar progress {files.id} N`."
             )
             raise ApiError(400, message, "position_needed", "model")
-        return files, character.character_id, position
+        return files, character.character_id, mark
 
     def _make_persona(
-        self, files: BookFiles, character_id: str, position: int, _text: str, play: Play = NO_PLAY
+        self, files: BookFiles, character_id: str, mark: Mark, _text: str, play: Play = NO_PLAY
     ) -> Controls:
-        persona = Persona(Bookmark(files, self.user), character_id, self.model, position)
+        persona = Persona(Bookmark(files, self.user), character_id, self.model, mark)
         return Controls(persona, apart=True, play=play)
 
     def answer(
         self, request: ChatRequest, emit: Callable[[str | Ending], None], is_gone: threading.Event
     ) -> None:
         """Emits the reply's pieces, and then its ending. Raises StoppedError if the client has gone."""
-        files, character_id, position = self.find(request.model)
+        files, character_id, mark = self.find(request.model)
         with stopped_by(is_gone), self._holding_the_model():
-            seat = files, character_id, position, repr(files.manifest.steps["chapters"])
+            seat = files, character_id, mark, repr(files.manifest.steps["chapters"])
             controls = self._persona(*seat)
             before = astuple(self.model.usage)
             try:
                 if prompt := chore_prompt(request, controls.persona.name, self.model):
                     emit(do_chore(prompt, controls.view, self.model, request.limit))
                 else:
-                    record = self._record(request, f"{files.id}/{character_id}@{position}")
+                    record = self._record(request, f"{files.id}/{character_id}@{mark.position}")
                     if play := read_scene(request, controls.view, controls.me, self.model):
                         controls = self._persona(*seat, play)
                     before = astuple(self.model.usage)  # reading the scene is no part of the reply

@@ -28,7 +28,8 @@ from avatar.store.workspace import Workspace
 from avatar.story import recap as recaps
 from avatar.story.asking import ask_for_place
 from avatar.story.lookup import casts, find_profiled, profiled
-from avatar.story.position import Bookmark, open_profile, open_view, read_position
+from avatar.story.marks import Mark, read_position
+from avatar.story.position import Bookmark, open_profile, open_view
 from avatar.story.view import View
 from avatar.story.whos_who import find_met, whos_who
 
@@ -45,7 +46,7 @@ OneBook = Annotated[str, Field(description="A book's or series' id, or words of 
 Language = Annotated[str | None, Field(description="Such as Korean. Default: English, or the question's.")]
 At = Annotated[
     int | str | None,
-    Field(description="After this chapter, by number or heading. Default: the user's saved progress."),
+    Field(description="A chapter's number or heading, 40%, or the last words read. Default: saved progress."),
 ]
 Plain = Annotated[bool, Field(description="The name is an agent's own, and belongs to no book.")]
 
@@ -99,7 +100,7 @@ def _place_needed(bookmark: Bookmark) -> str:
     )
 
 
-def _need_the_place(bookmark: Bookmark) -> int:
+def _need_the_place(bookmark: Bookmark) -> Mark:
     raise AvatarError(_place_needed(bookmark))
 
 
@@ -150,8 +151,8 @@ class Tools:
         if not query.strip():
             raise AvatarError("The query is empty. Give some words to look for.")
         files = self.workspace.find_book(book)
-        position = Bookmark(files, self.user).position(at)
-        hits = Search(files).find(query, position, count)
+        position, offset = Bookmark(files, self.user).mark(at)
+        hits = Search(files).find(query, position, count, offset)
         return {"position": position, "passages": [hit.model_dump() for hit in hits]}
 
     def recap(
@@ -218,7 +219,7 @@ class Tools:
         self._require(character, book)
         files, found = find_profiled(self.workspace, character, book)
         bookmark = Bookmark(files, self.user)
-        persona = Persona(bookmark, found.character_id, self.model, bookmark.position(at))
+        persona = Persona(bookmark, found.character_id, self.model, bookmark.mark(at))
         if new:
             persona.new_conversation()
         reply = persona.reply(message)

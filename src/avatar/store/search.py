@@ -71,9 +71,12 @@ class Search:
             cosines *= USUAL_SPREAD / (np.ptp(cosines) or 1)
         return np.asarray(self.keywords.scores(query) + cosine_weight * cosines)
 
-    def find(self, query: str, position: int, count: int) -> list[Passage]:
-        """The best passages up to a position."""
-        weights = (self.chapters <= position).astype(np.float64)
+    def find(self, query: str, position: int, count: int, offset: int | None = None) -> list[Passage]:
+        """The best passages up to a position, and in the next chapter up to `offset`."""
+        position += offset is not None
+        end = offset or len(self.text)
+        is_begun = np.array([window.start < end for window in self.windows])
+        weights = ((self.chapters <= position) & is_begun).astype(np.float64)
         if not weights.any() or not query.strip():
             return []
         foreign = detect_language(query, self.language) != language_name(self.language)
@@ -85,7 +88,7 @@ class Search:
         # With no more chunks than are asked for, there is nothing to choose: they are the answer.
         chunks = self.chunks[self.chapters[self.chunks[:, 0]] <= position]
         passages = chunks if len(chunks) <= count else self.passages
-        return self._cover(_shares(SOFTENING * evidence, weights), passages, count)
+        return self._cover(_shares(SOFTENING * evidence, weights), passages, count, end)
 
     def relevance(self, query: str, passages: Sequence[str]) -> Scores:
         """The log-odds that each passage answers a query in the book's language.
@@ -112,7 +115,7 @@ class Search:
             change[best] = REREAD_WEIGHT * (scores - np.median(scores))
         return change
 
-    def _cover(self, shares: Scores, passages: NDArray[np.int64], count: int) -> list[Passage]:
+    def _cover(self, shares: Scores, passages: NDArray[np.int64], count: int, limit: int) -> list[Passage]:
         """Take the passage with most of the probability that is left, again and again."""
         first, last = passages.T
         # A window at a cut edge counts for less, since its context is missing.
@@ -126,7 +129,7 @@ class Search:
             )
             inside = slice(first[best], last[best])
             windows = self.windows[inside]
-            start, end, chapter = windows[0].start, windows[-1].end, windows[0].chapter
+            start, end, chapter = windows[0].start, min(windows[-1].end, limit), windows[0].chapter
             score = round(float(shares[inside].sum()), 4)
             passage = Passage(chapter=chapter, start=start, end=end, text=self.text[start:end], score=score)
             hits.append(passage)

@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from avatar.story.marks import Mark
     from avatar.story.position import Bookmark
 
-ask_for_place: ContextVar[Callable[["Bookmark"], int] | None] = ContextVar("ask_for_place", default=None)
+ask_for_place: ContextVar[Callable[["Bookmark"], "Mark"] | None] = ContextVar("ask_for_place", default=None)

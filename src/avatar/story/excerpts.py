@@ -19,16 +19,17 @@ class Excerpt:
 
 
 def headings(view: View) -> dict[int, str]:
-    """Of the chapters read so far."""
-    return {each.chapter: each.title for each in view.story.chapters[: view.position]}
+    """Of the chapters read so far, or begun."""
+    return {each.chapter: each.title for each in view.story.chapters if each.start < view.read_to}
 
 
 def excerpt(view: View, span: Span) -> Excerpt:
     """A span of a chapter that has been read, among whole sentences of that same chapter."""
-    text, chapter = view.story.text, view.story.chapters[: view.position][span.chapter - 1]
+    text, chapter = view.story.text, view.story.chapters[: view.position + bool(view.begun)][span.chapter - 1]
+    last = min(chapter.end, view.read_to)
     reach = REACH // 2 if RUNS_ON.search(text, span.start, span.end) else REACH
     starts = [chapter.start, *sentence_ends(text, max(chapter.start, span.start - reach), span.start)]
-    ends = [*sentence_ends(text, span.end, min(chapter.end, span.end + reach)), chapter.end]
+    ends = [*sentence_ends(text, span.end, min(last, span.end + reach)), last]
     start = min((each for each in starts if each >= span.start - reach), default=span.start)
     end = max((each for each in ends if each <= span.end + reach), default=span.end)
     before, after = text[start : span.start].lstrip(), text[span.end : end].rstrip()
@@ -38,7 +39,9 @@ def excerpt(view: View, span: Span) -> Excerpt:
 def without_later_names(view: View, message: str) -> str:
     """For error messages, which are written with the whole cast in hand."""
     for name in sorted(
-        view.story.names.unmet(message, view.position, strangers=False), key=len, reverse=True
+        view.story.names.unmet(message, view.position, view.begun_text, strangers=False),
+        key=len,
+        reverse=True,
     ):
         pattern = r"\W+".join(map(re.escape, name.split()))
         message = re.sub(

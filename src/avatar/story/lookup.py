@@ -70,7 +70,9 @@ def find_profiled(workspace: Workspace, name: str, book: str | None = None) -> t
 
 def find_seat(workspace: Workspace, name: str, book: str | None) -> tuple[BookFiles, Character, str | None]:
     """The book, character and position in `[BOOK/]NAME[@N]`."""
-    name, position = found.groups() if (found := re.fullmatch(r"(.+)@(-?\d+)", name)) else (name, None)
+    name, position = (
+        found.groups() if (found := re.fullmatch(r"(.+)@(-?\d+|[\d.]+%)", name)) else (name, None)
+    )
     if "/" in name and not any(matching(name, cast) for cast in casts(workspace, book).values()):
         book, name = name.split("/", 1)
     return *find_profiled(workspace, name, book), position

@@ -1,10 +1,6 @@
 """Which position applies: the one given, else the user's saved progress or their answer, else the end."""
 
-import re
-from collections.abc import Sequence
-
 from avatar.schemas.book import Chapter
-from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import Profile
 from avatar.schemas.user import Who
 from avatar.store.book import BookFiles
@@ -12,8 +8,8 @@ from avatar.store.users import Places, UserStore
 from avatar.store.workspace import Workspace
 from avatar.story.asking import ask_for_place
 from avatar.story.lookup import find_profiled
+from avatar.story.marks import Mark, mark_at, read_mark
 from avatar.story.view import Story, View
-from avatar.text.prose import fold
 
 
 class Bookmark:
@@ -29,9 +25,14 @@ class Bookmark:
 
     @property
     def saved(self) -> int | None:
+        """The chapters finished."""
+        return mark.position if (mark := self.saved_mark) else None
+
+    @property
+    def saved_mark(self) -> Mark | None:
         """For a series with no progress of its own, as far as its books' progress reaches."""
-        if (own := self.store.progress(self.files.id, self.places)) is not None:
-            return own
+        if (place := self.store.saved_place(self.files.id)) is not None:
+            return self.mark_of(place)
         found, before = None, 0
         for part, bookmark in self.parts:
             if (read := bookmark.saved) is not None:
@@ -39,7 +40,15 @@ class Bookmark:
                 if read < part.chapters:
                     break
             before += part.chapters
-        return found
+        return None if found is None else Mark(found)
+
+    def mark_of(self, place: str) -> Mark:
+        """Of a stored place."""
+        offset = self.places.offset_inside(place)
+        return Mark(self.places.finished(place)) if offset is None else self.mark_at(offset)
+
+    def mark_at(self, offset: int) -> Mark:
+        return mark_at(offset, self.places.text, self.chapters)
 
     def in_books(self, character_id: str, position: int) -> list[tuple[Who, Places, int]]:
         """Who a character of a series is in each of its books, and how far into it a position lies."""
@@ -50,19 +59,19 @@ class Bookmark:
             position -= part.chapters
         return found
 
-    def save(self, position: int) -> None:
-        self.store.save_progress(self.files.id, self.places, position)
+    def save(self, position: int, offset: int | None = None) -> None:
+        self.store.save_progress(self.files.id, *self.places.cut_at(position, offset))
 
-    def position(self, given: int | str | None) -> int:
+    def mark(self, given: int | str | None) -> Mark:
         if given is not None:
-            return read_position(given, self.chapters)
-        if (saved := self.saved) is None and (ask := ask_for_place.get()):
-            self.save(saved := ask(self))
-        return len(self.chapters) if saved is None else saved
+            return read_mark(given, self.places.text, self.chapters)
+        if (saved := self.saved_mark) is None and (ask := ask_for_place.get()):
+            self.save(*(saved := ask(self)))
+        return saved or Mark(len(self.chapters))
 
 
 def open_view(files: BookFiles, given: int | str | None, user: str) -> View:
-    return View(Story(files), Bookmark(files, user).position(given))
+    return View(Story(files), *Bookmark(files, user).mark(given))
 
 
 def open_profile(
@@ -72,28 +81,3 @@ def open_profile(
     files, character = find_profiled(workspace, name, book)
     view = open_view(files, given, user)
     return view, view.profile(files.profile(character.character_id))
-
-
-def read_position(given: int | str, chapters: Sequence[Chapter]) -> int:
-    """A number is a position; anything else is a printed heading, or part of one."""
-    given = str(given).strip()
-    if re.fullmatch(r"-?[0-9]{1,9}", given):
-        if not 0 <= int(given) <= len(chapters):
-            raise AvatarError(
-                f"There is no position {given}. Give 0 (before the story) to {len(chapters)} (the end)."
-            )
-        return int(given)
-    exact = [each for each in chapters if fold(each.title) == fold(given)]
-    found = exact or [
-        each for each in chapters if fold(given) and f" {fold(given)} " in f" {fold(each.title)} "
-    ]
-    if len(found) == 1:
-        return found[0].chapter
-    if not found and given.lower() == "end":
-        return len(chapters)
-    if not found:
-        raise AvatarError(
-            f"No chapter is headed {given!r}. Give a number from 0 to {len(chapters)}, or a heading."
-        )
-    numbers = ", ".join(str(each.chapter) for each in found[:8])
-    raise AvatarError(f"{given!r} fits the headings at positions {numbers}. Give one of these numbers.")

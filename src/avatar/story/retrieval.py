@@ -76,7 +76,8 @@ class Retriever:
         self.text = view.story.text
         self.slowness = 1 if view.story.language == "en" else 2  # of the model that reads the candidates
         self.shown_names = view.names_known_to(name) if name else view.shown_names
-        self.scenes = [scene for scene in view.scenes if not name or scene.known_to(name) != "unaware"]
+        scenes = [*view.scenes, *view.begun_scenes]
+        self.scenes = [scene for scene in scenes if not name or scene.known_to(name) != "unaware"]
         known = view.notes_known_to(name)
         self.scene_of = {id(note): scene for scene, note in known}
         self.notes = NoteSearch(view, [note for _, note in known])
@@ -84,8 +85,7 @@ class Retriever:
     @cached_property
     def is_noted(self) -> bool:
         """Whether a capable model's notes cover the story so far. A small model's miss too much."""
-        notes = self.notes.notes
-        return self.view.position <= self.view.story.read_through and any(not each.key for each in notes)
+        return self.view.is_noted and any(not each.key for each in self.notes.notes)
 
     @cached_property
     def snippets(self) -> list[Snippet]:
@@ -96,7 +96,8 @@ class Retriever:
         middles = [(snippet.start + snippet.end) // 2 for snippet in self.snippets]
         windows = np.searchsorted([window.start for window in self.search.windows], middles, "right") - 1
         prior = np.array([-HEARSAY * (not self._saw(each.scene)) for each in self.snippets])
-        return np.asarray(self.search.evidence(query, self.view.position, COSINE_WEIGHT)[windows] + prior)
+        last = self.snippets[-1].scene.chapter if self.view.begun else self.view.position
+        return np.asarray(self.search.evidence(query, last, COSINE_WEIGHT)[windows] + prior)
 
     def _saw(self, scene: Scene) -> bool:
         return self.name is None or self.name in scene.present
@@ -150,6 +151,12 @@ class Retriever:
         first = bisect_left(self.snippets, offset, key=lambda each: each.start)
         lengths = np.cumsum([each.words for each in self.snippets[first:]])
         return self._runs(range(first, first + int(np.searchsorted(lengths, words, "right"))))
+
+    def latest(self, words: int) -> list[Retrieved]:
+        """The last passages before a mark inside a chapter, on which there are no notes yet."""
+        begun = [n for n, each in enumerate(self.snippets) if each.scene.chapter > self.view.position][::-1]
+        lengths = np.cumsum([self.snippets[each].words for each in begun])
+        return self._runs(begun[: int(np.searchsorted(lengths, words, "right"))])
 
     def _noted(self, note: Note) -> Retrieved:
         first_hand = not self.name or note.known_to(self.name, self.view.position) != "told"
@@ -252,11 +259,12 @@ class Retriever:
     def _show(self, source: Evidence, narrator: str | None) -> str:
         """The passage, with who speaks and who tells it where the text alone would mislead."""
         pieces, place, speaker, narrated = [], source.start, None, ""
+        is_begun = source.chapter > self.view.position  # its speakers were found with its end in sight
         for line in self.view.story.lines_in(source.start, source.end):
             start = max(line.start - 1, place)
             narrated += self.text[place:start]
             pieces.append(self.text[place:start])
-            if line.speaker != speaker and line.speaker and line.confidence >= CONFIDENT:
+            if line.speaker != speaker and line.speaker and line.confidence >= CONFIDENT and not is_begun:
                 pieces.append(f"{self._called(line.speaker)}: ")
             place, speaker = min(line.end + 1, source.end), line.speaker
             pieces.append(self.text[start:place])

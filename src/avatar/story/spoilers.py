@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avatar.store.search import Search
 from avatar.story.note_search import NoteSearch
@@ -54,7 +55,7 @@ class Spoilers:
         if not (is_of_future or (after.score >= LEAST_MATCH and after.score - before.score >= LEAST_LEAD)):
             return set()
         near = {number + step for number in after.windows for step in range(-AROUND, AROUND + 1)}
-        later = self._text(sorted(near & {*np.flatnonzero(search.chapters > view.position).tolist()}))
+        later = self._text(sorted(near & {*np.flatnonzero(self._is_later).tolist()}))
         telling = {
             stem(word)
             for word in content_words(" ".join([later, *after.notes[:1]]))
@@ -65,20 +66,22 @@ class Spoilers:
         return telling - {*stems(" ".join([question, *known]))}
 
     @cached_property
+    def _is_later(self) -> NDArray[np.bool_]:
+        return np.array([window.end for window in self.search.windows]) > self.view.read_to
+
+    @cached_property
     def _notes(self) -> list[NoteSearch]:
-        """Up to the position, and after it."""
-        rows, position = self.view.story.notes, self.view.position
-        return [
-            NoteSearch(
-                self.view, [note for row in rows if (row.chapter > position) == side for note in row.notes]
-            )
-            for side in (False, True)
-        ]
+        """Up to the position, and on what has not been read."""
+        view = self.view
+        before = [note for row in view.notes for note in row.notes]
+        later = (note for row in view.story.notes if row.chapter > view.position for note in row.notes)
+        after = [note for note in later if note.evidence.end > view.read_to]
+        return [NoteSearch(view, before), NoteSearch(view, after)]
 
     def _match_on_each_side(self, claim: str) -> list[Match]:
         """How well the best window or note up to the position matches a claim, and the best one after it."""
         ranked = np.argsort(-self.search.evidence(claim, self.view.story.end), kind="stable")
-        is_later = self.search.chapters[ranked] > self.view.position
+        is_later = self._is_later[ranked]
         matches = []
         for side in (False, True):
             windows = ranked[is_later == side][:CANDIDATES].tolist()

@@ -1,6 +1,7 @@
 """A book and a character as they stand at a position. Prompts, exports and pages read only this.
 
-Position N means "after chapter N"; 0 is before the story starts.
+Position N means "after chapter N"; 0 is before the story starts. Of a chapter that is only begun, the view
+has the text that was read and nothing else, since all that was made of it was made with its end in sight.
 """
 
 import json
@@ -26,8 +27,10 @@ from avatar.schemas.profile import (
     Stance,
     Trait,
 )
+from avatar.schemas.record import Span
 from avatar.schemas.story import Evidence, Fact, Scene
 from avatar.store.book import BookFiles
+from avatar.story.marks import Mark
 from avatar.text.language import language_name, needs_a_reading
 from avatar.text.listed_names import names_in
 from avatar.text.name_forms import find_names
@@ -85,19 +88,45 @@ class Story:
         return self.lines[first : bisect_left(self.lines, end, key=lambda line: line.start)]
 
 
-def describe_position(position: int, chapters: Sequence[Chapter]) -> str:
-    heading = chapters[position - 1].title if position else "before the story"
-    return f"position {position} of {len(chapters)} ({heading})"
-
-
 @dataclass(frozen=True)
 class View:
     story: Story
     position: int
+    offset: int | None = None  # how far the next chapter has been read. Only its text counts.
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self.position, self.offset)
+
+    @property
+    def begun(self) -> Span | None:
+        """What has been read of the next chapter."""
+        if self.offset is None:
+            return None
+        return Span(
+            chapter=self.position + 1, start=self.story.chapters[self.position].start, end=self.offset
+        )
+
+    @property
+    def begun_text(self) -> str:
+        return self.story.text[begun.start : begun.end] if (begun := self.begun) else ""
+
+    @property
+    def read_to(self) -> int:
+        return self.mark.end(self.story.chapters)
+
+    @property
+    def is_noted(self) -> bool:
+        """Whether the notes reach as far as the reader."""
+        return self.position <= self.story.read_through and not self.begun
 
     @property
     def described(self) -> str:
-        return describe_position(self.position, self.story.chapters)
+        return self.mark.described(self.story.text, self.story.chapters)
+
+    def later_people(self, text: str, known: str = "") -> list[str]:
+        """The names in `text` of people whom the book brings in later, less those in `known`."""
+        return self.story.names.later_people(text, self.position, f"{known} {self.begun_text}")
 
     @property
     def how_far_read(self) -> str:
@@ -191,6 +220,22 @@ class View:
             scene.model_copy(update={"told": [each for each in scene.told if each.chapter <= self.position]})
             for scene in self.story.scenes
             if scene.chapter <= self.position
+        ]
+
+    @cached_property
+    def begun_scenes(self) -> list[Scene]:
+        """Cut at the mark, and only for keeping passages from a character. An eavesdropper is a secret."""
+        return [
+            scene.model_copy(
+                update={
+                    "end": min(scene.end, self.read_to),
+                    "present": [each for each in scene.present if each not in scene.overhears],
+                    "private": [each for each in scene.private if each.start < self.read_to],
+                    "told": [],
+                }
+            )
+            for scene in self.story.scenes
+            if scene.chapter > self.position and scene.start < self.read_to
         ]
 
     @cached_property

@@ -10,6 +10,7 @@ from avatar.runtime.scene import Play
 from avatar.store.users import UserStore
 from avatar.store.users.scenes import SavedScene, Scenes
 from avatar.story.excerpts import headings
+from avatar.story.marks import Mark
 from avatar.web.parts import notice, pick, show, show_as_it_comes
 from avatar.web.place import Place
 
@@ -43,7 +44,7 @@ def pick_room(place: Place, seats: Sequence[Seat], page: str) -> Group | None:
             room = resume_group(site.workspace, resumed, site.user, site.model)
         else:
             books = {book: site.book(site.workspace.book(book)) for book, _, _ in seats}
-            personas = [Persona(books[book].bookmark, who, site.model, at) for book, who, at in seats]
+            personas = [Persona(books[book].bookmark, who, site.model, Mark(at)) for book, who, at in seats]
             room = Group(personas, play).take_up(name.strip() or None, new=False)
         st.session_state[f"{page}-room"] = key, room
     group: Group = st.session_state[f"{page}-room"][1]

@@ -19,6 +19,7 @@ from avatar.schemas.manifest import Stage
 from avatar.store.book import BookFiles
 from avatar.store.users import UserStore
 from avatar.store.workspace import Workspace
+from avatar.story.marks import Mark
 from avatar.story.position import Bookmark
 from avatar.story.view import Story, View
 from avatar.web.ingestion import Ingestion
@@ -64,7 +65,7 @@ class Site:
         return self._personas(self.book(view.story.files), character_id, view.position)
 
     def _make_persona(self, book: OpenBook, character_id: str, position: int) -> Persona:
-        return Persona(book.bookmark, character_id, self.model, position)
+        return Persona(book.bookmark, character_id, self.model, Mark(position))
 
     @contextmanager
     def using_model(self, speaker: Persona | Group | None = None) -> Iterator[Worker]:

@@ -2,20 +2,17 @@
 
 import hashlib
 import json
-import re
-import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 from avatar.schemas.book import Chapter
 from avatar.schemas.errors import AvatarError
+from avatar.text.letters import Letters, letters_of
 
 START = ""  # the place of position 0
 LANDMARK = 160  # characters
 STEPS_BACK = (500, 5_000, 25_000)  # where to look if the chapter break itself was rewritten
-
-_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class Places:
@@ -43,6 +40,27 @@ class Places:
                 "earlier": [self._landmark(end - back - LANDMARK, end - back) for back in STEPS_BACK],
             }
         )
+
+    def cut_at(self, position: int, offset: int | None) -> tuple["Places", int]:
+        """A mark inside a chapter as a position, with that chapter taken for two."""
+        if offset is None:
+            return self, position
+        begun = self.chapters[position]
+        halves = begun.model_copy(update={"end": offset}), begun.model_copy(update={"start": offset})
+        chapters = [*self.chapters[:position], *halves, *self.chapters[position + 1 :]]
+        return Places(self.text, chapters), position + 1
+
+    def offset_inside(self, place: str) -> int | None:
+        """Where a place lies in the text, if that is known and is inside a chapter."""
+        position = self.finished(place)
+        if position + 1 != self.reached(place):
+            return None
+        marks = json.loads(place)
+        if marks["text"] == self._digest:
+            return int(marks["offset"])
+        low, _ = self._find_again(marks["before"], marks["after"], marks["earlier"])
+        chapter, read = self.chapters[position], low - self._in_letters[1][position][0]
+        return Letters(self.text, chapter.start, chapter.end).span(0, read)[1] if read > 0 else None
 
     def finished(self, place: str) -> int:
         """The last position that surely lies at or before the place. For progress."""
@@ -89,7 +107,7 @@ class Places:
     def _landmark(self, start: int, end: int) -> str:
         """A refrain marks no place."""
         passage = self.text[max(0, start) : max(0, end)]
-        return _letters(passage) if self.text.count(passage) == 1 else ""
+        return letters_of(passage) if self.text.count(passage) == 1 else ""
 
     @cached_property
     def _digest(self) -> str:
@@ -99,11 +117,6 @@ class Places:
     def _in_letters(self) -> tuple[str, list[tuple[int, int]]]:
         """The text as bare letters, and each chapter's start and end in it."""
         cuts = [0, *(cut for each in self.chapters for cut in (each.start, each.end)), len(self.text)]
-        pieces = [_letters(self.text[start:end]) for start, end in pairwise(cuts)]
+        pieces = [letters_of(self.text[start:end]) for start, end in pairwise(cuts)]
         offsets = list(accumulate(len(piece) for piece in pieces))
         return "".join(pieces), list(zip(offsets[:-1:2], offsets[1::2], strict=True))
-
-
-def _letters(text: str) -> str:
-    """What is left of a text whatever is done to its wrapping, quotation marks, case and accents."""
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text).casefold())

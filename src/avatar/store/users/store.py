@@ -49,9 +49,9 @@ class UserStore:
     def now(self) -> float:
         return self.clock().timestamp()
 
-    def progress(self, book: str, places: Places) -> int | None:
+    def saved_place(self, book: str) -> str | None:
         rows = self.db.read("SELECT place FROM progress WHERE book = ?", book)
-        return places.finished(rows[0]["place"]) if rows else None
+        return str(rows[0]["place"]) if rows else None
 
     def save_progress(self, book: str, places: Places, position: int) -> None:
         self.db.write("REPLACE INTO progress VALUES (?, ?)", book, places.place(position))
