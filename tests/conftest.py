@@ -1,6 +1,7 @@
 import os
 import shutil
 import socket
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from standins.openai_server import OpenAIServer
 
 import avatar
 from avatar.llm.servers import PROGRAMS
+from avatar.store.bert import Bert
 
 SAMPLE = Path(__file__).resolve().parents[1] / "data" / "sample" / "sample.txt"
 STAND_IN = "openai:stand-in"
@@ -27,23 +29,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def cached_encoders():
     """Tests put the same batches to the real encoders again and again, so each is computed once."""
-    from sentence_transformers import CrossEncoder, SentenceTransformer
-
-    def cached(real):
-        results = {}
-
-        def call(model, texts, **options):
-            key = model, tuple(texts), options.get("prompt")
-            if key not in results:
-                results[key] = real(model, texts, **options)
-            return results[key].copy()
-
-        return call
-
+    cached = cache(Bert.__call__)
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("encode_query", "encode_document"):
-            patch.setattr(SentenceTransformer, name, cached(getattr(SentenceTransformer, name)))
-        patch.setattr(CrossEncoder, "predict", cached(CrossEncoder.predict))
+        patch.setattr(Bert, "__call__", lambda model, texts: cached(model, tuple(texts)).copy())
         yield
 
 

@@ -16,16 +16,20 @@ from avatar.devices import device_for
 from avatar.files import replace_file
 from avatar.hub import cache_folder, model_folder, weights_size
 from avatar.schemas.errors import ModelError
-from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL
+from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
+from avatar.store.bert import Bert
 from avatar.store.book import digest
 
 RERANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MAX_TOKENS = {DEFAULT_EMBEDDING_MODEL: 256, MULTILINGUAL_MODEL: 128, RERANKING_MODEL: 512}
 BATCH = 8  # texts are sorted by length, and small batches waste the least on padding
 
 E5_PREFIXES = {"query": "query: ", "document": "passage: "}
 
+Role = Literal["query", "document"]
+
 _E5 = re.compile(r"(?i)\be5-(?:small|base|large)")
-_IN_USE = threading.Lock()  # a tokenizer cannot be shared between threads
+_IN_USE = threading.Lock()  # a model is loaded once, and transformers' tokenizers cannot be shared
 
 
 class Embedder:
@@ -34,31 +38,19 @@ class Embedder:
     def __init__(self, name: str = DEFAULT_EMBEDDING_MODEL) -> None:
         self.name = name
 
-    def __call__(
-        self, texts: Sequence[str], role: Literal["query", "document"] = "query"
-    ) -> NDArray[np.float32]:
+    def __call__(self, texts: Sequence[str], role: Role = "query") -> NDArray[np.float32]:
         """A unit vector for each text."""
-        with _IN_USE:
-            model = _load(self.name, "SentenceTransformer")
-            # E5 needs these prefixes, and its files do not say so.
-            prefix = E5_PREFIXES[role] if _E5.search(self.name) and not any(model.prompts.values()) else None
-            encode = model.encode_query if role == "query" else model.encode_document
-            vectors = encode(
-                list(texts),
-                prompt=prefix,
-                batch_size=BATCH,
-                normalize_embeddings=True,
-                show_progress_bar=False,
-            )
-        return np.asarray(vectors, np.float32)
+        if not texts:
+            return np.zeros((0, 0), np.float32)
+        model = _load(self.name)
+        vectors = model(texts, role) if isinstance(model, _Other) else model(texts)
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9), np.float32)
 
     def pieces(self, text: str) -> list[str]:
         """The text in as few pieces as the model can read whole."""
-        with _IN_USE:
-            model = _load(self.name, "SentenceTransformer")
-            most = model.max_seq_length or math.inf  # a static model reads any length
-            if len(text) + 8 <= most or len(model.tokenizer.tokenize(text)) + 8 <= most:
-                return [text]
+        model = _load(self.name)
+        if len(text) + 8 <= model.max_tokens or model.count_tokens(text) + 8 <= model.max_tokens:
+            return [text]
         middle = len(text) // 2
         space = text.rfind(" ", middle // 2, middle)
         cut = space if space > 0 else middle
@@ -79,35 +71,52 @@ def embed_once(texts: list[str], embedder: Embedder) -> NDArray[np.float32]:
 def rerank(query: str, passages: Sequence[str]) -> NDArray[np.float32]:
     """The log-odds that each passage answers the query."""
     pairs = [(query[:400], passage) for passage in passages]
-    return cross_encode(RERANKING_MODEL, pairs) if pairs else np.zeros(0, np.float32)
+    return np.asarray(_load(RERANKING_MODEL)(pairs)[:, 0] if pairs else [], np.float32)
 
 
-def cross_encode(name: str, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
-    """A cross-encoder's logits for each pair."""
+def _load(name: str) -> Any:
     with _IN_USE:
-        model = _load(name, "CrossEncoder")
-        logits = model.predict(
-            list(pairs), batch_size=BATCH, activation_fn=lambda x: x, show_progress_bar=False
-        )
-    return np.asarray(logits, np.float32)
+        return _loaded(name)
 
 
 @cache
-def _load(name: str, kind: str) -> Any:
-    folder = model_folder(name)
-    import sentence_transformers
-    import torch
-    from transformers.utils import logging
+def _loaded(name: str) -> "Bert | _Other":
+    return Bert(model_folder(name), MAX_TOKENS[name]) if name in MAX_TOKENS else _Other(name)
 
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    if threads := int(os.environ.get("AVATAR_THREADS") or 0):
-        torch.set_num_threads(threads)
-    try:
-        load = getattr(sentence_transformers, kind)
-        precision = {"dtype": "float32"}  # 16 bits are many times slower on a CPU
-        device = device_for(weights_size(folder))
-        return load(str(folder), device=device, local_files_only=True, model_kwargs=precision)
-    except (OSError, ValueError) as error:
-        raise ModelError(
-            f"{name} is not a sentence-transformers model.", hint="Check --embedding-model."
-        ) from error
+
+class _Other:
+    """A model of the user's choice, which sentence-transformers runs."""
+
+    def __init__(self, name: str) -> None:
+        folder = model_folder(name)
+        import torch
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
+
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        if threads := int(os.environ.get("AVATAR_THREADS") or 0):
+            torch.set_num_threads(threads)
+        try:
+            self.model = SentenceTransformer(
+                str(folder),
+                device=device_for(weights_size(folder)),
+                local_files_only=True,
+                model_kwargs={"dtype": "float32"},  # 16 bits are many times slower on a CPU
+            )
+        except (OSError, ValueError) as error:
+            raise ModelError(
+                f"{name} is not a sentence-transformers model.", hint="Check --embedding-model."
+            ) from error
+        self.max_tokens = self.model.max_seq_length or math.inf  # a static model reads any length
+        # E5 needs prefixes, and its files do not say so.
+        self.prefixes = E5_PREFIXES if _E5.search(name) and not any(self.model.prompts.values()) else {}
+
+    def __call__(self, texts: Sequence[str], role: Role) -> NDArray[np.float32]:
+        encode = self.model.encode_query if role == "query" else self.model.encode_document
+        with _IN_USE:
+            prefix = self.prefixes.get(role)
+            return np.asarray(encode(list(texts), prompt=prefix, batch_size=BATCH, show_progress_bar=False))
+
+    def count_tokens(self, text: str) -> int:
+        with _IN_USE:
+            return len(self.model.tokenizer.tokenize(text))
