@@ -5,7 +5,7 @@ and how likely they are to speak there, so a tag or a form of address reaches al
 `forward` is written once for numpy, which reads books, and torch, which fits the weights.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ Array = Any  # of numpy or torch
 ROUNDS = 5
 STEPS = [-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7, -8, 8]
 CLOSE_STEPS = 4  # over these the whole state is passed; over the rest, only the probability
+BLOCK = 500  # turns that are weighed at once, so that memory does not grow with the book
 SURE = 5  # log odds that a plain named tag starts with
 PAUSE = 60  # tokens of narration that loosen the tie between two turns
 
@@ -50,6 +51,17 @@ def gather_inputs(table: Table, turn_features: Sequence[str], candidate_features
         np.stack([table.same_person(step) for step in STEPS], -1),
         np.exp(-abs(narration[others] - narration[:, None]) / PAUSE).astype(np.float32)[:, None],
     )
+
+
+def blocks(inputs: Inputs) -> Iterator[tuple[Inputs, slice]]:
+    """Runs of turns with all those around them that can sway them, and where the run itself lies."""
+    reach = ROUNDS * max(STEPS)
+    for start in range(0, len(inputs.bias), BLOCK):
+        first = max(0, start - reach)
+        part = Inputs(*(each[first : start + BLOCK + reach] for each in inputs))
+        index = part.same_person - first * SLOTS
+        inside = np.where((index >= 0) & (index < part.bias.size), index, -1)
+        yield part._replace(same_person=inside), slice(start - first, start - first + BLOCK)
 
 
 def forward(

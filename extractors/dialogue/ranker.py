@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avatar.extractors.dialogue.candidates import SLOTS, Floats, Table
-from avatar.extractors.dialogue.network import Inputs, forward, gather_inputs
+from avatar.extractors.dialogue.network import Inputs, blocks, forward, gather_inputs
 from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary, from_tags
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -41,10 +41,12 @@ class Ranker:
         return self.weigh(table, self.networks)
 
     def weigh(self, table: Table, networks: list[dict[str, Floats]]) -> Posterior:
-        inputs = self.inputs(table)
-        scores = [forward(np, network, inputs)[-1] for network in networks]
-        speaks = np.mean([np.exp(score.speaks[:, :SLOTS]) for score in scores], 0)
-        return Posterior(speaks, np.mean([0.5 + np.tanh(score.hears / 2) / 2 for score in scores], 0))
+        speaks, hears = [], []
+        for inputs, own in blocks(self.inputs(table)):
+            scores = [forward(np, network, inputs)[-1] for network in networks]
+            speaks.append(np.mean([np.exp(score.speaks[own, :SLOTS]) for score in scores], 0))
+            hears.append(np.mean([0.5 + np.tanh(score.hears[own] / 2) / 2 for score in scores], 0))
+        return Posterior(np.concatenate(speaks), np.concatenate(hears))
 
     def save(self, path: Path) -> None:
         arrays = {name: np.stack([one[name] for one in self.networks]) for name in self.networks[0]}

@@ -1,6 +1,8 @@
 """The book as parallel lists of tokens, with the typography taken out."""
 
 import re
+import sys
+import threading
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -59,11 +61,26 @@ class Tokens:
         return self.words[token][0].isalnum()
 
 
+class _WithoutTorch:
+    """spaCy imports torch if it can, which triples its start. This hides it, from one thread only."""
+
+    def __init__(self) -> None:
+        self.thread = threading.current_thread()
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "torch" and threading.current_thread() is self.thread:
+            raise ModuleNotFoundError(name)
+
+
 @cache
 def english() -> "Language":
     """A blank pipeline. The stock affix rules are quadratic on a run of marks, so one infix rule does."""
-    import spacy
-    from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
+    sys.meta_path.insert(0, finder := _WithoutTorch())
+    try:
+        import spacy
+        from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
+    finally:
+        sys.meta_path.remove(finder)
 
     nlp = spacy.blank("en")
     nlp.tokenizer = Tokenizer(nlp.vocab, infix_finditer=BREAK.finditer)
@@ -76,7 +93,7 @@ def tokenize(book: Book) -> Tokens:
     paragraphs = split_paragraphs(book)
     quotes, dropped = find_quotes(book.text, paragraphs)
     tokens = Tokens(paragraphs, quotes, dropped, frozenset(english().Defaults.stop_words))
-    words = list(_split(book.text))
+    plain = SHORTENED.sub(r"\1 ", BLANKED.sub(" ", book.text)).translate(str.maketrans("‘’`", "'''"))
     quotes_of: dict[int, list[int]] = defaultdict(list)
     for index, quote in enumerate(quotes):
         quotes_of[quote.paragraph].append(index)
@@ -84,6 +101,7 @@ def tokenize(book: Book) -> Tokens:
         _append(tokens, _Word(0, EDGE, False), 0, NARRATION)
     for index, paragraph in enumerate(paragraphs):
         first, at = len(tokens.words), paragraph.start
+        words = list(_split(plain[at : paragraph.end], at))
         for number in quotes_of[index]:
             quote = quotes[number]
             if book.text[at : quote.start].strip(f" {DASHES}"):
@@ -98,8 +116,7 @@ def tokenize(book: Book) -> Tokens:
     return tokens
 
 
-def _split(text: str) -> Iterator[_Word]:
-    plain = SHORTENED.sub(r"\1 ", BLANKED.sub(" ", text)).translate(str.maketrans("‘’`", "'''"))
+def _split(plain: str, offset: int) -> Iterator[_Word]:
     rows = english()(plain).to_array(["IDX", "LENGTH", "SENT_START", "IS_SPACE"]).tolist()
     opens = False
     for start, length, first, space in rows:
@@ -109,9 +126,9 @@ def _split(text: str) -> Iterator[_Word]:
         word = plain[start : start + length]
         # An infix rule never splits a mark off the front of a word.
         if (mark := BREAK.match(word)) and mark.end() < length:
-            yield _Word(start, _usual(mark[0]), False)
+            yield _Word(offset + start, _usual(mark[0]), False)
             start, word = start + mark.end(), word[mark.end() :]
-        yield _Word(start, _usual(word), opens)
+        yield _Word(offset + start, _usual(word), opens)
         opens = False
 
 
@@ -134,8 +151,8 @@ def _usual(word: str) -> str:
 def _append(tokens: Tokens, word: _Word, paragraph: int, quote: int, leads: bool = False) -> None:
     opens = leads or (word.opens and not word.text[0].islower())
     tokens.sentence.append((tokens.sentence[-1] if tokens.sentence else 0) + opens)
-    tokens.words.append(word.text)
-    tokens.lower.append(word.text.lower())
+    tokens.words.append(sys.intern(word.text))
+    tokens.lower.append(sys.intern(word.text.lower()))
     tokens.starts.append(word.start)
     tokens.paragraph.append(paragraph)
     tokens.quote.append(quote)
