@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from avatar.extractors.annotated_book import AnnotatedBook, Sentence
 from avatar.schemas.dialogue import Character
@@ -43,7 +44,7 @@ class Phrase:
 def distinctive_phrases(annotated: AnnotatedBook, character: Character) -> list[Phrase]:
     """Best first, and none that is part of a better one."""
     uses: dict[str, list[Sentence]] = defaultdict(list)
-    others: Counter[str] = Counter()
+    everyones = _phrase_counts(annotated)
     set_off: Counter[str] = Counter()
     names = {each.name.split()[-1].lower() for each in annotated.cast.values() if each.name.istitle()}
     sizes = [0, 0]
@@ -51,16 +52,16 @@ def distinctive_phrases(annotated: AnnotatedBook, character: Character) -> list[
         if sentence.spoken and sentence.owner:
             own = sentence.owner == character.character_id
             sizes[own] += sentence.length
-            for phrase, opens in dict(_phrases(annotated, sentence.text)).items():
-                if own:
-                    uses[phrase].append(sentence)
-                    set_off[phrase] += opens
-                else:
-                    others[phrase] += 1
+            for phrase, opens in dict(_phrases(annotated, sentence.text) if own else ()).items():
+                uses[phrase].append(sentence)
+                set_off[phrase] += opens
 
     least = 2 if sizes[True] < 3000 else 3
     phrases = []
     for text, found in uses.items():
+        if len(found) < 2:
+            continue
+        others = everyones[text] - len(found)
         scenes = len({sentence.scene for sentence in found})
         opening = set_off[text] / len(found)
         cries = sum(f"{text}!" in each.text.lower() and each.length <= LONGEST for each in found)
@@ -68,14 +69,21 @@ def distinctive_phrases(annotated: AnnotatedBook, character: Character) -> list[
         is_rare = scenes < least or (scenes < 6 and opening < 0.3)
         if not (is_a_cry and scenes >= least - 1) and (is_rare or not _is_manner(text, opening)):
             continue
-        times = lift(len(found), others[text], sizes)
+        times = lift(len(found), others, sizes)
         chapters = len({sentence.chapter for sentence in found})
         # A log-odds z-score, weighted toward longer phrases, openers, and those used all through the book.
-        certainty = math.log(times) / math.sqrt(1 / scenes + 1 / (others[text] + 0.7))
+        certainty = math.log(times) / math.sqrt(1 / scenes + 1 / (others + 0.7))
         weight = (1 + 0.15 * text.count(" ")) * (1 + 0.5 * opening) * chapters**0.25 * (1 + is_a_cry)
         if times >= LEAST_LIFT and text not in names:
             phrases.append(Phrase(text, found, times, certainty * weight))
     return _distinct(sorted(phrases, key=lambda phrase: (-phrase.score, phrase.text)))
+
+
+@lru_cache(maxsize=1)
+def _phrase_counts(annotated: AnnotatedBook) -> Counter[str]:
+    """In how many spoken sentences each stands."""
+    spoken = (each for each in annotated.sentences if each.spoken and each.owner)
+    return Counter(phrase for each in spoken for phrase in dict(_phrases(annotated, each.text)))
 
 
 def lift(own: int, others: int, sizes: list[int]) -> float:

@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -35,6 +36,9 @@ def sweep_drafts(folder: Path) -> None:
 
 def decode(content: bytes, among: Sequence[str] | None = None) -> str:
     """Text in whatever encoding it was saved. `among` limits the guess."""
+    if b"\0" not in content and b"\x1b" not in content:  # UTF-16 and ISO-2022 can pass for UTF-8
+        with suppress(UnicodeDecodeError):
+            return content.decode("utf-8-sig")
     import chardet
 
     found = chardet.detect(

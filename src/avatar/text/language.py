@@ -1,9 +1,14 @@
 """Tells which language a message or a book is in."""
 
+import io
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
+from zipfile import BadZipFile
 
+from avatar.files import replace_file
+from avatar.hub import cache_folder
 from avatar.schemas.errors import AvatarError
 
 ENGLISH = "English"
@@ -69,9 +74,23 @@ def is_language(code: str) -> bool:
 
 @cache
 def _identifier(languages: frozenset[str] = frozenset()) -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    import numpy as np
+    from py3langid import __version__, langid, modelio
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    # Unpacking the model takes half a second, which every chat would wait for.
+    path = cache_folder() / f"langid-{__version__}.npz"
+    try:
+        with np.load(path) as saved:
+            parts = list(saved.values())
+    except (OSError, ValueError, EOFError, BadZipFile):  # never saved, or damaged
+        parts = [np.asarray(each) for each in modelio.load_model(langid.MODEL_DIR / langid.MODEL_FILE)]
+        np.savez(buffer := io.BytesIO(), *parts)
+        with suppress(OSError):
+            replace_file(path, buffer.getvalue())
+    weights, priors, codes, moves, rows, outputs = parts
+    identifier = langid.LanguageIdentifier(
+        weights, priors, codes.tolist(), moves, outputs, tk_row=rows.tolist()
+    )
     if languages:
         identifier.set_languages(sorted(languages))
     return identifier

@@ -17,6 +17,7 @@ UNNAMED = {"female": "an unnamed woman", "male": "an unnamed man", "unknown": "s
 EVERYDAY = frozenset(fold((Path(__file__).parent / "everyday_names.txt").read_text("utf-8")).split())
 
 _WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+")
+_MAY_BE_CAPITALISED = re.compile(r"[A-ZÀ-ÖØ-ÞĀ-ɏ](?<![A-Za-zÀ-ÖØ-öø-ɏ].)[A-Za-zÀ-ÖØ-öø-ɏ]+")
 _INSIDE_SENTENCE = re.compile(r"(?:[a-z,;]|\b(?:Mr|Mrs|Dr|St|M)\.)[*_]{0,2} [*_]{0,2}$")
 
 
@@ -24,16 +25,16 @@ class Names:
     def __init__(self, text: str, chapters: Sequence[Chapter], cast: Sequence[Character]) -> None:
         self.first: dict[str, int] = {}  # for every word that is ever capitalised
         self.proper: set[str] = set()  # those that are capitalised inside a sentence
-        self.common: set[str] = set()  # words found in lower case
+        uses: Counter[str] = Counter()
         for chapter in chapters:
             body = text[chapter.start : chapter.end]
-            self.common.update(word for word in set(_WORD.findall(body)) if word.islower())
+            uses.update(_WORD.findall(body))
             for word, inside in _capitalised(body):
                 self.first.setdefault(_key(word), chapter.chapter)
                 if inside:
                     self.proper.add(_key(word))
+        self.common = {word for word in uses if word.islower()}
         # The words in the names of those who take part. A poet who is quoted once does not.
-        uses = Counter(_WORD.findall(text))
         self.of_people = {
             _key(word)
             for character in cast
@@ -124,9 +125,9 @@ def _key(word: str) -> str:
 
 def _capitalised(text: str) -> Iterator[tuple[str, bool]]:
     """Each capitalised word, and whether it stands where only a name would be capitalised."""
-    for found in _WORD.finditer(text):
+    for found in _MAY_BE_CAPITALISED.finditer(text):
         word = found[0]
-        if word[0].isupper() and len(word) > 1:
+        if word[0].isupper():
             before = text[max(0, found.start() - 10) : found.start()]
             yield word, not word.isupper() and bool(_INSIDE_SENTENCE.search(before))
 
