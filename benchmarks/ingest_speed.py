@@ -1,4 +1,7 @@
-"""Times `avatar ingest --until index`, each case beside its yardstick in the same run."""
+"""Times ingestion and start-up, each case beside its yardstick in the same run.
+
+Compile each checkout first (`python -m compileall .`), as installing does.
+"""
 
 import argparse
 import os
@@ -7,11 +10,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from statistics import median
+from unittest.mock import patch
 
 from avatar.extractors.edition import read_book
 
-BOOKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "gutenberg"
+CHECKOUT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(CHECKOUT / "tests"))
+
+BOOKS = CHECKOUT.parent / "shared" / "data" / "gutenberg"
 SIX = ["1661.txt", "1342-0.txt", "84-0.txt", "120-0.txt", "174.txt", "76-0.txt"]
 # About ten times the first of the six.
 OMNIBUS = [
@@ -27,6 +36,8 @@ OMNIBUS = [
     "16-0.txt",
 ]
 AVATAR = [sys.executable, "-m", "avatar"]
+NOVEL = [*AVATAR, "ingest", BOOKS / SIX[1], "--llm", "none"]
+CHAT = [*AVATAR, "chat", "Elizabeth", "--at", "40", "--new", "--message", "Why did you refuse Mr. Collins?"]
 
 
 def timed(command: list[object], home: str) -> tuple[float, float]:
@@ -41,9 +52,9 @@ def timed(command: list[object], home: str) -> tuple[float, float]:
     return time.perf_counter() - began, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
-def ingested(books: list[Path], *options: str) -> tuple[float, float]:
+def ingested(books: list[Path], *options: str, until: str = "index") -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as home:
-        return timed([*AVATAR, "ingest", *books, "--until", "index", *options], home)
+        return timed([*AVATAR, "ingest", *books, "--until", until, "--reading", "none", *options], home)
 
 
 def beside_the_script(names: list[str], embedders: list[str]) -> None:
@@ -69,14 +80,14 @@ def tenfold() -> None:
     text = as_chapters(bodies)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "omnibus.txt").write_text(text, "utf-8")
-        (usual, _), (large, memory) = ingested([BOOKS / OMNIBUS[0]]), ingested([Path(folder, "omnibus.txt")])
+        usual, _ = ingested([BOOKS / OMNIBUS[0]], until="dialogues")
+        large, memory = ingested([Path(folder, "omnibus.txt")], until="dialogues")
     size = len(text.split()) / len(books[0].text.split())
     print(f"{size:.1f} times the words: {large / usual:.1f} times as long ({large:.0f} s), {memory:.2f} GB")
 
 
 def reading() -> None:
     """Avatar's own share of reading a book and profiling a character, with a stand-in for a capable model."""
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
     from standins.openai_server import OpenAIServer
 
     book = read_book((BOOKS / "1399-0.txt").read_bytes(), "1399-0.txt")
@@ -102,7 +113,8 @@ def waits() -> None:
         cases = {
             "--help": [*AVATAR, "--help"],
             "nothing to do": ingest,
-            "who": [*AVATAR, "who", "adventures", "Watsen"],
+            "who": [*AVATAR, "who", "adventures", "Watsen", "--at", "12"],
+            "recap": [*AVATAR, "recap", "adventures", "--at", "12"],
         }
         times = {name: min(timed(command, home)[0] for _ in range(3)) for name, command in cases.items()}
         times["a small book's dialogues"] = timed(
@@ -123,18 +135,86 @@ def waits() -> None:
         print(f"{name}: {took:.2f} s, {took / python:.0f} times Python's start")
 
 
+def in_each_checkout(measure: Callable[[str], dict[str, float]]) -> None:
+    """`measure` is given an empty workspace, and returns seconds by name."""
+    results = []
+    for checkout in [CHECKOUT, *arguments.against]:
+        with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, PYTHONPATH=f"{checkout}/src"):
+            results.append(measure(home))
+    for name, took in results[0].items():
+        others = (f", {took / each[name]:.2f} of the other's {each[name]:.1f} s" for each in results[1:])
+        print(f"{name}: {took:.1f} s", *others, sep="", flush=True)
+
+
+def replying(command: list[object], home: str) -> tuple[float, float]:
+    """Seconds to the first and the last of what a command prints."""
+    began, settings = time.perf_counter(), {**os.environ, "AVATAR_HOME": home}
+    with subprocess.Popen(
+        [*map(str, command)], env=settings, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    ) as process:
+        times = [time.perf_counter() - began for _ in iter(process.stdout.read1, b"")]
+    if process.returncode:
+        sys.exit(f"Failed: {command}")
+    return times[0], times[-1]
+
+
+def shelf(home: str) -> dict[str, float]:
+    return {"A character, with the shipped reading": timed(NOVEL, home)[0]}
+
+
+def hosted(home: str) -> dict[str, float]:
+    """From `chat --message` until a stand-in is asked for the reply. Later chats give their median."""
+    from standins.anthropic_server import AnthropicServer
+    from standins.openai_server import OpenAIServer
+
+    times = shelf(home)
+    for kind, server in {"openai": OpenAIServer(), "anthropic": AnthropicServer()}.items():
+        asked, waits = [], []
+
+        def answer(request: object, real: Callable = server.answer, asked: list = asked) -> object:
+            asked.append(time.perf_counter())
+            return real(request)
+
+        server.answer = answer
+        settings = {"AVATAR_CONTEXT_TOKENS": "24000", f"{kind.upper()}_API_KEY": "stand-in"}
+        with server, patch.dict(os.environ, settings):
+            os.environ[f"{kind.upper()}_BASE_URL"] = getattr(server, "base_url", server.url)
+            for _ in range(4):
+                asked.clear()
+                began = time.perf_counter()
+                timed([*CHAT, "--llm", f"{kind}:stand-in"], home)
+                waits.append(asked[0] - began)
+        times.setdefault("The book's first chat", waits[0])
+        times[f"Later, with {kind}"] = median(waits[1:])
+    return times
+
+
+def embedded(home: str) -> dict[str, float]:
+    """`make run`, which is `avatar start`, and then a second chat."""
+    _, run = replying([*AVATAR, "start", BOOKS / SIX[0], "--llm", "local"], home)
+    chat = [*AVATAR, "chat", "Holmes", "--at", "12", "--new", "--message", "What was in the goose?"]
+    first, _ = replying([*chat, "--llm", "local"], home)
+    return {"`make run`, to the end of its reply": run, "`chat --message`, to its first word": first}
+
+
 CASES = {
     "one": lambda: beside_the_script(SIX[:1], arguments.embedding_model),
     "six": lambda: beside_the_script(SIX, arguments.embedding_model),
     "tenfold": tenfold,
     "reading": reading,
     "waits": waits,
+    "shelf": lambda: in_each_checkout(shelf),
+    "hosted": lambda: in_each_checkout(hosted),
+    "embedded": lambda: in_each_checkout(embedded),
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--embedding-model", action="append", default=[], help="another to time as well")
+    parser.add_argument(
+        "--against", action="append", default=[], metavar="CHECKOUT", help="for the last three"
+    )
     arguments = parser.parse_args()
     for case in arguments.cases:
         CASES[case]()
