@@ -14,6 +14,7 @@ from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mentio
 from avatar.schemas.record import Span
 from avatar.schemas.story import Evidence, Scene
 from avatar.text.listed_names import names_in
+from avatar.text.names import Names
 from avatar.text.prose import count_words, is_whole_sentence, plain, sentences
 
 LONG_SENTENCE = 260  # characters
@@ -52,15 +53,24 @@ class AnnotatedBook:
         self.text = book.text
         self.cast = {character.character_id: character for character in dialogue.characters}
         self.ids = {character.name: character.character_id for character in dialogue.characters}
-        self.names = names_in(book.text, book.chapters, dialogue.characters, book.language)
+        self._by_chapter: dict[int, list[Sentence]] = {}
         self._called: dict[tuple[str, int], str] = {}
         self._uses: dict[tuple[str, str], list[int]] = defaultdict(list)  # the chapters, by id and alias
         for each in dialogue.mentions:
             self._uses[each.character_id, plain(self.text[each.start : each.end])].append(each.chapter)
 
     @cached_property
+    def names(self) -> Names:
+        return names_in(self.text, self.book.chapters, self.dialogue.characters, self.book.language)
+
+    @cached_property
     def sentences(self) -> list[Sentence]:
-        return [each for chapter in self.book.chapters for each in self._read(chapter)]
+        return [each for chapter in self.book.chapters for each in self._sentences_in(chapter.chapter)]
+
+    def _sentences_in(self, chapter: int) -> list[Sentence]:
+        if chapter not in self._by_chapter:
+            self._by_chapter[chapter] = list(self._read(self.book.chapters[chapter - 1]))
+        return self._by_chapter[chapter]
 
     @cached_property
     def turns(self) -> list[list[Sentence]]:
@@ -76,7 +86,7 @@ class AnnotatedBook:
         return [each for each in self.sentences if not each.spoken and each.owner == character.character_id]
 
     def sentences_of(self, scene: Scene) -> Sequence[Sentence]:
-        return within(self.sentences, scene.start, scene.end)
+        return within(self._sentences_in(scene.chapter), scene.start, scene.end)
 
     def evidence(self, span: Span) -> Evidence:
         return Evidence(

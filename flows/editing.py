@@ -1,17 +1,29 @@
 """What a user changes by hand: corrections, and the order of a series. No model is asked anything."""
 
+import pickle
+import threading
 from collections.abc import Sequence
 
 from avatar.flows.ingest import plan, run
-from avatar.flows.series import books_of, update_series
+from avatar.flows.job import Job
+from avatar.flows.profile_tasks import pass_on_profiles
+from avatar.flows.readings import choose_reading
+from avatar.flows.series import books_of, update_series, update_series_of
+from avatar.flows.tables import build_tables, tables_recipe
 from avatar.schemas.corrections import Correction
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
+from avatar.schemas.reading import Reading
 from avatar.store.book import BookFiles
 from avatar.store.corrections import Edit, add_correction, remove_correction
-from avatar.store.workspace import Workspace
+from avatar.store.readings import Readings
+from avatar.store.workspace import BOOK_ID, Workspace
+from avatar.text.prose import slug
 
 PASSED_OVER = " That name was passed over."
+
+_PREPARED: dict[str, tuple[Reading, bytes]] = {}  # for the book that was last corrected
+_PREPARING = threading.Lock()
 
 
 def correct(files: BookFiles, correction: Correction) -> None:
@@ -40,20 +52,51 @@ def _apply(files: BookFiles, edit: Edit) -> None:
         raise
 
 
-def _update(files: BookFiles, at_least: str = "dialogues") -> None:
-    """The stages up to `read` that have been run before, from the reading that is there."""
+def get_ready(files: BookFiles) -> None:
+    """Do beforehand the half of a correction's work that no correction changes."""
+    if not files.manifest.parts:
+        _groundwork(plan(Workspace(files.root), files.id, {}, until="dialogues", llm="none"))
+
+
+def _groundwork(job: Job) -> tuple[Reading, bytes]:
+    """The reading, and the parsed text, which is kept pickled because a correction changes it in place."""
+    from avatar.extractors.dialogue.parsed_book import read_story
+
+    key = job.book, job.book.manifest.steps["chapters"].outputs, Readings(job.book).fingerprint
+    with _PREPARING:
+        if repr(key) not in _PREPARED:
+            _PREPARED.clear()
+            parsed = read_story(job.book.book()) if job.language == "en" else None
+            _PREPARED[repr(key)] = Readings(job.book).load(job.anchors), pickle.dumps(parsed)
+            tables_recipe(job)
+        return _PREPARED[repr(key)]
+
+
+def _update(files: BookFiles) -> None:
+    """The tables, from the reading that is there."""
     if files.manifest.parts:
         update_series(files)
         return
-    until = next((stage for stage in ("read", "index") if stage in files.manifest.steps), at_least)
-    run(plan(Workspace(files.root), files.id, {}, until=until, llm="none"))
+    job = plan(Workspace(files.root), files.id, {}, until="dialogues", llm="none")
+    with job.held:
+        job.claim(files.id)
+        choose_reading(job)
+        reading, parsed = _groundwork(job)
+        job.parse = lambda _book: pickle.loads(parsed)
+        build_tables(job, reading).save()
+        pass_on_profiles(job)
+    update_series_of(job.workspace, [files.id])
 
 
 def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replace: bool = False) -> BookFiles:
     """Books may be added at the end of a series. Any other change to one needs `replace`."""
-    series, books = workspace.book(name), [workspace.find_book(each) for each in names]
+    name = " ".join(name.split())
+    if not (slug(name) and name.isprintable()):
+        raise AvatarError("A series needs a name with letters or digits in it. Give one.")
+    series = workspace.book(name if BOOK_ID.fullmatch(name) else slug(name))
+    books = [workspace.find_book(each) for each in names]
     if series.exists and not series.manifest.parts:
-        raise AvatarError(f"{name} is the id of a book. Give the series another name.")
+        raise AvatarError(f"{name} is the name of a book. Give the series another name.")
     if len({*books}) < max(2, len(books)) or any(book.manifest.parts for book in books):
         raise AvatarError(
             "A series takes two books or more, each once, and no other series. Give them in order."
@@ -68,13 +111,15 @@ def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replac
         before = books_of(series) if series.exists else []
         if books[: len(before)] != before and not replace:
             raise AvatarError(
-                f"There is already a series {series.id}, of {', '.join(each.id for each in before)}.",
-                hint="Give another name, or ask to replace it (--replace).",
+                f"There is already a series {name}, of {', '.join(each.manifest.title for each in before)}. "
+                "Give another name, or ask to replace it.",
+                hint="--replace does that.",
             )
         for book in books:
             if not book.is_up_to_date("index"):
-                _update(book, "index")
-        update_series(series, books)
+                until = "read" if "read" in book.manifest.steps else "index"
+                run(plan(workspace, book.id, {}, until=until, llm="none"))
+        update_series(series, books, name)
     # Someone who is profiled in one book needs at least what code can measure in the others.
     profiled = series.profiled()
     for part, book in zip(series.manifest.parts, books, strict=True):

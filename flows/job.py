@@ -1,7 +1,7 @@
 """One book's ingestion, and the bookkeeping that tells what is already done."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,6 +24,7 @@ from avatar.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from avatar.extractors.annotated_book import AnnotatedBook
+    from avatar.extractors.dialogue.parsed_book import ParsedBook
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Job:
     is_one_of_many: bool = False
     reading: str | None = None  # a reading's path, "shelf" for the shipped one, or "none" for neither
     is_found_by_source: bool = False  # no id was given, so the source may prove to be another book
+    parse: "Callable[[Book], ParsedBook] | None" = None  # gives a parse of the text that was made earlier
 
     stage: Stage | None = field(default=None, init=False)
     seconds: dict[Stage, float] = field(default_factory=dict, init=False)  # of the stages that ran

@@ -24,6 +24,8 @@ from avatar.story.view import Story
 if TYPE_CHECKING:
     from avatar.extractors.profile.portraits import Portraitist
 
+INHERITED = "inherited"  # in place of the recipe of a profile that came with a merge
+
 
 def _recipe(job: Job) -> str:
     model = job.model and (job.model.name, is_capable(job.model), job.names_a_model)
@@ -67,6 +69,21 @@ def profile_for_now(job: Job) -> None:
             _save_profile(job, reading, notes, character, "")
 
 
+def pass_on_profiles(job: Job) -> None:
+    """Whoever is merged with someone who has a profile gets one, until the merge is undone."""
+    files, cast, profiled = job.book, job.book.read(Character), job.book.profiled()
+    for character in cast:
+        key, masks = character.character_id, (each for each in cast if each.same_as == character.name)
+        is_heir = any(each in profiled for each in (*character.former_ids, *(m.character_id for m in masks)))
+        if is_heir and key not in profiled:
+            _save_profile(job, Readings(files).load(job.anchors), stored_notes(job), character, INHERITED)
+        elif key in profiled and not is_heir and files.manifest.steps[f"profile:{key}"].recipe == INHERITED:
+            revision = job.revise()
+            revision.forget(f"profile:{key}", f"arc:{key}")
+            revision.save()
+            files.profile_path(key).unlink()
+
+
 def stored_notes(job: Job) -> list[Note]:
     return [each for row in job.book.read(SceneNotes) for each in row.notes]
 
@@ -107,15 +124,18 @@ def _draw(job: Job, model: Backend, reading: Reading, notes: Sequence[Note], cha
 
 def _old_profile(job: Job, reading: Reading, character: Character) -> Profile | None:
     """One that a model made in format 1 or 2. It stays until another model or a reading is asked for."""
-    key = character.character_id
-    old = job.is_known and job.book.is_up_to_date(f"profile:{key}", TEXT) and stored(job.book, key)
+    keys = (character.character_id, *character.former_ids) if job.is_known else ()
+    old = next(
+        (stored(job.book, key) for key in keys if job.book.is_up_to_date(f"profile:{key}", TEXT)), None
+    )
     if not old or old.format_version >= PROFILE_VERSION or reading.portraits_of(character):
         return None
     makers = {each.model for each in old.made_by.values()} - {None}
     is_replaced = job.model and (
         job.reading == "none" or (job.names_a_model and job.model.name not in makers)
     )
-    return old if makers and not is_replaced else None
+    is_kept = makers and not is_replaced
+    return old.model_copy(update={"character_id": character.character_id}) if is_kept else None
 
 
 def _save_profile(job: Job, reading: Reading, notes: Sequence[Note], character: Character, made: str) -> None:

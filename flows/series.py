@@ -16,8 +16,8 @@ def books_of(series: BookFiles) -> list[BookFiles]:
     return [BookFiles(series.root, part.book) for part in series.manifest.parts]
 
 
-def update_series(series: BookFiles, books: Sequence[BookFiles] = ()) -> None:
-    """If any of its books has changed. `books` gives it others."""
+def update_series(series: BookFiles, books: Sequence[BookFiles] = (), title: str = "") -> None:
+    """If any of its books has changed. `books` gives it others, and `title` a name."""
     from avatar.flows.series_tables import series_recipe, write_series
 
     workspace, books = Workspace(series.root), books or books_of(series)
@@ -32,7 +32,7 @@ def update_series(series: BookFiles, books: Sequence[BookFiles] = ()) -> None:
         if not is_whole or series.manifest.source_hash != series_recipe(series, books):
             for folder in (series.folder, series.profiles):
                 sweep_drafts(folder)
-            write_series(series, books)
+            write_series(series, books, title or series.manifest.title)
 
 
 def update_series_of(workspace: Workspace, book_ids: Collection[str | None]) -> None:

@@ -31,7 +31,7 @@ def series_recipe(files: BookFiles, books: Sequence[BookFiles]) -> str:
     return digest(repr([read_corrections(files), *(book.manifest for book in books)]))
 
 
-def write_series(files: BookFiles, books: Sequence[BookFiles]) -> None:
+def write_series(files: BookFiles, books: Sequence[BookFiles], name: str) -> None:
     """The caller must be the only writer of the series."""
     for book in books:
         book.require("chapters", "dialogues", "index")
@@ -68,7 +68,7 @@ def write_series(files: BookFiles, books: Sequence[BookFiles]) -> None:
     first = books[0].manifest
     manifest = Manifest(
         book=files.id,
-        title=files.id,
+        title=name,
         author=first.author,
         language=first.language,
         source=f"series:{files.id}",

@@ -34,13 +34,21 @@ def tables_recipe(job: Job) -> str:
 
 def attribute(job: Job, book: Book, reading: Reading) -> Dialogue:
     from avatar.extractors.dialogue import read_dialogue
+    from avatar.extractors.dialogue.parsed_book import read_story
 
     try:
         previous = job.book.read(Character)
     except AvatarError:  # a first run, or a damaged table that is about to be replaced
         previous = []
     with _ATTRIBUTING:
-        return read_dialogue(book, corrections(job), previous, reading, review=job.settings.review)
+        return read_dialogue(
+            book,
+            corrections(job),
+            previous,
+            reading,
+            review=job.settings.review,
+            parse=job.parse or read_story,
+        )
 
 
 def build_tables(job: Job, reading: Reading, *, under_way: bool = False) -> Revision:

@@ -43,6 +43,8 @@ format_version = 1
 # [[rename]]
 # name = "the ferryman"
 # to = "Silas Wren"
+# A name that the book gives later is hidden until then, or until `from_chapter`.
+# from_chapter = 2
 
 # Say who gives the speech that has these words. With `until`, every line from one to the other.
 # [[line]]
@@ -90,6 +92,7 @@ class Narrator(Record):
 class Rename(Record):
     name: Text
     to: Text
+    from_chapter: ChapterNumber | None = None  # from here it is shown, even if the book has yet to give it
 
 
 class Line(Record):

@@ -24,6 +24,7 @@ class Character(Record):
     former_ids: list[str] = []  # ids of characters since merged into this one
     same_as: str | None = None  # the `name` of the one whom this proves to be,
     same_from: int | None = None  # and the chapter that reveals it
+    named_from: int | None = None  # from this chapter, a user's rename shows `name`
     reading_ids: list[str] = []  # who they are in the book's reading
 
 

@@ -1,12 +1,12 @@
 """Quotations, cast and speakers. docs/architecture.md describes the steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from avatar.extractors.dialogue.attribution import attribute
 from avatar.extractors.dialogue.correcting import apply_corrections
 from avatar.extractors.dialogue.from_reading import listeners, story_from_reading, with_plain_aliases
 from avatar.extractors.dialogue.mending import apply_reading
-from avatar.extractors.dialogue.parsed_book import read_story
+from avatar.extractors.dialogue.parsed_book import ParsedBook, read_story
 from avatar.extractors.dialogue.ranker import load_ranker
 from avatar.extractors.dialogue.records import build_dialogue
 from avatar.schemas.book import Book
@@ -25,11 +25,12 @@ def read_dialogue(
     reading: Reading | None = None,
     *,
     review: bool = True,
+    parse: Callable[[Book], ParsedBook] = read_story,
 ) -> Dialogue:
     """Who is in the book and who says each line. Those in `previous`, the last cast, keep their ids."""
     if book.language != "en":
         return _from_reading(book, corrections, previous, reading or Reading())
-    story = read_story(book)
+    story = parse(book)
     if reading and reading.chapters:
         apply_reading(story, reading, review=review)
     if corrections:

@@ -134,13 +134,29 @@ def _rename(story: ParsedBook, lookup: Lookup, renames: list[Rename]) -> None:
     names, targets = lookup.names(), {}
     for rename in renames:
         with _skipped_if_nobody(story):
-            targets[lookup.find(rename.name, "rename")] = rename.to
-    for person, name in targets.items():
-        person.label, person.found_as = name, names[person]
-    for person in targets:
-        for other in story.people:
-            if other is not person and (other.label or names[other]).casefold() == person.label.casefold():
+            targets[lookup.find(rename.name, "rename")] = rename
+    for person, rename in targets.items():
+        person.label, person.found_as, person.named_from = rename.to, names[person], rename.from_chapter
+    for person, rename in targets.items():
+        name = rename.to.casefold()
+        namesakes = [each for each in story.people if (each.label or names.get(each, "")).casefold() == name]
+        for other in (each for each in namesakes if each is not person and person in story.people):
+            if person.same_as and person.same_as[0] is other:  # the user has seen through the disguise
+                person.label, person.found_as, person.named_from = names[person], "", None
+                other.named_from = rename.from_chapter
+                story.reveal(other, person, rename.from_chapter or 1)
+            elif other in targets or not _may_share(story, lookup, person, other, rename):
                 raise AvatarError(
-                    f'In the corrections, rename gives a second character the name "{person.label}". '
+                    f'In the corrections, rename gives a second character the name "{rename.to}". '
                     "Choose another name, or merge the two."
                 )
+
+
+def _may_share(story: ParsedBook, lookup: Lookup, person: Person, other: Person, rename: Rename) -> bool:
+    """The name is the person's own too, or its bearer is still to come, and a refusal would tell of them."""
+    chapters = [*(story.tokens.chapter(each.first) for each in other.mentions), *other.read_names.values()]
+    return (
+        key_of(rename.to) in map(key_of, lookup.aliases(person))
+        or (other.same_as is not None and other.same_as[0] is person)
+        or (rename.from_chapter is not None and rename.from_chapter < min(chapters, default=0))
+    )

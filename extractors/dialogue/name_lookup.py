@@ -33,7 +33,7 @@ class Lookup:
         story = self.story
         return dict(zip(story.people, unique_names(story.text, story.tokens, story.people), strict=True))
 
-    def _aliases(self, person: Person) -> list[str]:
+    def aliases(self, person: Person) -> list[str]:
         return [alias.text for alias in aliases_of(self.story.text, self.story.tokens, person)]
 
     def find(self, wanted: str, action: str, *, new: bool = False) -> Person:
@@ -56,7 +56,7 @@ class Lookup:
             )
         if not found:
             raise self.unknown(
-                wanted, action, [*names.values(), *(a for p in names for a in self._aliases(p))]
+                wanted, action, [*names.values(), *(a for p in names for a in self.aliases(p))]
             )
         return found[0]
 
@@ -64,7 +64,7 @@ class Lookup:
         """The most mentioned first."""
         namesake, chapter = _NAMESAKE.fullmatch(wanted), self.story.tokens.chapter
         key = key_of(namesake[1] if namesake else wanted)
-        found = [person for person in self.story.people if key in map(key_of, self._aliases(person))]
+        found = [person for person in self.story.people if key in map(key_of, self.aliases(person))]
         if namesake:
             found = [p for p in found if any(chapter(each.first) == int(namesake[2]) for each in p.mentions)]
         return sorted(found, key=lambda person: -len(person.mentions))

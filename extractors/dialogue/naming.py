@@ -142,10 +142,11 @@ def _is_known_in_full(name: Name, common: Name, counts: Counter[Name]) -> bool:
 
 
 def unique_names(text: str, tokens: Tokens, people: list[Person]) -> list[str]:
-    """Of namesakes, all but the most mentioned get their first chapter added."""
+    """Of namesakes, all but one, the renamed or else the most mentioned, get their first chapter added."""
     names = [name_of(text, tokens, person) for person in people]
     bearers: dict[str, list[int]] = defaultdict(list)
-    for number in sorted(range(len(people)), key=lambda n: (not people[n].label, -len(people[n].mentions))):
+    claims = [(not each.found_as, not each.label, -len(each.mentions)) for each in people]
+    for number in sorted(range(len(people)), key=claims.__getitem__):
         bearers[names[number].casefold()].append(number)
     for numbers in bearers.values():
         used: Counter[int] = Counter()

@@ -24,6 +24,7 @@ class Person:
     is_figure: bool = False  # has only descriptions, but lasting ones
     label: str = ""  # a name that overrides the forms: the user's, or "Narrator"
     found_as: str = ""  # the name before the user's rename
+    named_from: int | None = None  # the chapter from which that rename shows
     former_names: list[str] = field(default_factory=list)  # of those whom the user merged in
     kept: bool = False  # somebody in their own right, so they stay in the cast even without a line
     givens: set[str] = field(default_factory=set)

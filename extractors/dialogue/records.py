@@ -101,6 +101,7 @@ def _cast(
             former_ids=[slug(former) for former in person.former_names],
             same_as=names.get(person.same_as[0]) if person.same_as else None,
             same_from=person.same_as[1] if person.same_as else None,
+            named_from=person.named_from,
             reading_ids=sorted(person.reading_ids),
         )
         for person, name in names.items()

@@ -19,9 +19,9 @@ from avatar.text.prose import trimmed
 
 def make_scenes(book: Book, dialogue: Dialogue, reading: Reading) -> list[Scene]:
     found, cast = defaultdict(list), CastNames(dialogue.characters)
-    for scene in find_scenes(book, dialogue):
-        found[scene.chapter].append(scene)
     read = {number: each for number, each in reading.chapters.items() if each.scenes}
+    for scene in find_scenes(book, dialogue) if len(read) < len(book.chapters) else ():
+        found[scene.chapter].append(scene)
     for number, each in read.items():
         found[number] = list(_read_scenes(book.text, book.chapters[number - 1], dialogue, each, cast))
     in_order = (scene for chapter in book.chapters for scene in found[chapter.chapter])

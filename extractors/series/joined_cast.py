@@ -38,7 +38,9 @@ def join_casts(
     people = _named(groups)
     for rename in corrections.rename:
         place = groups.index(_find(groups, rename.name))
-        people[place] = people[place].model_copy(update={"name": rename.to})
+        people[place] = people[place].model_copy(
+            update={"name": rename.to, "named_from": rename.from_chapter}
+        )
     joined = zip(assign_ids(people, previous), groups, strict=True)
     return sorted(joined, key=lambda pair: -pair[0].lines)
 

@@ -15,6 +15,7 @@ CHAPTERS = {
     "support_chapters",
     "narrates",
     "same_from",
+    "named_from",
 }
 IDS = {"character_id", "speaker_id"}
 NAMES = {

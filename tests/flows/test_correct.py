@@ -7,9 +7,11 @@ from standins.workspaces import tables_of
 
 import avatar
 from avatar import AvatarError
+from avatar.flows.editing import correct
+from avatar.schemas.corrections import Merge, Rename
 from avatar.store.revision import Revision
 from avatar.store.workspace import Workspace
-from avatar.story.view import Story
+from avatar.story.view import Story, View
 
 
 def speaker_of(words):
@@ -88,3 +90,34 @@ def test_a_kill_leaves_the_notes_and_the_rerun_files_the_correction_once(sample,
     avatar_command(*arguments)
     assert avatar_command("correct", "list", "sample").out.count("[[line]]") == 1
     assert speaker_of("kipper") == "Ned Farthing"
+
+
+def test_a_rename_to_a_later_name_shows_from_the_readers_place(sample):
+    def names(at):
+        return {each.name for each in View(Story(Workspace.at().book("sample")), at).cast}
+
+    assert "Captain Josiah Holt" in names(5) - names(2)
+    avatar_command("progress", "sample", 2)
+    avatar_command("correct", "rename", "sample", "Ned", "Captain Josiah Holt")
+    assert "Captain Josiah Holt" in names(2) - names(1)
+
+
+@pytest.mark.parametrize(("who", "to"), [("Ned Farthing", "Mrs. Gammage"), ("Mrs. Gammage", "Ned Farthing")])
+def test_a_disguise_and_its_wearer_may_take_each_others_name(sample, who, to):
+    files = Workspace.at().book("sample")
+    correct(files, Merge(names=["Ned Farthing", "Mrs. Gammage"], from_chapter=4))
+    correct(files, Rename(name=who, to=to, from_chapter=3))
+    names = {each.name for each in View(Story(files), 3).cast}
+    assert to in names
+    assert who not in names
+
+
+@pytest.mark.parametrize("since", [[], ["--from", 3]])
+def test_a_merge_keeps_the_profile_until_it_is_undone(sample, since):
+    files = Workspace.at().book("sample")
+    values = files.profile("tabitha-wren").values
+    avatar_command("correct", "merge", "sample", "Ned", "Wren", *since)
+    assert avatar.load("Ned", llm="none").profile.values
+    avatar_command("correct", "undo", "sample")
+    assert files.profiled() == ["tabitha-wren"]
+    assert files.profile("tabitha-wren").values == values

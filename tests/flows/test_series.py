@@ -100,12 +100,18 @@ def test_a_full_disk_and_two_writers_lose_nothing(books, monkeypatch):
     assert f"1 to 5: {order[1]}" in avatar_command("series", "wren", *order[::-1], "--replace").out
 
 
+def test_a_series_may_have_an_ordinary_name(books):
+    assert avatar.series("Miss Wren stories", ["sample", "sequel"]) == "miss-wren-stories"
+    avatar_command("correct", "rename", "Miss Wren stories", "Ned", "Edward")
+    assert Workspace.at().find_book("Miss Wren stories").manifest.title == "Miss Wren stories"
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["sample", "sample", "sequel"], "id of a book"),
+        (["sample", "sample", "sequel"], "name of a book"),
         (["wren", "sample"], "two books"),
-        (["a/b", "sample", "sequel"], "book id"),
+        (["/.", "sample", "sequel"], "letters or digits"),
     ],
 )
 def test_a_bad_series(books, arguments, cause):

@@ -82,7 +82,7 @@ def ask(
 
 
 def series(
-    name: Annotated[str, Argument(help="The series' id, which then serves wherever a book's does.")],
+    name: Annotated[str, Argument(help="The series' name, which then serves wherever a book's does.")],
     books: Annotated[list[str], Argument(metavar="BOOK...", help="Ingested books, in reading order.")],
     replace: Annotated[bool, Option("--replace", help="Replace a series of that name.")] = False,
 ) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from avatar.cli.options import BookArgument
+from avatar.cli.options import DEFAULT_USER, BookArgument, User
 from avatar.cli.output import say
 from avatar.console import note
 from avatar.schemas.errors import AvatarError
@@ -72,9 +72,11 @@ def merge(
 
 
 @app.command()
-def rename(book: BookArgument, person: Person, to: str) -> None:
-    """Give a character another name."""
-    _add(book, "rename", name=person, to=to)
+def rename(book: BookArgument, person: Person, to: str, user: User = DEFAULT_USER) -> None:
+    """Give a character another name. One that the book gives later shows from your saved progress on."""
+    from avatar.story.position import Bookmark
+
+    _add(book, "rename", name=person, to=to, from_chapter=Bookmark(_files(book), user).saved or None)
 
 
 @app.command()

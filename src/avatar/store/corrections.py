@@ -100,7 +100,7 @@ def _by_first_name(correction: Correction, renames: list[Rename]) -> Correction:
     if not isinstance(correction, Rename):
         return correction
     first = next((each.name for each in renames if each.to == correction.name), correction.name)
-    return Rename(name=first, to=correction.to)
+    return correction.model_copy(update={"name": first})
 
 
 def as_toml(correction: Correction) -> str:

@@ -112,6 +112,8 @@ class Workspace:
         if exact := [book for book in books if book.id == name]:
             return exact[0]
         readable = self.readable_books()
+        if series := [book for book in readable if book.manifest.parts and book.manifest.title == name]:
+            return series[0]
         matches = [
             book
             for book in readable

@@ -80,6 +80,8 @@ class ListedNames(Names):
 
     def of(self, character: Character, position: int) -> str:
         position = max(position, character.first_chapter)
+        if position >= (character.named_from or NEVER):
+            return character.name
         known = [
             alias.text
             for alias in character.aliases

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import lru_cache
 from pathlib import Path
 
 from avatar.schemas.book import Chapter
@@ -23,17 +24,8 @@ _INSIDE_SENTENCE = re.compile(r"(?:[a-z,;]|\b(?:Mr|Mrs|Dr|St|M)\.)[*_]{0,2} [*_]
 
 class Names:
     def __init__(self, text: str, chapters: Sequence[Chapter], cast: Sequence[Character]) -> None:
-        self.first: dict[str, int] = {}  # for every word that is ever capitalised
-        self.proper: set[str] = set()  # those that are capitalised inside a sentence
-        uses: Counter[str] = Counter()
-        for chapter in chapters:
-            body = text[chapter.start : chapter.end]
-            uses.update(_WORD.findall(body))
-            for word, inside in _capitalised(body):
-                self.first.setdefault(_key(word), chapter.chapter)
-                if inside:
-                    self.proper.add(_key(word))
-        self.common = {word for word in uses if word.islower()}
+        self.first, proper, self.common, uses = _words_of(text, tuple((c.start, c.end) for c in chapters))
+        self.proper = set(proper)
         # The words in the names of those who take part. A poet who is quoted once does not.
         self.of_people = {
             _key(word)
@@ -106,6 +98,8 @@ class Names:
     def of(self, character: Character, position: int) -> str:
         """What a reader at `position` calls the character."""
         position = max(position, character.first_chapter)
+        if position >= (character.named_from or NEVER):
+            return character.name
         aliases = [alias.text for alias in character.aliases if alias.first_chapter <= position]
         later = {alias.text for alias in character.aliases} - set(aliases)
         if character.name not in later and not self.unmet(character.name, position, strangers=False):
@@ -113,6 +107,22 @@ class Names:
         return max(
             aliases, key=lambda a: (a[0].isupper(), self.bearers[a] == 1, len(a)), default=nameless(character)
         )
+
+
+@lru_cache(1)  # a correction changes the cast, and not the text
+def _words_of(
+    text: str, chapters: tuple[tuple[int, int], ...]
+) -> tuple[dict[str, int], set[str], set[str], Counter[str]]:
+    first: dict[str, int] = {}  # the chapter of every word that is ever capitalised
+    proper: set[str] = set()  # those that are capitalised inside a sentence
+    uses: Counter[str] = Counter()
+    for number, (start, end) in enumerate(chapters, 1):
+        uses.update(_WORD.findall(text, start, end))
+        for word, inside in _capitalised(text[start:end]):
+            first.setdefault(_key(word), number)
+            if inside:
+                proper.add(_key(word))
+    return first, proper, {word for word in uses if word.islower()}, uses
 
 
 def nameless(character: Character) -> str:
