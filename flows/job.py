@@ -1,6 +1,5 @@
 """One book's ingestion, and the bookkeeping that tells what is already done."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES, Settings, Stage
 from avatar.schemas.model import Usage, is_capable
 from avatar.schemas.story import Scene
+from avatar.settings import environment
 from avatar.store.anchors import Anchors
 from avatar.store.book import BookFiles
 from avatar.store.revision import Revision
@@ -93,7 +93,7 @@ class Job:
     @property
     def names_a_model(self) -> bool:
         """A saved choice does not count, so that it replaces nothing that another model made."""
-        return bool(self.llm or os.environ.get("AVATAR_LLM"))
+        return bool(self.llm or environment().llm)
 
     @property
     def asks_a_model(self) -> bool:
@@ -142,11 +142,11 @@ class Job:
     def wants(self, stage: Stage) -> bool:
         return STAGES.index(stage) <= STAGES.index(self.until)
 
-    def is_done(self, step: str, recipe: str) -> bool:
+    def is_done(self, step: str, fingerprint: str) -> bool:
         return (
             self.is_known
             and self.book.is_up_to_date(step)
-            and self.book.manifest.steps[step].recipe == recipe
+            and self.book.manifest.steps[step].fingerprint == fingerprint
         )
 
     def release_model(self) -> None:

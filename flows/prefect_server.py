@@ -20,6 +20,7 @@ from urllib.parse import urlsplit
 
 from avatar.hub import cache_folder
 from avatar.schemas.errors import AvatarError
+from avatar.settings import environment
 from avatar.store.chroma import server_url
 
 START_TIMEOUT = 300
@@ -31,7 +32,7 @@ def users_server() -> str | None:
 
 
 def dask_scheduler() -> str | None:
-    return os.environ.get("AVATAR_DASK_SCHEDULER", "").strip() or None
+    return environment().dask_scheduler or None
 
 
 @contextmanager

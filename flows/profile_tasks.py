@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from avatar.console import note
 from avatar.flows.characters import INPUTS, chosen, stored
+from avatar.flows.fingerprints import fingerprint
 from avatar.flows.job import Job
 from avatar.flows.readings import redoes_brief
-from avatar.flows.recipes import recipe
 from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
 from avatar.schemas.dialogue import Character
@@ -27,14 +27,14 @@ if TYPE_CHECKING:
 INHERITED = "inherited"  # in place of the recipe of a profile that came with a merge
 
 
-def _recipe(job: Job) -> str:
+def _fingerprint(job: Job) -> str:
     model = job.model and (job.model.name, is_capable(job.model), job.names_a_model)
-    return recipe(_save_profile, model, Readings(job.book).origin)
+    return fingerprint("profile", model, Readings(job.book).origin)
 
 
 def due(job: Job) -> list[Character]:
     """The chosen, those whom the reading portrays, and those whose profile the book has left behind."""
-    files, cast, made = job.book, job.book.read(Character), _recipe(job)
+    files, cast, made = job.book, job.book.read(Character), _fingerprint(job)
     leads, portrayed, profiled = chosen(job, cast), Readings(files).portrayed(), files.profiled()
 
     def is_due(character: Character) -> bool:
@@ -56,7 +56,9 @@ def profile(job: Job) -> None:
     leads = chosen(job, job.book.read(Character))
     for character in due(job):
         is_whole = not (job.model and character in leads) or _draw(job, job.model, reading, notes, character)
-        _save_profile(job, reading, notes, character, _recipe(job) if is_whole and character in leads else "")
+        _save_profile(
+            job, reading, notes, character, _fingerprint(job) if is_whole and character in leads else ""
+        )
     if notes:  # now, so that a first chat does not wait for them
         note_vectors(Story(job.book))
 

@@ -18,7 +18,7 @@ def books_of(series: BookFiles) -> list[BookFiles]:
 
 def update_series(series: BookFiles, books: Sequence[BookFiles] = (), title: str = "") -> None:
     """If any of its books has changed. `books` gives it others, and `title` a name."""
-    from avatar.flows.series_tables import series_recipe, write_series
+    from avatar.flows.series_tables import series_fingerprint, write_series
 
     workspace, books = Workspace(series.root), books or books_of(series)
     with ExitStack() as held:
@@ -29,7 +29,7 @@ def update_series(series: BookFiles, books: Sequence[BookFiles] = (), title: str
         is_whole = all(
             series.is_up_to_date(step) for step in ("chapters", "dialogues", "index", "read", "arc")
         )
-        if not is_whole or series.manifest.source_hash != series_recipe(series, books):
+        if not is_whole or series.manifest.source_hash != series_fingerprint(series, books):
             for folder in (series.folder, series.profiles):
                 sweep_drafts(folder)
             write_series(series, books, title or series.manifest.title)

@@ -27,7 +27,7 @@ from avatar.text.windows import windows
 Row = TypeVar("Row", bound=BaseModel)
 
 
-def series_recipe(files: BookFiles, books: Sequence[BookFiles]) -> str:
+def series_fingerprint(files: BookFiles, books: Sequence[BookFiles]) -> str:
     return digest(repr([read_corrections(files), *(book.manifest for book in books)]))
 
 
@@ -35,7 +35,7 @@ def write_series(files: BookFiles, books: Sequence[BookFiles], name: str) -> Non
     """The caller must be the only writer of the series."""
     for book in books:
         book.require("chapters", "dialogues", "index")
-    made, shifts = series_recipe(files, books), _shifts(books)
+    made, shifts = series_fingerprint(files, books), _shifts(books)
     corrections = read_corrections(files)
     if len(corrections.entries) > len(corrections.merge) + len(corrections.rename):
         raise AvatarError(

@@ -6,8 +6,8 @@ They go in one revision, so a kill leaves either all the old ones or all the new
 import threading
 from collections import Counter
 
+from avatar.flows.fingerprints import fingerprint
 from avatar.flows.job import Job
-from avatar.flows.recipes import recipe
 from avatar.schemas.book import Book
 from avatar.schemas.corrections import Corrections
 from avatar.schemas.dialogue import CONFIDENT, Character, Dialogue, Line, Mention
@@ -28,8 +28,8 @@ def corrections(job: Job) -> Corrections:
     return (read_corrections(job.book) if job.book_id else Corrections()).joined(job.shelved)
 
 
-def tables_recipe(job: Job) -> str:
-    return recipe(build_tables, corrections(job), job.settings.review, Readings(job.book).fingerprint)
+def tables_fingerprint(job: Job) -> str:
+    return fingerprint("dialogues", corrections(job), job.settings.review, Readings(job.book).fingerprint)
 
 
 def attribute(job: Job, book: Book, reading: Reading) -> Dialogue:
@@ -72,12 +72,12 @@ def build_tables(job: Job, reading: Reading, *, under_way: bool = False) -> Revi
         line.speaker is not None and line.confidence >= CONFIDENT for line in dialogue.lines
     )
     facts = {"counts": counts, "dropped": dialogue.dropped, "warnings": dialogue.warnings}
-    revision.finish("dialogues", tables_recipe(job), TEXT, DIALOGUE, **facts)
+    revision.finish("dialogues", tables_fingerprint(job), TEXT, DIALOGUE, **facts)
     if job.book.is_up_to_date("index"):
         step = revision.steps["index"]
         revision.put_table(Chunk, make_chunks(book, scenes))
         revision.finish(
-            "index", step.recipe, INDEX_INPUTS, ["chunks.parquet"], model=step.model, counts=step.counts
+            "index", step.fingerprint, INDEX_INPUTS, ["chunks.parquet"], model=step.model, counts=step.counts
         )
     if reading.chapters or "read" in revision.steps:
         put_notes(job, revision, reading, under_way=under_way)

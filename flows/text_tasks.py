@@ -1,11 +1,11 @@
 """The stages that need no language model: chapters, dialogues and index."""
 
 from avatar.console import note
+from avatar.flows.fingerprints import fingerprint
 from avatar.flows.headings import is_undivided, judged
 from avatar.flows.job import Job
-from avatar.flows.recipes import recipe
 from avatar.flows.sources import new_id, read_source, source_file, split_source
-from avatar.flows.tables import build_tables, tables_recipe
+from avatar.flows.tables import build_tables, tables_fingerprint
 from avatar.flows.versions import carry_over, compare, explain_keeping, find_version, is_new_text, title_for
 from avatar.hub import model_folder
 from avatar.schemas.book import Book, Chapter
@@ -22,8 +22,8 @@ from avatar.text.prose import count_words
 from avatar.text.windows import windows
 
 
-def _chapters_recipe(job: Job, source_hash: str) -> str:
-    return recipe(chapters, source_hash, job.settings.heading, job.settings.language)
+def _chapters_fingerprint(job: Job, source_hash: str) -> str:
+    return fingerprint("chapters", source_hash, job.settings.heading, job.settings.language)
 
 
 def _is_split_otherwise(job: Job) -> bool:
@@ -36,7 +36,7 @@ def chapters_due(job: Job) -> bool:
         return True
     if source_file(job) is None:  # the file was moved; what was made from it still serves
         return not job.book.is_up_to_date("chapters") or _is_split_otherwise(job)
-    made = _chapters_recipe(job, digest(read_source(job)[0]))
+    made = _chapters_fingerprint(job, digest(read_source(job)[0]))
     return not job.is_done("chapters", made) or is_undivided(job)
 
 
@@ -96,7 +96,7 @@ def _split(job: Job, book: Book) -> Revision:
     counts |= {"doubtful_lines": len(book.candidates)} if book.candidates else {}
     revision.finish(
         "chapters",
-        _chapters_recipe(job, source_hash),
+        _chapters_fingerprint(job, source_hash),
         (),
         TEXT,
         counts=counts,
@@ -109,7 +109,7 @@ def _split(job: Job, book: Book) -> Revision:
 
 
 def dialogues_due(job: Job) -> bool:
-    return not job.is_done("dialogues", tables_recipe(job))
+    return not job.is_done("dialogues", tables_fingerprint(job))
 
 
 def dialogues(job: Job) -> None:
@@ -121,13 +121,13 @@ def dialogues(job: Job) -> None:
     revision.save()
 
 
-def _index_recipe(job: Job) -> str:
-    return recipe(index, job.embedding_model)
+def _index_fingerprint(job: Job) -> str:
+    return fingerprint("index", job.embedding_model)
 
 
 def index_due(job: Job) -> bool:
     embedder = Embedder(job.embedding_model)
-    return not (job.is_done("index", _index_recipe(job)) and is_indexed(job.book, embedder))
+    return not (job.is_done("index", _index_fingerprint(job)) and is_indexed(job.book, embedder))
 
 
 def index(job: Job) -> None:
@@ -135,7 +135,7 @@ def index(job: Job) -> None:
 
     book, embedder = job.book.book(), Embedder(job.embedding_model)
     earlier = job.book.manifest.steps.get("index")
-    if earlier and earlier.recipe != _index_recipe(job):
+    if earlier and earlier.fingerprint != _index_fingerprint(job):
         remove_indexes(job.book)
     if not is_indexed(job.book, embedder):  # vectors do not depend on the cast, so a correction keeps them
         note(f"Indexing {job.book_id}")
@@ -145,5 +145,5 @@ def index(job: Job) -> None:
     revision = job.revise()
     revision.put_table(Chunk, chunks)
     facts = {"model": embedder.name, "counts": {"chunks": len(chunks)}}
-    revision.finish("index", _index_recipe(job), INDEX_INPUTS, ["chunks.parquet"], **facts)
+    revision.finish("index", _index_fingerprint(job), INDEX_INPUTS, ["chunks.parquet"], **facts)
     revision.save()

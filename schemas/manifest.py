@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from pydantic import ConfigDict
+from pydantic import AliasChoices, ConfigDict, Field
 
 from avatar.schemas.book import Omission
 from avatar.schemas.record import Record
@@ -27,9 +27,10 @@ class Settings(Record):
 
 
 class Step(Record):
-    """A finished piece of work. It is done again when its recipe, inputs or outputs change."""
+    """A finished piece of work. It is done again when its fingerprint, inputs or outputs change."""
 
-    recipe: str  # a hash of the code, prompts and settings
+    # A hash of the stage's version and settings. Formats 1 and 2 have the other name.
+    fingerprint: str = Field(validation_alias=AliasChoices("fingerprint", "recipe"))
     inputs: dict[str, str]  # file name to content hash
     outputs: dict[str, str]
     model: str | None = None

@@ -4,15 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from avatar.schemas.dialogue import Character
-from avatar.text import prose
+from avatar.text.prose import slug
 
 # Windows refuses these as file names.
 RESERVED = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10))}
-LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th"})
-
-
-def slug(name: str) -> str:
-    return prose.slug(name.casefold().translate(LIGATURES)) or "character"
 
 
 def assign_ids(cast: list[Character], previous: Sequence[Character]) -> list[Character]:
@@ -29,7 +24,7 @@ def assign_ids(cast: list[Character], previous: Sequence[Character]) -> list[Cha
     taken = RESERVED | {id_ for old in previous for id_ in (old.character_id, *old.former_ids)}
     for number, character in enumerate(cast):
         if number not in ids:
-            ids[number] = _unused(character.character_id, taken)
+            ids[number] = _unused(character.character_id or "character", taken)
             taken.add(ids[number])
     former = {number: set() if previous else set(one.former_ids) for number, one in enumerate(cast)}
     for old, new in heirs.items():

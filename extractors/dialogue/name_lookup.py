@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from avatar.extractors.dialogue.character_ids import slug
 from avatar.extractors.dialogue.naming import aliases_of, unique_names
 from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.schemas.corrections import Rename
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
+from avatar.text.prose import slug
 
 _NAMESAKE = re.compile(r"(.*) \(chapter (\d+)(?:, \d+)?\)")
 

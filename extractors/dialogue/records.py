@@ -6,12 +6,13 @@ from functools import cache
 from itertools import groupby
 
 from avatar.extractors.dialogue.attribution import Attribution
-from avatar.extractors.dialogue.character_ids import assign_ids, slug
+from avatar.extractors.dialogue.character_ids import assign_ids
 from avatar.extractors.dialogue.naming import aliases_of, extent, unique_names
 from avatar.extractors.dialogue.parsed_book import NAMELESS, ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.tokens import NARRATION
 from avatar.schemas.dialogue import Character, Dialogue, Line, Mention, Narration
+from avatar.text.prose import slug
 
 AGREED, READ = 0.98, 0.9  # the confidence in a model's speaker, where the network agrees and where not
 

@@ -5,16 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from lxml import etree
+from roman import toRoman
 
 from avatar.extractors.edition.omissions import Omissions
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 OFF = ("0", "false", "off")
 DEEPEST_STYLE = 10
-ROMAN = (("", "M", "MM", "MMM"), *(
-    ("", one, one * 2, one * 3, one + five, five, five + one, five + one * 2, five + one * 3, one + ten)
-    for one, five, ten in ("CDM", "XLC", "IVX")
-))  # fmt: skip
 
 
 def write_out(parts: Mapping[str, etree._Element], dropped: Omissions) -> None:
@@ -67,7 +64,7 @@ class _Numbers:
             above = min(int(place[1]) - 1, depth)
             number = counts.get(above, 1)
             if "Roman" in (_value(levels[above], "numFmt") or "") and 0 < number < 4000:
-                return "".join(letters[int(n)] for letters, n in zip(ROMAN, f"{number:04}", strict=True))
+                return toRoman(number)
             return str(number)
 
         return re.sub(r"%([1-9])", printed, (_value(levels[depth], "lvlText") or "")[:100]).strip()

@@ -2,6 +2,8 @@
 
 import re
 
+from roman import fromRoman
+
 CARDINALS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred"
@@ -13,7 +15,6 @@ ORDINALS = (
 )
 VALUES = [*range(1, 20), *range(20, 101, 10)]
 WORDS = dict(zip(f"{CARDINALS} {ORDINALS}".split(), VALUES * 2, strict=True))
-ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
 LAST = -1  # "the last" follows any number
 
 _ANY = "|".join(sorted(WORDS, key=len, reverse=True))
@@ -30,12 +31,9 @@ def read_numeral(numeral: str) -> tuple[int, str]:
     numeral = numeral.casefold()
     if digits := re.match(r"\d+", numeral.replace(",", "")):
         return int(digits[0]), "arabic"
-    if set(numeral) <= set(ROMAN):
-        values = [ROMAN[letter] for letter in numeral]
-        following = [*values[1:], 0]
-        return sum(
-            -one if one < other else one for one, other in zip(values, following, strict=True)
-        ), "roman"
+    if set(numeral) <= set("ivxlcdm"):
+        parts = re.split("(?<=iii)(?=i)|(?<=xxx)(?=x)", numeral)  # old books print IIII and XXXX
+        return sum(map(fromRoman, parts)), "roman"
     total = 0
     for word in re.split("[- ]", numeral):
         value = WORDS.get(word, 0)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from avatar.extractors.dialogue import lexicon as lex
-from avatar.extractors.dialogue.character_ids import assign_ids, slug
+from avatar.extractors.dialogue.character_ids import assign_ids
 from avatar.extractors.dialogue.parsed_book import NAMELESS
 from avatar.schemas.corrections import Corrections
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
 from avatar.store.cast import find_character
 from avatar.text.names import REAL_PART
-from avatar.text.prose import RUNS_ON, fold
+from avatar.text.prose import RUNS_ON, fold, slug
 
 A_PART = 5  # lines
 

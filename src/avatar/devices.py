@@ -1,15 +1,15 @@
 """Chooses a GPU only where a model fits and the device works."""
 
-import os
 from functools import cache
 
 from avatar.console import note
+from avatar.settings import environment
 
 SPARE = 1_000_000_000  # bytes, for attention and working memory
 
 
 def chosen_device() -> str | None:
-    return os.environ.get("AVATAR_DEVICE") or None
+    return environment().device or None
 
 
 @cache

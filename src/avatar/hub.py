@@ -9,6 +9,7 @@ from pathlib import Path
 from avatar.console import note, stderr
 from avatar.files import replace_file
 from avatar.schemas.errors import ModelError
+from avatar.settings import environment
 
 # Weights come as safetensors only, since the other formats are pickles.
 WEIGHTS = "*.safetensors"
@@ -21,7 +22,7 @@ VOCABULARIES = ["tokenizer.json", "tokenizer.model", "vocab.json", "vocab.txt", 
 def cache_folder() -> Path:
     """Where Avatar keeps what all workspaces share, such as converted models."""
     shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("AVATAR_CACHE") or shared / "avatar")
+    return Path(environment().cache or shared / "avatar")
 
 
 def weights_size(folder: Path) -> int:

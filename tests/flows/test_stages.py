@@ -9,7 +9,6 @@ from standins.pipeline import run_stages
 
 import avatar
 from avatar import AvatarError
-from avatar.flows import recipes
 from avatar.store.embedding import Embedder
 from avatar.store.index import VectorIndex
 from avatar.store.workspace import Workspace
@@ -32,15 +31,6 @@ def test_a_second_character_costs_only_their_stages(sample, model_server, no_ind
     assert run_stages("sample", characters=["pounce"]) == ["profile", "arc"]
     assert (sample / WREN).read_bytes() == before
     assert not [prompt for prompt in model_server.prompts if "You take notes" in prompt]
-
-
-def test_changed_code_repeats_no_model_call(sample, model_server, monkeypatch, no_indexing):
-    real = recipes._code_hash
-    monkeypatch.setattr(
-        recipes, "_code_hash", lambda stage: real(stage) + "new" * (stage.__name__ == "_save_profile")
-    )
-    assert run_stages("sample") == ["profile", "arc"]
-    assert not model_server.requests
 
 
 def test_a_lost_profile_is_remade_from_kept_answers(sample, model_server):

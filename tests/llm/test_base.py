@@ -13,7 +13,7 @@ from avatar.llm.base import Backend
 from avatar.llm.claude_cli import ClaudeCli
 from avatar.llm.json_schemas import closed, grammar_safe, mend_choices
 from avatar.llm.openai_api import OpenAIModel
-from avatar.schemas.errors import ModelError, UnusableAnswerError
+from avatar.schemas.errors import AvatarError, UnusableAnswerError
 from avatar.schemas.model import is_capable
 
 
@@ -93,7 +93,7 @@ def test_the_budget_can_be_set(backend, monkeypatch):
     monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "9000")
     assert backend("m").budget == 9000
     monkeypatch.setenv("AVATAR_CONTEXT_TOKENS", "9k")
-    with pytest.raises(ModelError, match="AVATAR_CONTEXT_TOKENS is '9k'"):
+    with pytest.raises(AvatarError, match="AVATAR_CONTEXT_TOKENS cannot be '9k'"):
         backend("m")
 
 

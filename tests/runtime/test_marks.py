@@ -84,7 +84,7 @@ def test_a_mark_outlives_a_new_edition():
 
 
 def test_progress_is_saved_and_search_stops_at_it(sample):
-    assert "got is _bachelor_.”" in avatar_command("progress", "sample", WORDS).out
+    assert "got is bachelor.”" in avatar_command("progress", "sample", WORDS).out
     view = open_view(Workspace.at().book("sample"), None, "default")
     assert view.position == view.story.end - 1 and view.begun_text.endswith("_bachelor_.”")
     found = json.loads(avatar_command("search", "sample", "bachelor or widower", "--json", "-k", "9").out)

@@ -1,7 +1,6 @@
 """`avatar models`: what can be used here, and saving a choice."""
 
 import json
-import os
 from dataclasses import asdict
 from typing import Annotated
 
@@ -10,6 +9,7 @@ from typer import Argument, Context, Typer
 from avatar.cli.options import Json
 from avatar.cli.output import say, table
 from avatar.console import warn
+from avatar.settings import environment
 
 app = Typer(rich_markup_mode=None)
 
@@ -38,5 +38,5 @@ def use(value: Annotated[str, Argument(metavar="VALUE", help="Anything that --ll
     save_choice(value)
     say(f"Avatar now uses {value.strip()}.")
     say("What another model has read stays, until you name this one with `avatar ingest BOOK --llm`.")
-    if os.environ.get("AVATAR_LLM"):
+    if environment().llm:
         warn("AVATAR_LLM is set, and comes before the saved choice. Unset it.")

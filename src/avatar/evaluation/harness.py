@@ -18,7 +18,6 @@ from avatar.console import progress
 from avatar.evaluation.trials import AVATAR, PLAIN_RETRIEVAL, WHOLE_BOOK, Item, Reply
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.files import replace_file
-from avatar.flows.recipes import recipe
 from avatar.llm.base import Backend
 from avatar.llm.stopping import stopped_by
 from avatar.runtime.prompt import passage_words
@@ -64,7 +63,10 @@ class Harness:
             **place,
         )
         played = model.name, model.budget, view.position, digest(self.profile.model_dump_json())
-        self.subject = recipe(Harness, *played)
+        code = sorted(
+            each for each in Path(__file__).parents[1].rglob("*") if each.suffix in (".py", ".jinja")
+        )
+        self.subject = digest(repr(played).encode() + b"".join(each.read_bytes() for each in code))
         self._others: dict[str, Harness] = {"": self}
 
     def of(self, item: Item) -> "Harness":

@@ -1,7 +1,6 @@
 """What the back ends outside this process share: one call's life, from request to verdict."""
 
 import json
-import os
 import re
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
@@ -16,8 +15,9 @@ from avatar.llm.json_schemas import closed, inline_references, mend_choices, out
 from avatar.llm.listening import SilenceError
 from avatar.llm.slots import Slots
 from avatar.llm.stopping import pause, raise_if_stopped
-from avatar.schemas.errors import ModelError, UnusableAnswerError
+from avatar.schemas.errors import UnusableAnswerError
 from avatar.schemas.model import Message
+from avatar.settings import environment
 from avatar.templates import render
 
 HOSTED_BUDGET = 80_000  # every note on a novel, with history and passages; the context is half as much again
@@ -76,9 +76,10 @@ class RemoteBackend(Backend):
         super().__init__()
         self.name = name
         self._undercount = 1.0
-        self.set_budget = _number_setting("AVATAR_CONTEXT_TOKENS", 8000)
-        self.concurrency = _number_setting("AVATAR_CONCURRENCY", HOSTED_CONCURRENCY) or HOSTED_CONCURRENCY
-        self.silence = _number_setting("AVATAR_SILENCE_SECONDS", 600) or SILENCE_SECONDS
+        settings = environment()
+        self.set_budget = settings.context_tokens
+        self.concurrency = settings.concurrency or HOSTED_CONCURRENCY
+        self.silence = settings.silence_seconds or SILENCE_SECONDS
 
     @cached_property
     def budget(self) -> int:
@@ -197,15 +198,6 @@ class RemoteBackend(Backend):
                 call.prompt_tokens or self.count_tokens(prompt),
                 call.output_tokens or self.count_tokens(call.text),
             )
-
-
-def _number_setting(name: str, example: int) -> int | None:
-    setting = os.environ.get(name, "").strip()
-    if not setting:
-        return None
-    if not setting.isdecimal() or int(setting) == 0:
-        raise ModelError(f"{name} is {setting!r}. Set it to a whole number, such as {example}.")
-    return int(setting)
 
 
 def _well_formed(text: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from avatar.files import replace_file
 from avatar.llm.base import Backend
 from avatar.schemas.errors import ModelError
+from avatar.settings import environment
 
 CHOICES = (
     "local[:MODEL], ollama:MODEL, lmstudio:MODEL, llamacpp:MODEL, claude-cli[:MODEL], anthropic:MODEL, "
@@ -21,7 +22,7 @@ def _choice_file() -> Path:
 def default_name(otherwise: str = "local") -> str:
     path = _choice_file()
     saved = path.read_text("utf-8-sig", "replace").strip() if path.is_file() else ""
-    return os.environ.get("AVATAR_LLM") or saved or otherwise
+    return environment().llm or saved or otherwise
 
 
 def save_choice(name: str) -> Backend | None:

@@ -7,10 +7,10 @@ from typing import Any
 from avatar.console import printable
 from avatar.memory.facts import MOST_CHARACTERS, expiry, statement
 from avatar.memory.redaction import turn_without, without
-from avatar.memory.settings import MemorySettings
 from avatar.memory.user_file import UserFile, notes_without
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Memory, Turn
+from avatar.settings import environment
 from avatar.store.users.episodes import Episodes
 from avatar.store.users.memories import Memories, Trace
 from avatar.store.users.scenes import Scenes
@@ -44,7 +44,7 @@ def edit_memory(store: UserStore, number: int, text: str) -> Memory:
     signs, written = old.signs.split(), terms(text)
     if not {*signs} <= {*written}:
         signs = [each for each in written if each not in terms(old.text)]
-    ends = expiry(old.kind, store.now(), MemorySettings.from_environment())
+    ends = expiry(old.kind, store.now(), environment())
     new = memories.reword(old, statement(text, old.kind, signs), ends)
     UserFile(store).merge([new], [old])
     return new

@@ -6,8 +6,8 @@ from typing import cast, get_args
 
 from avatar.console import printable
 from avatar.memory.reflection import Fact, own_words
-from avatar.memory.settings import MemorySettings
 from avatar.schemas.user import PASSING, Kind, Memory, Statement, Turn, Wish
+from avatar.settings import Environment
 from avatar.store.users.memories import Memories, Scope
 from avatar.store.users.secrets import holds_secret
 from avatar.store.users.terms import terms
@@ -20,7 +20,7 @@ LEAST_GROUNDED = 0.6  # the share of a small model's words that must be the user
 WISHES: tuple[Wish, ...] = get_args(Wish)  # each is filed as a preference, with the wish as its topic
 
 
-def expiry(kind: Kind, now: float, settings: MemorySettings) -> float | None:
+def expiry(kind: Kind, now: float, settings: Environment) -> float | None:
     return now + settings.passing_days * DAY if kind in PASSING else None
 
 
@@ -39,7 +39,7 @@ def wishes(memories: Memories) -> list[Memory]:
 class FactWriter:
     """What one turn teaches. The three lists grow as it is filed."""
 
-    def __init__(self, memories: Memories, scope: Scope, turn: Turn, settings: MemorySettings) -> None:
+    def __init__(self, memories: Memories, scope: Scope, turn: Turn, settings: Environment) -> None:
         self.memories, self.scope, self.turn, self.settings = memories, scope, turn, settings
         self.said = own_words(turn)
         self.filed: list[Fact] = []

@@ -6,10 +6,10 @@ from typing import Any
 
 from avatar.memory import circumplex, emotion
 from avatar.memory.emotion import Levels
-from avatar.memory.settings import MemorySettings
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import EMOTIONS, Profile
 from avatar.schemas.user import Who
+from avatar.settings import Environment, environment
 from avatar.store.users.store import OF_CHARACTER, UserStore, keys
 
 HOUR = 3600
@@ -26,11 +26,11 @@ class Mood:
         store: UserStore,
         who: Who,
         profile: Profile | None = None,
-        settings: MemorySettings | None = None,
+        settings: Environment | None = None,
     ) -> None:
         self.store = store
         self.who = who
-        settings = settings or MemorySettings.from_environment()
+        settings = settings or environment()
         self.half_life, self.is_circumplex = (
             settings.emotion_half_life_hours,
             settings.emotion_model == "circumplex",

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from avatar.console import warn
 from avatar.memory import emotion
@@ -13,7 +14,6 @@ from avatar.memory.mood import Mood
 from avatar.memory.recall import recall
 from avatar.memory.redaction import as_it_holds, summary_as_it_holds
 from avatar.memory.reflection import Fact, Reflection, reflect
-from avatar.memory.settings import MemorySettings
 from avatar.memory.soul_file import read_soul
 from avatar.memory.summary import quote_instead, summarise
 from avatar.memory.user_file import UserFile
@@ -21,6 +21,7 @@ from avatar.schemas.errors import ModelError
 from avatar.schemas.model import LanguageModel, is_capable
 from avatar.schemas.profile import Profile
 from avatar.schemas.user import Conversation, Memory, Turn, Who
+from avatar.settings import Environment, environment
 from avatar.store.users import Places, UserStore
 from avatar.store.users.episodes import Embed, Episodes, Reaction
 from avatar.store.users.memories import Memories, Scope
@@ -61,7 +62,7 @@ class UserMemory:
         self.in_books, self.capable = in_books, capable
         self.store, self.who, self.places, self.position = store, who, places, position
         self.on = set(PARTS) - set(off)
-        self.settings = MemorySettings.from_environment()
+        self.settings = environment()
         if "expiry" in off:
             self.settings = self.settings.model_copy(update={"passing_days": FOR_EVER})
         self.mood = Mood(store, who, profile, self.settings)
@@ -95,7 +96,9 @@ class UserMemory:
 
     def _current(self) -> Conversation | None:
         found = self.store.open_conversation(self.who, self.places, self.position)
-        return found if found and not self.settings.resets(found.last_active, self.store.clock()) else None
+        return (
+            found if found and not has_lapsed(self.settings, found.last_active, self.store.clock()) else None
+        )
 
     def history(self, conversation: Conversation) -> list[Turn]:
         """The last 20 turns, across a compaction, less those about facts that no longer hold."""
@@ -201,3 +204,11 @@ class UserMemory:
             self.episodes.save_reaction(writer.turn.id, reaction)
         if "identity" in self.on:
             self.notes.merge(writer.learned, writer.replaced)
+
+
+def has_lapsed(settings: Environment, last_active: datetime, now: datetime) -> bool:
+    """The daily hour is on the clock that `now` is read from."""
+    idle = now - last_active >= timedelta(minutes=settings.reset_idle_minutes)
+    dawn = now.replace(hour=settings.reset_hour, minute=0, second=0, microsecond=0)
+    daily = last_active < (dawn if dawn <= now else dawn - timedelta(days=1))
+    return {"none": False, "idle": idle, "daily": daily, "both": idle or daily}[settings.reset]

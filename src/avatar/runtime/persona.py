@@ -1,6 +1,5 @@
 """A character that can be talked to."""
 
-import os
 from collections.abc import Callable, Collection, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
@@ -17,6 +16,7 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import Profile
 from avatar.schemas.story import Evidence
 from avatar.schemas.user import Turn
+from avatar.settings import environment
 from avatar.store.search import Search
 from avatar.store.users.secrets import mask_secrets
 from avatar.store.workspace import Workspace
@@ -41,7 +41,7 @@ class Persona:
         mark: Mark,
         off: Collection[str] = (),
     ) -> None:
-        self._off = {*off, *os.environ.get("AVATAR_OFF", "").replace(",", " ").split()}
+        self._off = {*off, *environment().off}
         if unknown := sorted(self._off - {*PARTS}):
             raise AvatarError(
                 f"There is no part {unknown[0]!r} to switch off. The parts are {', '.join(PARTS)}."

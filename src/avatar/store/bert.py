@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from avatar.files import replace_file
 from avatar.hub import cache_folder
+from avatar.settings import environment
 from avatar.store.book import digest
 
 GRAPH_VERSION = 1
@@ -58,7 +59,7 @@ class Bert:
             # In 8 bits, a row's rounding would depend on its neighbours.
             size, alike = 1 if self.is_classifier else max(1, BATCH_TOKENS // length), list(group)
             batches += [np.array(alike[at : at + size], np.int64) for at in range(0, len(alike), size)]
-        with ThreadPoolExecutor(int(os.environ.get("AVATAR_THREADS") or 0) or os.cpu_count()) as pool:
+        with ThreadPoolExecutor(environment().threads or os.cpu_count()) as pool:
             return np.concatenate(list(pool.map(self._read, batches)))[np.argsort(order)]
 
     def _read(self, batch: Array) -> Array:

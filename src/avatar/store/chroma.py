@@ -1,6 +1,5 @@
 """Opens Chroma: a server if AVATAR_CHROMA_URL names one, else the workspace's folder."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from avatar.schemas.errors import AvatarError
+from avatar.settings import environment
 from avatar.store.transfer import web_address
 
 DATABASE = "chroma.sqlite3"
@@ -20,7 +20,7 @@ class DamagedIndexError(AvatarError):
 
 
 def server_url() -> str:
-    return os.environ.get("AVATAR_CHROMA_URL", "").strip()
+    return environment().chroma_url
 
 
 def looks_sound(folder: Path) -> bool:

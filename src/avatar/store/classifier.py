@@ -21,6 +21,7 @@ class Classifier:
         self.vectors = embed_once([text for texts in examples.values() for text in texts], embedder)
         targets = np.repeat(np.eye(len(examples)), [len(texts) for texts in examples.values()], axis=0)
         kernel = self._kernel(self.vectors)
+        # scikit-learn has this, but takes over a second to import, and a chat would wait for it.
         self.weights = np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), targets)
 
     def scores(self, texts: list[str]) -> dict[str, float]:

@@ -2,7 +2,6 @@
 
 import io
 import math
-import os
 import re
 import threading
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ from avatar.files import replace_file
 from avatar.hub import cache_folder, model_folder, weights_size
 from avatar.schemas.errors import ModelError
 from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
+from avatar.settings import environment
 from avatar.store.bert import Bert
 from avatar.store.book import digest
 
@@ -94,7 +94,7 @@ class _Other:
         from transformers.utils import logging
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        if threads := int(os.environ.get("AVATAR_THREADS") or 0):
+        if threads := environment().threads:
             torch.set_num_threads(threads)
         try:
             self.model = SentenceTransformer(

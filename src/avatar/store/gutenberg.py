@@ -1,12 +1,12 @@
 """Turns a Gutenberg number or a URL into a cached file, asking mirrors and never the main site."""
 
 import hashlib
-import os
 import re
 from pathlib import Path
 
 from avatar.files import replace_file
 from avatar.schemas.errors import DownloadError, NoMirrorError
+from avatar.settings import environment
 from avatar.store.payload import find_fault
 from avatar.store.transfer import (
     STALL_SECONDS,
@@ -86,7 +86,7 @@ def _cache_name(source: str) -> str:
 
 
 def mirrors() -> list[str]:
-    listed = os.environ.get(MIRROR_SETTING, "").replace(",", " ").split() or list(DEFAULT_MIRRORS)
+    listed = environment().gutenberg_mirror or list(DEFAULT_MIRRORS)
     for mirror in listed:
         if web_address(mirror) is None or is_main_site(mirror):
             raise DownloadError(

@@ -42,7 +42,7 @@ class Revision:
         self.steps = {name: step for name, step in self.steps.items() if name not in steps}
 
     def finish(
-        self, step: str, recipe: str, inputs: Sequence[str], outputs: Sequence[str], **facts: object
+        self, step: str, fingerprint: str, inputs: Sequence[str], outputs: Sequence[str], **facts: object
     ) -> None:
         """Mark a step done. Its outputs must have been put."""
         put = {
@@ -50,7 +50,7 @@ class Revision:
         }
         read = self.files.hashes(inputs) | {name: digest(put[name]) for name in inputs if name in put}
         hashes = {"inputs": read, "outputs": {name: digest(put[name]) for name in outputs}}
-        self.steps[step] = Step.model_validate({"recipe": recipe, **hashes, **facts})
+        self.steps[step] = Step.model_validate({"fingerprint": fingerprint, **hashes, **facts})
 
     def save(self) -> None:
         """The manifest goes last, so a run that is killed on the way does the step again."""

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from avatar.console import note, warn
 from avatar.files import replace_file
 from avatar.schemas.errors import AvatarError
+from avatar.settings import environment
 from avatar.store.book import BookFiles, digest
 from avatar.text.prose import fold, listed
 
@@ -25,7 +26,7 @@ class Workspace:
 
     @classmethod
     def at(cls, home: str | os.PathLike[str] | None = None) -> "Workspace":
-        root = Path(home or os.environ.get("AVATAR_HOME") or ".").expanduser().resolve()
+        root = Path(home or environment().home).expanduser().resolve()
         if root.is_file():
             raise AvatarError(
                 f"The workspace {root} is a file.", hint="Set AVATAR_HOME to a folder.", path=root

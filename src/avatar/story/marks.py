@@ -13,7 +13,7 @@ FEWEST_WORDS = 3  # so that a mistyped heading is not taken for words far on in 
 LAST_SHOWN = 60  # characters
 SHARE = r"([0-9]{1,9}(?:[.,][0-9]{1,9})?) ?[%％]"
 
-_CLOSING = re.compile(r"[^\w\s“‘「『(]*")
+_CLOSING = re.compile(r"(?:[^\w\s“‘「『(]|_)*")
 
 
 class Mark(NamedTuple):

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
+from slugify import slugify
 from Stemmer import Stemmer
 
 from avatar.text.conventions import HAN, HANGUL, KANA, THAI
@@ -129,10 +130,9 @@ def holds_words(text: str, wanted: str) -> bool:
 
 
 def slug(text: str) -> str:
-    """Latin letters lose their accents, and other scripts stay as they are."""
-    bare = re.sub("(?<=[a-z])[\u0300-\u036f]+|['’]", "", unicodedata.normalize("NFKD", text).lower())
-    joined = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare)))
-    return joined.encode()[:60].decode(errors="ignore").strip("-")
+    """Latin letters become plain ASCII, and other scripts stay as they are."""
+    bare = re.sub("[À-ɏḀ-ỿ'’]", lambda found: slugify(found[0]), unicodedata.normalize("NFC", text))
+    return slugify(bare, allow_unicode=True).encode()[:60].decode(errors="ignore").strip("-")
 
 
 def listed(items: list[str]) -> str:

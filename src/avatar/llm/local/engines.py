@@ -1,7 +1,6 @@
 """Engines turn tokens into next-token logits, and reuse the work on a prefix already seen."""
 
 import copy
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from avatar.llm.local.convert import MAX_TOKENS
 from avatar.llm.stopping import raise_if_stopped
 from avatar.schemas.errors import ModelError
+from avatar.settings import environment
 
 Logits = NDArray[np.float32]
 
@@ -69,7 +69,7 @@ class OnnxEngine(Engine):
         self.graph = graph
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        options.intra_op_num_threads = int(os.environ.get("AVATAR_THREADS") or 0)
+        options.intra_op_num_threads = environment().threads
         # Threads that spin while waiting are far slower when anything else wants the core.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
