@@ -9,7 +9,7 @@ from avatar.flows.job import Job
 from avatar.flows.profile_tasks import pass_on_profiles
 from avatar.flows.readings import choose_reading
 from avatar.flows.series import books_of, update_series, update_series_of
-from avatar.flows.tables import build_tables, tables_recipe
+from avatar.flows.tables import build_tables, tables_fingerprint
 from avatar.schemas.corrections import Correction
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
@@ -68,7 +68,7 @@ def _groundwork(job: Job) -> tuple[Reading, bytes]:
             _PREPARED.clear()
             parsed = read_story(job.book.book()) if job.language == "en" else None
             _PREPARED[repr(key)] = Readings(job.book).load(job.anchors), pickle.dumps(parsed)
-            tables_recipe(job)
+            tables_fingerprint(job)
         return _PREPARED[repr(key)]
 
 

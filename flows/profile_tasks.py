@@ -24,7 +24,7 @@ from avatar.story.view import Story
 if TYPE_CHECKING:
     from avatar.extractors.profile.portraits import Portraitist
 
-INHERITED = "inherited"  # in place of the recipe of a profile that came with a merge
+INHERITED = "inherited"  # in place of the fingerprint of a profile that came with a merge
 
 
 def _fingerprint(job: Job) -> str:
@@ -79,7 +79,11 @@ def pass_on_profiles(job: Job) -> None:
         is_heir = any(each in profiled for each in (*character.former_ids, *(m.character_id for m in masks)))
         if is_heir and key not in profiled:
             _save_profile(job, Readings(files).load(job.anchors), stored_notes(job), character, INHERITED)
-        elif key in profiled and not is_heir and files.manifest.steps[f"profile:{key}"].recipe == INHERITED:
+        elif (
+            key in profiled
+            and not is_heir
+            and files.manifest.steps[f"profile:{key}"].fingerprint == INHERITED
+        ):
             revision = job.revise()
             revision.forget(f"profile:{key}", f"arc:{key}")
             revision.save()
