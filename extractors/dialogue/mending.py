@@ -9,7 +9,8 @@ from avatar.extractors.dialogue.naming import spelling
 from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.references import Reference
-from avatar.schemas.reading import Reading
+from avatar.schemas.reading import ChapterReading, Reading
+from avatar.schemas.record import Span
 from avatar.text.names import EVERYDAY
 from avatar.text.prose import fold
 
@@ -36,7 +37,7 @@ def apply_reading(story: ParsedBook, reading: Reading, *, review: bool) -> None:
             for key, _ in own.most_common(1)
             if key in people
         }
-        _recast(story, people, heirs, meant, trusted)
+        _recast(story, people, heirs, meant, {each: _present(reading.chapters[each]) for each in trusted})
         for paragraph, key in read_narrators(story, reading):
             story.narrators[paragraph] = people.get(key)
         unmask(story, reading, people)
@@ -118,28 +119,36 @@ def read_narrators(story: ParsedBook, reading: Reading) -> Iterator[tuple[int, s
             yield number, max(begun, key=lambda scene: scene.quote.start).narrator
 
 
+def _present(read: ChapterReading[Span]) -> set[str]:
+    return {key for scene in read.scenes for key in (*scene.present, *scene.overhear, scene.narrator)}
+
+
+def _may_mean(heir: Person | None, mention: Reference, chapter: int, present: set[str]) -> bool:
+    """Of a mention that the reading gives to nobody. "The man" is someone else in each chapter."""
+    if mention.kind != "name":
+        return heir is None or bool(heir.reading_ids & present)
+    given = [name for name, first in heir.read_names.items() if first <= chapter] if heir else []
+    return any({*fold(name).split()}.intersection(mention.name.words) for name in given)
+
+
 def _recast(
     story: ParsedBook,
     people: dict[str, Person],
     heirs: dict[Person, Person],
     meant: dict[Reference, list[str]],
-    trusted: set[int],
+    present: dict[int, set[str]],
 ) -> None:
     """Every mention goes to whoever it means. A name that the reading gives to nobody is nobody's."""
     found, mentions = list(story.people), defaultdict(list)
     story.people += people.values()
     for person in found:
         heir = heirs.get(person)
-        own_words = {word for name in (heir.read_names if heir else ()) for word in fold(name).split()}
         for mention in person.mentions:
+            chapter = story.tokens.chapter(mention.first)
             if options := [people[key] for key in meant.get(mention, ()) if key in people]:
                 mentions[heir if heir and heir in options else options[0]].append(mention)
                 story.namesakes[mention] = options
-            elif (
-                mention.kind != "name"
-                or story.tokens.chapter(mention.first) not in trusted
-                or own_words.intersection(mention.name.words)
-            ):
+            elif chapter not in present or _may_mean(heir, mention, chapter, present[chapter]):
                 mentions[heir or person].append(mention)
     for person, heir in heirs.items():
         story.merge(heir, person)

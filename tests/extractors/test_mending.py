@@ -101,3 +101,16 @@ def test_a_correction_wins(draft, corrections, line, speaker):
 
 def test_a_book_can_be_reviewed_outside_a_workspace(draft):
     assert speakers(review_doubtful(draft.book, draft.dialogue, model_for(draft)))["Indeed"] == "Tongs"
+
+
+def test_nobody_is_met_through_another_who_was_described_alike():
+    draft = story(
+        '"Hush," said the man.\n\n"Why?" said Ada.',
+        '"Alms," said the man.\n\n"Here," said Ada.\n\n"Thanks," said the man.',
+    )
+    first = chapter(cast=[person("ada", "Ada")], scenes=[scene("Hush", "ada")])
+    second = chapter(
+        cast=[person("beggar", "the beggar", "the man")], scenes=[scene("Alms", "ada", "beggar")]
+    )
+    book = ReadBy(Scripted(first, second), draft).book
+    assert {each.first_chapter for each in book.cast[book.ids["the beggar"]].aliases} == {2}
