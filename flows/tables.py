@@ -92,7 +92,7 @@ def put_notes(job: Job, revision: Revision, reading: Reading, *, under_way: bool
     reading = without_later_names(job.annotated, reading)
     rows = make_notes(job.annotated, reading)
     revision.put_table(SceneNotes, rows)
-    revision.put_table(ChapterSummary, make_summaries(rows, reading))
+    revision.put_table(ChapterSummary, make_summaries(job.annotated, rows, reading))
     revision.put_table(Fact, make_graph(job.annotated, reading, rows))
     counts = {
         "read_through": reading.read_through,

@@ -18,7 +18,8 @@ class Note(Record):
     evidence: Evidence
     learned: list[Learning]
     key: str | None = None  # a small model's paraphrase, which is searched and never shown
-    is_open: bool = False  # a secret, a lie or a plan
+    is_open: bool = False  # a secret, a lie or a plan,
+    closed_chapter: int | None = None  # until it is spent or known to all
     until_chapter: int | None = None  # in which a later note replaces it,
     outdated: list[Learning] = []  # and who learns that one
 
@@ -52,8 +53,15 @@ class SceneNotes(Span):
     model: str
 
 
+class Want(Record):
+    name: str
+    text: str
+    evidence: Evidence
+
+
 class ChapterSummary(Record):
     chapter: int
     summary: str
     evidence: list[Evidence]
     gist: str = ""  # the same in a sentence
+    wants: list[Want] = []  # of its chief people, as it ends

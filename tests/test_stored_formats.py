@@ -85,7 +85,7 @@ def test_the_notes_of_format_2_open_and_outlast_a_correction(stored, model_serve
         return (
             {note.key or note.text for _, note in view.notes_known_to(None)},
             ties,
-            avatar.recap("sample", at=5),
+            avatar.recap("sample", at=5, llm="none"),
         )
 
     saved = {note["text"] for row in avatar.load_book("sample").notes.notes for note in row}

@@ -4,7 +4,7 @@ import re
 
 from avatar.extractors.edition.headings import MONTHS, ORNAMENTS
 from avatar.extractors.edition.layout import Layout
-from avatar.extractors.edition.numerals import ORDINALS
+from avatar.text.numerals import ORDINALS
 
 _MONTHS_ABROAD = (
     "janvier février mars avril mai juin juillet août septembre octobre novembre décembre "

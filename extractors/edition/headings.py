@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from avatar.extractors.edition.language import LONGEST_WIDE_TITLE, WIDE, in_plain_forms, numbered_heading
-from avatar.extractors.edition.numerals import NUMERAL, is_ordinal, read_numeral
+from avatar.text.numerals import NUMERAL, is_ordinal, read_numeral
 
 CHAPTER = "chapter"
 CHAPTER_WORDS = {CHAPTER, "chap", "chapitre", "kapitel", "capítulo", "capitulo", "capitolo", "hoofdstuk"}

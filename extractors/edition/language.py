@@ -5,8 +5,8 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from avatar.extractors.edition.numerals import read_numeral
 from avatar.text.conventions import CONVENTIONS, HAN, HANGUL, KANA, Conventions
+from avatar.text.numerals import read_numeral
 
 SAMPLES, SAMPLE = 9, 1500  # spread through the book, so that a licence or a preface does not decide
 LONGEST_WIDE_TITLE = 60

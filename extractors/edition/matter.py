@@ -4,7 +4,7 @@ import re
 
 from avatar.extractors.edition.language import matter_names, matter_words
 from avatar.extractors.edition.layout import Layout
-from avatar.extractors.edition.numerals import NUMERAL
+from avatar.text.numerals import NUMERAL
 
 
 def _named(names: str, *kinds: str) -> re.Pattern[str]:

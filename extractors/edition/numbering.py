@@ -8,7 +8,7 @@ from avatar.extractors.edition.headings import CHAPTER
 from avatar.extractors.edition.layout import SHORTEST_STORY, Layout
 from avatar.extractors.edition.lists import split_runs, without_lists, without_rows
 from avatar.extractors.edition.missed_headings import add_missed_headings
-from avatar.extractors.edition.numerals import LAST
+from avatar.text.numerals import LAST
 
 LEAST_SPREAD = 1.3
 # What a break in the count costs, where each heading is worth 1.

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.reading.cast import CastNames
 from avatar.extractors.spans import around, within
-from avatar.schemas.notes import ChapterSummary, Note, SceneNotes, Topic
+from avatar.schemas.notes import ChapterSummary, Note, SceneNotes, Topic, Want
 from avatar.schemas.reading import Reading, SavedNote
 from avatar.schemas.record import Span
 from avatar.schemas.story import Learning, Scene
@@ -35,6 +35,9 @@ def make_notes(annotated: AnnotatedBook, reading: Reading) -> list[SceneNotes]:
                 outdated = [*old.outdated, *notes[saved.id].learned]
                 until = old.until_chapter or read.chapter
                 notes[saved.replaces] = old.model_copy(update={"until_chapter": until, "outdated": outdated})
+        for key in (*read.closed, *(each.replaces for each in read.notes)):
+            if key in notes and notes[key].is_open and not notes[key].closed_chapter:
+                notes[key] = notes[key].model_copy(update={"closed_chapter": read.chapter})
     by_scene = defaultdict(list)
     for note in notes.values():
         by_scene[annotated.scene_at(note.evidence).scene].append(note)
@@ -104,11 +107,13 @@ def own_words(annotated: AnnotatedBook, span: Span) -> str:
     return f"{annotated.names.of(annotated.cast[teller], span.chapter)}: {text}" if teller else text
 
 
-def make_summaries(rows: Sequence[SceneNotes], reading: Reading) -> list[ChapterSummary]:
+def make_summaries(
+    annotated: AnnotatedBook, rows: Sequence[SceneNotes], reading: Reading
+) -> list[ChapterSummary]:
     notes: dict[int, list[Note]] = defaultdict(list)
     for row in rows:
         notes[row.chapter] += row.notes
-    summaries = []
+    summaries, cast = [], CastNames(annotated.dialogue.characters)
     for read in reading.in_order:
         cited = notes[read.chapter]
         if not read.summary:
@@ -116,5 +121,12 @@ def make_summaries(rows: Sequence[SceneNotes], reading: Reading) -> list[Chapter
         if text := read.summary or " ".join(note.text for note in cited):
             gist = read.gist if read.summary else cited[0].text
             evidence = [note.evidence for note in cited]
-            summaries.append(ChapterSummary(chapter=read.chapter, summary=text, gist=gist, evidence=evidence))
+            wants = [
+                Want(name=name, text=state.wants, evidence=annotated.evidence(state.quote))
+                for state in read.states
+                if state.wants and (name := cast.one(state.id, read.chapter))
+            ]
+            summaries.append(
+                ChapterSummary(chapter=read.chapter, summary=text, gist=gist, evidence=evidence, wants=wants)
+            )
     return summaries

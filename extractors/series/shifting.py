@@ -12,6 +12,7 @@ CHAPTERS = {
     "first_chapter",
     "from_chapter",
     "until_chapter",
+    "closed_chapter",
     "support_chapters",
     "narrates",
     "same_from",

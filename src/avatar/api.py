@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from avatar.llm.select import select_model
@@ -10,19 +9,18 @@ from avatar.memory.mood import Mood
 from avatar.runtime.moods import open_mood
 from avatar.runtime.persona import Persona, open_persona
 from avatar.runtime.questions import Answer, answer_question
+from avatar.runtime.recaps import tell_recap
 from avatar.runtime.room import Group, open_group, resume_group
 from avatar.runtime.scene import Play
-from avatar.runtime.translation import in_language
 from avatar.schemas.errors import AvatarError
 from avatar.store.users import UserStore
 from avatar.store.users.scenes import SavedScene, Scenes
 from avatar.store.workspace import Workspace
-from avatar.story import recap as recaps
-from avatar.story.marks import read_position
 from avatar.story.position import open_view
 from avatar.story.recap import Episode
 from avatar.story.view import View
-from avatar.story.whos_who import Entry, find_met, whos_who
+from avatar.story.who_is import who_is
+from avatar.story.whos_who import Entry
 
 if TYPE_CHECKING:
     from avatar.inspection.frames import BookTables
@@ -157,11 +155,8 @@ def recap(
     llm: str | None = None,
     home: Place | None = None,
 ) -> list[Episode]:
-    """The story so far, chapter by chapter. Only another `language` than English needs a model."""
-    view = _view(book, at, user, home)
-    episodes = recaps.recap(view, read_position(since, view.story.chapters), words)
-    texts = in_language(view.story.files, [each.text for each in episodes], language, llm)
-    return [replace(episode, text=text) for episode, text in zip(episodes, texts, strict=True)]
+    """The story so far. It needs no model, but a capable one that is named or saved retells it."""
+    return tell_recap(_view(book, at, user, home), since, words, language, llm)
 
 
 def who(
@@ -172,23 +167,26 @@ def who(
     user: str = "default",
     home: Place | None = None,
 ) -> Entry:
-    """Who someone is, as far as the reader knows."""
-    view = _view(book, at, user, home)
-    return whos_who(view, find_met(view, name))
+    """A person, a place or a thing, by any name or role, as far as the reader knows."""
+    return who_is(_view(book, at, user, home), name)
 
 
 def ask(
     book: int | str,
     question: str,
     *,
+    after: Answer | None = None,
     at: int | str | None = None,
     language: str | None = None,
     user: str = "default",
     llm: str | None = None,
     home: Place | None = None,
 ) -> Answer:
-    """An answer in no one's voice, with its passages. Its `text` is empty if the book has not told."""
-    return answer_question(_view(book, at, user, home), question, select_model(llm), language)
+    """An answer in no one's voice, with its passages. Its `text` is empty if the book has not told.
+
+    For a follow-up, give the last answer as `after`.
+    """
+    return answer_question(_view(book, at, user, home), question, select_model(llm), language, after)
 
 
 def series(name: str, books: Sequence[int | str], *, replace: bool = False, home: Place | None = None) -> str:

@@ -75,7 +75,7 @@ def test_a_bad_correction_is_not_kept(sample, arguments, cause):
 
 def test_a_kill_leaves_the_notes_and_the_rerun_files_the_correction_once(sample, monkeypatch):
     arguments = ("correct", "line", "sample", "as stiff as a kipper", "Ned", "--chapter", 2)
-    recap, real = avatar.recap("sample"), Revision.save
+    recap, real = avatar.recap("sample", llm="none"), Revision.save
     for saves in (0, 1):
 
         def save(revision, saves=saves):
@@ -86,7 +86,7 @@ def test_a_kill_leaves_the_notes_and_the_rerun_files_the_correction_once(sample,
         with monkeypatch.context() as patch, pytest.raises(AvatarError):
             patch.setattr(Revision, "save", save)
             avatar_command(*arguments)
-        assert avatar.recap("sample") == recap
+        assert avatar.recap("sample", llm="none") == recap
     avatar_command(*arguments)
     assert avatar_command("correct", "list", "sample").out.count("[[line]]") == 1
     assert speaker_of("kipper") == "Ned Farthing"

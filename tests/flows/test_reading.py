@@ -64,7 +64,7 @@ def test_a_refused_chapter_is_reported_and_read_next_time(unread, model_server):
     model_server.queue(chapter(), REFUSAL)
     with pytest.raises(AvatarError, match="did not read chapter 2 of sample"):
         run_stages("sample")
-    assert {each.chapter for each in avatar.recap("sample")} == {1, 3, 4, 5}
+    assert {each.chapter for each in avatar.recap("sample", llm="none")} == {1, 3, 4, 5}
     assert "read" in run_stages("sample")
     assert chapters_read(model_server) == [1, 2, 3, 4, 5, 2]
     assert "Holt" not in next(each for each in reversed(model_server.prompts) if "# Chapter 2" in each)
@@ -166,14 +166,6 @@ def test_a_recap_may_run_longer_than_a_reply(sample, model_server):
     wren = avatar.load("Wren", off=["reflection"])
     assert len(wren.reply("How do you do?")) < len(told) / 2
     assert wren.reply("What has happened so far?") == told
-
-
-def test_recap_and_who_stop_at_the_position(sample):
-    recap = avatar_command("recap", "sample", "--at", 3, "--since", 1).out
-    assert re.findall(r"^(\d)\. ", recap, re.MULTILINE) == ["2", "3"]
-    assert "First seen in 3" in avatar_command("who", "sample", "Holt", "--at", 3).out
-    with pytest.raises(AvatarError, match="Nobody called 'Holt'"):
-        avatar_command("who", "sample", "Holt", "--at", 2)
 
 
 def test_a_saved_choice_goes_on_reading_but_replaces_nothing(unread, model_server, monkeypatch):

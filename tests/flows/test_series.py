@@ -72,7 +72,7 @@ def test_ingesting_a_series_reads_only_what_its_books_lack(books, model_server):
     avatar.series("wren", ["sample", "sequel"])
     avatar.ingest("wren", through=7, until="read")
     assert "herring" in " ".join(model_server.prompts) and "kipper" not in " ".join(model_server.prompts)
-    assert [each.chapter for each in avatar.recap("wren", since=4, words=2000)] == [5, 6, 7]
+    assert [each.chapter for each in avatar.recap("wren", since=4, words=2000, llm="none")] == [5, 6, 7]
     assert run_stages("sequel", through=2, until="read") == []
 
 

@@ -86,7 +86,8 @@ def test_with_no_model_there_is_search_and_a_message(source):
     assert "2 chapters" in done.out and "4 lines" in done.out and "capable model" in done.err
     assert Workspace.at().book(BOOK).manifest.language == "ko"
     assert "열쇠" in avatar_command("search", BOOK, "열쇠가 어디 있지", "--at", 1).out
-    for command in (["recap", BOOK], ["who", BOOK, "태오"], ["profile", "태오"]):
+    assert "1장 본문에서" in avatar_command("who", BOOK, "태오", "--at", 1).out
+    for command in (["recap", BOOK], ["who", BOOK, "길동"], ["profile", "태오"]):
         with pytest.raises(AvatarError, match="capable model"):
             avatar_command(*command, "--at", 1)
 

@@ -155,7 +155,7 @@ def test_a_strangers_file_brings_no_control_characters_and_picks_no_model(
     lines = "\n".join(edited(1, summary="Hello\x1b[2J.", gist="Hello\x1b[2J."))
     (tmp_path / "r").write_text(re.sub(r'"model": ?"[^"]*"', '"model":"openai:dear"', lines), "utf-8")
     run_stages("sample", reading=str(tmp_path / "r"), llm="none")
-    assert avatar.recap("sample", at=1)[0].text == "Hello[2J."
+    assert avatar.recap("sample", at=1, words=3, llm="none")[0].text == "Hello[2J."
     monkeypatch.delenv("AVATAR_LLM")
     avatar_command("export", "Wren", "--format", "card", "-o", tmp_path / "card.json")
     assert not model_server.requests

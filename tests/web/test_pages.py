@@ -172,7 +172,7 @@ def test_reading_on_a_phone(tab, address, workspace):
             "[...document.querySelectorAll('html, .stMain')].every(it => it.scrollWidth <= it.clientWidth)"
         )
         assert not AFTER_SECOND.search(" ".join(tab.page.locator(".who").all_text_contents()))
-        for name, card in (("Holt", "new to you"), ("Ned", "First seen in 1, last in 1")):
+        for name, card in (("Holt", "new to you"), ("Ned", "Seen in chapter 1")):
             tab.page.locator(".chapter .name").filter(has_text=name).first.click()
             expect(tab.page.locator(".who:popover-open")).to_contain_text(card)
             tab.page.keyboard.press("Escape")

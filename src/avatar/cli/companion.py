@@ -1,5 +1,6 @@
 """Commands for a reader: `recap`, `who`, `ask` and `series`."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -10,6 +11,11 @@ from avatar.console import note
 
 if TYPE_CHECKING:
     from avatar.story.view import View
+
+ASK_HELP = """\
+/sources   the passages behind the last answer
+/new       forget the questions so far
+/quit      leave (also Ctrl-D)"""
 
 Language = Annotated[
     str | None,
@@ -23,62 +29,84 @@ def recap(
     book: BookArgument,
     at: At = None,
     since: Annotated[str, Option(metavar="M", help="Only what came after this position.")] = "0",
-    words: Annotated[int, Option(min=1, metavar="N", help="About this many words at most.")] = 400,
+    words: Annotated[int, Option(min=1, metavar="N", help="About this many words.")] = 400,
     language: Language = None,
     user: User = DEFAULT_USER,
     llm: Llm = None,
 ) -> None:
-    """Tell the story so far, chapter by chapter."""
-    from avatar.runtime.translation import in_language
-    from avatar.story import recap as recaps
-    from avatar.story.marks import read_position
+    """Tell the story so far, and what is still open."""
+    from avatar.runtime.recaps import tell_recap
+    from avatar.runtime.translation import language_code
+    from avatar.story.recap import paragraphs
+    from avatar.text.labels import label_in
 
     view = _view(book, at, user)
-    episodes = recaps.recap(view, read_position(since, view.story.chapters), words)
-    texts = in_language(view.story.files, [each.text for each in episodes], language, llm)
+    told = paragraphs(tell_recap(view, since, words, language, llm))
     note(f"{view.story.files.id}, {view.described}")
-    for episode, text in zip(episodes, texts, strict=True):
-        say(f"{episode.chapter}. {text}")
+    if told:
+        say(label_in(language_code(language) or view.story.language, "previously"), "bold")
+        say("\n" + "\n\n".join(told))
+    else:
+        note("There is nothing to tell yet.")
     _say_how_far(view)
 
 
 def who(
     book: BookArgument,
-    name: Annotated[str, Argument(help="Any name or alias, or a near spelling.")],
+    name: Annotated[str, Argument(help="A name, a near spelling or a role, such as 'the landlady'.")],
     at: At = None,
     language: Language = None,
     user: User = DEFAULT_USER,
     llm: Llm = None,
 ) -> None:
-    """Say who someone is, as far as you have read."""
+    """Say who someone is, or what a place or a thing, as far as you have read."""
     from avatar.runtime.translation import in_language
-    from avatar.story.whos_who import find_met, whos_who
+    from avatar.story.who_is import who_is
 
     view = _view(book, at, user)
-    entry = whos_who(view, find_met(view, name))
+    entry = who_is(view, name)
     lines = in_language(view.story.files, entry.lines(), language, llm)
-    say(f"{entry.name}, {view.described}", "bold")
-    for line in lines:
-        say(f"  {line}")
+    note(f"{view.story.files.id}, {view.described}")
+    say(entry.name, "bold")
+    say("\n\n".join(lines))
     _say_how_far(view)
 
 
 def ask(
     book: BookArgument,
-    question: str,
+    question: Annotated[str | None, Argument(help="Leave it out to ask several, with follow-ups.")] = None,
     at: At = None,
     language: Language = None,
     user: User = DEFAULT_USER,
     llm: Llm = None,
 ) -> None:
     """Answer a question from what you have read, with the passages."""
+    from avatar.cli.terminal_chat import prompt_until_done
     from avatar.llm.select import select_model
-    from avatar.runtime.questions import answer_question
+    from avatar.runtime.questions import Answer, answer_question
 
-    view = _view(book, at, user)
-    answer = answer_question(view, question, select_model(llm), language)
-    say(f"{answer.text}\n" if answer.text else answer.notice)
-    say_sources(answer.sources, view.story.chapters)
+    view, model = _view(book, at, user), select_model(llm)
+    last: Answer | None = None
+
+    def handle(line: str, *, brief: bool = True) -> bool:
+        nonlocal last
+        if line.strip() == "/new":
+            last = None
+        elif line.strip() == "/sources":
+            say_sources(last.sources if last else [], view.story.chapters)
+        elif line.strip() != "/quit" and (line.strip() or not brief):
+            last = answer_question(view, line, model, language, last)
+            say("\n\n".join(filter(None, [last.text, last.notice])) + "\n" * bool(last.text or brief))
+            say_sources([] if brief else last.sources, view.story.chapters)
+        return line.strip() != "/quit"
+
+    if question is not None:
+        handle(question, brief=False)
+    elif sys.stdin.isatty():
+        note(f"{view.story.files.id}, {view.described}\n{ASK_HELP}")
+        prompt_until_done(ASK_HELP, [], lambda: None, handle)
+    else:
+        all(handle(line, brief=False) for line in sys.stdin if line.strip())
 
 
 def series(

@@ -35,6 +35,10 @@ def read_language(given: str | None) -> str | None:
     return known[given.strip().lower()] if given else None
 
 
+def language_code(given: str | None) -> str | None:
+    return next((code for code, name in LANGUAGES.items() if name == read_language(given)), None)
+
+
 def translate(
     model: LanguageModel, texts: Sequence[str], language: str, names: Sequence[str] = ()
 ) -> list[str]:

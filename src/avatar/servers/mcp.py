@@ -17,21 +17,22 @@ from avatar.llm.stopping import raise_if_stopped, stopped_by
 from avatar.memory.mood import Mood
 from avatar.runtime.moods import open_mood
 from avatar.runtime.persona import Persona
-from avatar.runtime.questions import answer_question
+from avatar.runtime.questions import Answer, answer_question
+from avatar.runtime.recaps import tell_recap
 from avatar.runtime.room import open_group
-from avatar.runtime.translation import in_language
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
 from avatar.store.cast import matching
 from avatar.store.search import Search
 from avatar.store.workspace import Workspace
-from avatar.story import recap as recaps
 from avatar.story.asking import ask_for_place
 from avatar.story.lookup import casts, find_profiled, profiled
-from avatar.story.marks import Mark, read_position
+from avatar.story.marks import Mark
 from avatar.story.position import Bookmark, open_profile, open_view
+from avatar.story.recap import paragraphs
 from avatar.story.view import View
-from avatar.story.whos_who import find_met, whos_who
+from avatar.story.who_is import who_is
+from avatar.story.whos_who import whos_who
 
 INSTRUCTIONS = (
     "Characters from novels, as they stand at the user's place in each book. Start with list_characters. "
@@ -109,6 +110,7 @@ class Tools:
 
     def __init__(self, user: str, llm: str | None) -> None:
         self.workspace, self.user, self.model = Workspace.at(), user, select_model(llm)
+        self.answered: Answer | None = None
 
     def list_characters(self, book: Book = None, at: At = None, whole_cast: bool = False) -> Json:
         """List the books, and those met so far who can be talked to. `whole_cast` adds everyone else met."""
@@ -158,27 +160,30 @@ class Tools:
     def recap(
         self, book: OneBook, at: At = None, since: int = 0, words: int = 400, language: Language = None
     ) -> Json:
-        """Tell the story so far, or since a position, in about so many words."""
+        """Tell the story so far, or since a position, in about so many words. It ends on the open threads."""
         view = self._view(book, at)
-        episodes = recaps.recap(view, read_position(since, view.story.chapters), words)
-        texts = in_language(
-            view.story.files, [each.text for each in episodes], language, self.model or "none"
-        )
-        chapters = [
-            {"chapter": each.chapter, "text": text} for each, text in zip(episodes, texts, strict=True)
-        ]
-        return {"position": view.position, "read_through": view.story.read_through, "chapters": chapters}
+        episodes = tell_recap(view, since, words, language, self.model or "none")
+        return {
+            "position": view.position,
+            "read_through": view.story.read_through,
+            "text": "\n\n".join(paragraphs(episodes)),
+            "chapters": [{"chapter": each.chapter, "text": each.text} for each in episodes],
+        }
 
     def who(self, book: OneBook, name: str, at: At = None) -> Json:
-        """Say who someone is, as far as the user has read. Any alias or near spelling will do."""
+        """Say who or what is meant, as far as the user has read: any name, or a role such as "Ned's aunt"."""
         view = self._view(book, at)
-        entry = whos_who(view, find_met(view, name))
+        entry = who_is(view, name)
         return {"position": view.position, "name": entry.name, "about": entry.lines()}
 
-    def ask(self, book: OneBook, question: str, at: At = None, language: Language = None) -> Json:
-        """Answer a question from what the user has read, with its passages, if the book has told."""
+    def ask(
+        self, book: OneBook, question: str, at: At = None, language: Language = None, new: bool = False
+    ) -> Json:
+        """Answer from what the user has read, with passages. It may follow up the last, unless `new`."""
         view = self._view(book, at)
-        answer = answer_question(view, question, self.model, language)
+        self.answered = answer = answer_question(
+            view, question, self.model, language, None if new else self.answered
+        )
         sources = [each.model_dump() for each in answer.sources]
         return {"position": view.position, "answer": answer.text, "notice": answer.notice, "sources": sources}
 

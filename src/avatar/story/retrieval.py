@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,15 +70,17 @@ def within(found: Iterable[Retrieved], words: int) -> list[Retrieved]:
 class Retriever:
     """Searches snippets, since a few sentences from many places hold more answers than one long run."""
 
-    def __init__(self, view: View, search: Search, name: str | None) -> None:
+    def __init__(self, view: View, search: Search, name: str | None, chapters: Collection[int] = ()) -> None:
         """`name` is the character's in the tables. None stands for the reader, who knows every scene."""
         self.view, self.search, self.name = view, search, name
         self.text = view.story.text
         self.slowness = 1 if view.story.language == "en" else 2  # of the model that reads the candidates
         self.shown_names = view.names_known_to(name) if name else view.shown_names
-        scenes = [*view.scenes, *view.begun_scenes]
+        scenes = [
+            each for each in (*view.scenes, *view.begun_scenes) if not chapters or each.chapter in chapters
+        ]
         self.scenes = [scene for scene in scenes if not name or scene.known_to(name) != "unaware"]
-        known = view.notes_known_to(name)
+        known = [pair for pair in view.notes_known_to(name) if not chapters or pair[0].chapter in chapters]
         self.scene_of = {id(note): scene for scene, note in known}
         self.notes = NoteSearch(view, [note for _, note in known])
 

@@ -8,7 +8,7 @@ from avatar.runtime.questions import answer_question
 from avatar.runtime.translation import in_language
 from avatar.story.excerpts import excerpt, headings
 from avatar.story.recap import recap
-from avatar.story.whos_who import find_met, whos_who
+from avatar.story.who_is import who_is
 from avatar.text.language import LANGUAGES
 from avatar.web.parts import errors_shown, notice, show
 from avatar.web.place import Place
@@ -23,7 +23,7 @@ def companion_page(place: Place) -> None:
         language = st.selectbox("Language", choices, key=f"language-{own}", persist_state="session")
         with errors_shown():  # its message has only the name that was typed
             if name := st.text_input("Who is…", placeholder="A name, however spelt").strip():
-                show("who", entry=whos_who(place.view, find_met(place.view, name)))
+                show("who", entry=who_is(place.view, name))
         with errors_shown(place.view):
             _ask(place, language)
     with story, errors_shown(place.view):

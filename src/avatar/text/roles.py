@@ -1,0 +1,73 @@
+"""The grammar of a phrase such as "the old landlady" or "Ned's aunt"."""
+
+import re
+
+from avatar.text.prose import RUNS_ON, fold, stem
+from avatar.text.terms import terms
+
+TITLES = {"mr", "mrs", "miss"}
+ARTICLES = {"en": "the|an?|that|this", "de": "der|die|das", "es": "el|la|los|las", "fr": "le|la|les"}
+# For the words that a reading uses for ties.
+SYNONYMS = {
+    **dict.fromkeys(("fiance", "fiancee", "intended"), "betrothed"),
+    **dict.fromkeys(("mum", "mom", "mama", "mamma"), "mother"),
+    **dict.fromkeys(("dad", "papa"), "father"),
+    **dict.fromkeys(("boyfriend", "girlfriend", "sweetheart"), "lover"),
+    "patroness": "patron",
+    "boss": "employer",
+}
+
+_OWNERS = (
+    r"(?P<owner>.+?s(?=['’] )|.+(?=['’]s ))['’]s? (?P<role>.+)",
+    r"(?P<role>.+?) (?:of|to) (?P<owner>.+)",
+    r"(?P<owner>..+)(?:의 |の|的)(?P<role>.+)",
+)
+_POSSESSOR = re.compile(r".*(?:['’]s|s['’]) ")
+# What follows these is about somebody else: "a friend of the landlady".
+_QUALIFIER = re.compile(r"\b(?:who\w*|which|that|where|of|with|in|at|to|by|from|for|on|called|named)\b")
+_PART = re.compile(r"[,;:.](?: |$)| and | or | (?=\w+(?:ed|ing)\b)")
+
+
+def without_article(phrase: str, language: str) -> str:
+    return re.sub(rf"(?i)^(?:{ARTICLES.get(language, ARTICLES['en'])}|the) (?=.)", "", phrase)
+
+
+def owner_and_role(phrase: str) -> list[tuple[str, str]]:
+    """Each way to read it as somebody's something."""
+    return [(found["owner"], found["role"]) for each in _OWNERS if (found := re.fullmatch(each, phrase))]
+
+
+def same_relation(role: str, relation: str, *, loosely: bool) -> bool:
+    """`loosely` lets a "best friend" be a friend."""
+    asked, known = (
+        [stem(SYNONYMS.get(word, word)) for word in fold(each).split()] for each in (role, relation)
+    )
+    return asked == known or (loosely and asked[-len(known) :] == known)
+
+
+def holds_all(words: str, text: str, language: str) -> bool:
+    if RUNS_ON.search(words):
+        return all(each in text for each in words.split())
+    wanted = {*terms(words, language)}
+    has_titles = TITLES & {*fold(words).split()} <= {*fold(text).split()}
+    return bool(wanted) and wanted <= {*terms(text, language)} and has_titles
+
+
+def describes(words: str, phrase: str, language: str, *, is_name: bool = False) -> bool:
+    """Whether a phrase holds all the words, and is about what they are about."""
+    if RUNS_ON.search(words):  # these languages put the chief word last, with a particle after it
+        parts = (re.escape(each) for each in re.split("(?<=..)(?:의 |の|的)| ", words) if each)
+        ending = r"(?:\W*$|[,、，]|이자|이며|이고|[으이]?로\b|で)"
+        return bool(
+            re.search(f"{'[^,]{0,8}'.join(parts)}{ending}", phrase) or (is_name and phrase.startswith(words))
+        )
+    if not holds_all(words, phrase, language):
+        return False
+    chief = terms(_QUALIFIER.split(words)[0] or words, language)[-1:]
+    if is_name and (
+        words[0].isupper() or phrase.startswith(f"{words.title()} ")
+    ):  # "Denmark" may stand for its king, but "Ned" not for his wife
+        return {*chief} <= {*terms(_POSSESSOR.sub("", phrase), language)}
+    if language != "en":
+        return {*chief} <= {*terms(phrase, language)[:4]}
+    return any(terms(part, language)[-1:] == chief for part in _PART.split(_QUALIFIER.split(phrase)[0]))
