@@ -103,10 +103,6 @@ def make_series(workspace: Workspace, name: str, names: Sequence[str], *, replac
         )
     if len({book.manifest.language for book in books}) > 1:
         raise AvatarError("The books are in different languages. Give editions in one language.")
-    if len({book.manifest.embedding_model for book in books}) > 1:
-        raise AvatarError(
-            "The books have different embedding models.", hint="Ingest them with one --embedding-model."
-        )
     with workspace.alone(f"series {series.id}"):
         before = books_of(series) if series.exists else []
         if books[: len(before)] != before and not replace:

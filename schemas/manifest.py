@@ -9,6 +9,7 @@ from avatar.schemas.record import Record
 
 FORMAT_VERSION = 3
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+STATIC_MODEL = "static"  # that model's word vectors alone, which index a novel in a second
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Stage = Literal["download", "chapters", "dialogues", "index", "read", "profile", "arc"]
@@ -23,7 +24,7 @@ class Settings(Record):
     heading: str | None = None
     language: str | None = None  # in place of the one that is found
     review: bool = True  # whether a capable model's reading mends the cast and the speakers
-    embedding_model: str = DEFAULT_EMBEDDING_MODEL
+    embedding_model: str = STATIC_MODEL
 
 
 class Step(Record):
@@ -62,6 +63,6 @@ class Manifest(Record):
 
     @property
     def embedding_model(self) -> str:
-        """The default reads only English."""
-        is_default = self.settings.embedding_model == DEFAULT_EMBEDDING_MODEL
+        """That of the index. The defaults read only English."""
+        is_default = self.settings.embedding_model in (STATIC_MODEL, DEFAULT_EMBEDDING_MODEL)
         return MULTILINGUAL_MODEL if is_default and self.language != "en" else self.settings.embedding_model

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from avatar.extractors.dialogue.lexicon import ABBREVIATIONS
@@ -97,8 +98,7 @@ def tokenize(book: Book) -> Tokens:
     quotes_of: dict[int, list[int]] = defaultdict(list)
     for index, quote in enumerate(quotes):
         quotes_of[quote.paragraph].append(index)
-    for _ in range(PADDING):
-        _append(tokens, _Word(0, EDGE, False), 0, NARRATION)
+    _extend(tokens, [_Word(0, EDGE, False)] * PADDING, 0, NARRATION)
     for index, paragraph in enumerate(paragraphs):
         first, at = len(tokens.words), paragraph.start
         words = list(_split(plain[at : paragraph.end], at))
@@ -110,8 +110,7 @@ def tokenize(book: Book) -> Tokens:
             at = quote.end
         _add(tokens, words, range(at, paragraph.end), index, NARRATION)
         tokens.paragraph_ranges.append(range(first, len(tokens.words)))
-    for _ in range(PADDING):
-        _append(tokens, _Word(len(book.text), EDGE, False), max(len(paragraphs) - 1, 0), NARRATION)
+    _extend(tokens, [_Word(len(book.text), EDGE, False)] * PADDING, max(len(paragraphs) - 1, 0), NARRATION)
     _mark_nested(tokens, book.text)
     return tokens
 
@@ -128,19 +127,17 @@ def _split(plain: str, offset: int) -> Iterator[_Word]:
         if (mark := BREAK.match(word)) and mark.end() < length:
             yield _Word(offset + start, _usual(mark[0]), False)
             start, word = start + mark.end(), word[mark.end() :]
-        yield _Word(offset + start, _usual(word), opens)
+        yield _Word(offset + start, _usual(word), opens and not word[0].islower())
         opens = False
 
 
 def _add(tokens: Tokens, words: list[_Word], offsets: range, paragraph: int, quote: int) -> range:
     """Add one stretch of speech or narration, with an edge after it."""
     first = len(tokens.words)
-    for word in words[bisect_left(words, (offsets.start,)) : bisect_left(words, (offsets.stop,))]:
-        _append(tokens, word, paragraph, quote, leads=len(tokens.words) == first)
-    added = range(first, len(tokens.words))
-    if added:
-        _append(tokens, _Word(offsets.stop, EDGE, False), paragraph, NARRATION)
-    return added
+    if inside := words[bisect_left(words, (offsets.start,)) : bisect_left(words, (offsets.stop,))]:
+        _extend(tokens, [inside[0]._replace(opens=True), *inside[1:]], paragraph, quote)
+        _extend(tokens, [_Word(offsets.stop, EDGE, False)], paragraph, NARRATION)
+    return range(first, first + len(inside))
 
 
 def _usual(word: str) -> str:
@@ -148,14 +145,14 @@ def _usual(word: str) -> str:
     return "—" if word[0] in f"{DASHES}…{EDGE}" or word.startswith("..") else word
 
 
-def _append(tokens: Tokens, word: _Word, paragraph: int, quote: int, leads: bool = False) -> None:
-    opens = leads or (word.opens and not word.text[0].islower())
-    tokens.sentence.append((tokens.sentence[-1] if tokens.sentence else 0) + opens)
-    tokens.words.append(sys.intern(word.text))
-    tokens.lower.append(sys.intern(word.text.lower()))
-    tokens.starts.append(word.start)
-    tokens.paragraph.append(paragraph)
-    tokens.quote.append(quote)
+def _extend(tokens: Tokens, words: list[_Word], paragraph: int, quote: int) -> None:
+    starts, texts, opens = zip(*words, strict=True)
+    tokens.sentence += list(accumulate(opens, initial=tokens.sentence[-1] if tokens.sentence else 0))[1:]
+    tokens.words += map(sys.intern, texts)
+    tokens.lower += map(sys.intern, map(str.lower, texts))
+    tokens.starts += starts
+    tokens.paragraph += [paragraph] * len(words)
+    tokens.quote += [quote] * len(words)
 
 
 def _mark_nested(tokens: Tokens, text: str) -> None:

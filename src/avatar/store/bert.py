@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -29,16 +30,11 @@ class Bert:
 
     def __init__(self, folder: Path, max_tokens: int) -> None:
         import onnxruntime
-        from safetensors import safe_open
-        from tokenizers import Tokenizer
 
         self.max_tokens = max_tokens
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.no_padding()
+        self.tokenizer, self.words = load_tokenizer(folder), word_vectors(folder)
         self.tokenizer.enable_truncation(max_tokens)
-        with safe_open(folder / "model.safetensors", "numpy") as file:
-            self.is_classifier = "classifier.weight" in file.keys()  # noqa: SIM118
-            self.words = file.get_tensor("bert." * self.is_classifier + "embeddings.word_embeddings.weight")
+        self.is_classifier = "Classification" in (folder / "config.json").read_text("utf-8")
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         options.intra_op_num_threads = 1  # a thread for each batch does not crawl when cores are shared
@@ -65,6 +61,24 @@ class Bert:
     def _read(self, batch: Array) -> Array:
         inputs = {"words": self.words[batch[:, 0]], "types": batch[:, 1], "places": np.arange(batch.shape[2])}
         return np.asarray(self.session.run(None, inputs)[0])
+
+
+def load_tokenizer(folder: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+@cache
+def word_vectors(folder: Path) -> Array:
+    from safetensors import safe_open
+
+    with safe_open(folder / "model.safetensors", "numpy") as file:
+        names = file.keys()
+        return np.asarray(file.get_tensor(next(each for each in names if "word_embeddings" in each)))
 
 
 def _graph(folder: Path) -> Path:

@@ -15,13 +15,14 @@ from avatar.devices import device_for
 from avatar.files import replace_file
 from avatar.hub import cache_folder, model_folder, weights_size
 from avatar.schemas.errors import ModelError
-from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
+from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL, STATIC_MODEL
 from avatar.settings import environment
-from avatar.store.bert import Bert
+from avatar.store.bert import Bert, load_tokenizer, word_vectors
 from avatar.store.book import digest
 
 RERANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MAX_TOKENS = {DEFAULT_EMBEDDING_MODEL: 256, MULTILINGUAL_MODEL: 128, RERANKING_MODEL: 512}
+COMMON_SHARE = 1e-3  # of all words; one that is so common counts half in a static vector
 BATCH = 8  # texts are sorted by length, and small batches waste the least on padding
 
 E5_PREFIXES = {"query": "query: ", "document": "passage: "}
@@ -33,7 +34,7 @@ _IN_USE = threading.Lock()  # a model is loaded once, and transformers' tokenize
 
 
 class Embedder:
-    """Only the search index takes another model, since the cut-offs elsewhere suit the default's cosines."""
+    """Only the search index takes another model, since the cut-offs elsewhere suit this one's cosines."""
 
     def __init__(self, name: str = DEFAULT_EMBEDDING_MODEL) -> None:
         self.name = name
@@ -80,8 +81,27 @@ def _load(name: str) -> Any:
 
 
 @cache
-def _loaded(name: str) -> "Bert | _Other":
+def _loaded(name: str) -> "Bert | _Static | _Other":
+    if name == STATIC_MODEL:
+        return _Static()
     return Bert(model_folder(name), MAX_TOKENS[name]) if name in MAX_TOKENS else _Other(name)
+
+
+class _Static:
+    """A text is the sum of its tokens' vectors, in which common words count for less."""
+
+    max_tokens = math.inf
+
+    def __init__(self) -> None:
+        folder = model_folder(DEFAULT_EMBEDDING_MODEL)
+        self.tokenizer, self.words = load_tokenizer(folder), word_vectors(folder)
+        # The vocabulary has marks first, and then words from the commonest down, so Zipf's law applies.
+        ranks = (np.arange(len(self.words)) - self.tokenizer.token_to_id("the")).clip(min=0) + 2
+        self.weights = (COMMON_SHARE / (COMMON_SHARE + 1 / ranks / np.log(len(ranks)))).astype(np.float32)
+
+    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        rows = (each.ids for each in self.tokenizer.encode_batch_fast(list(texts)))
+        return np.array([self.weights[tokens] @ self.words[tokens] for tokens in rows])
 
 
 class _Other:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avatar.schemas.book import Chapter
-from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL
+from avatar.schemas.manifest import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_MODEL, STATIC_MODEL
 from avatar.schemas.story import Chunk, Passage
 from avatar.store.book import BookFiles
 from avatar.store.embedding import Embedder, rerank
@@ -21,6 +21,7 @@ from avatar.text.windows import CHUNK_WINDOWS, windows
 NEIGHBOURS = 200
 COSINE_WEIGHT = 5.3
 USUAL_SPREAD = 0.35  # from the nearest cosine to the last
+MOST_STATIC_WEIGHT = 10.0  # those vectors add less to the keywords
 FOREIGN_COSINE_WEIGHT = 20.0  # keywords are of no help there
 SURE = 0.8
 REREAD = 12
@@ -65,10 +66,11 @@ class Search:
         nearest = (self.multilingual_index if foreign else self.index).nearest(query, position, NEIGHBOURS)
         cosines = np.full(len(self.windows), min(nearest.values(), default=0.0))
         cosines[list(nearest)] = list(nearest.values())
-        if (
-            not foreign and self.embedder.name != DEFAULT_EMBEDDING_MODEL
-        ):  # the weights were fitted to that one
+        # The weights were fitted to that model.
+        if not foreign and self.embedder.name != DEFAULT_EMBEDDING_MODEL:
             cosines *= USUAL_SPREAD / (np.ptp(cosines) or 1)
+        if not foreign and self.embedder.name == STATIC_MODEL:
+            cosine_weight = min(cosine_weight, MOST_STATIC_WEIGHT)
         return np.asarray(self.keywords.scores(query) + cosine_weight * cosines)
 
     def find(self, query: str, position: int, count: int, offset: int | None = None) -> list[Passage]:

@@ -5,7 +5,6 @@ import re
 from contextlib import suppress
 from functools import cache
 from typing import Any
-from zipfile import BadZipFile
 
 from avatar.files import replace_file
 from avatar.hub import cache_folder
@@ -78,15 +77,15 @@ def _identifier(languages: frozenset[str] = frozenset()) -> Any:
     from py3langid import __version__, langid, modelio
 
     # Unpacking the model takes half a second, which every chat would wait for.
-    path = cache_folder() / f"langid-{__version__}.npz"
+    paths = [cache_folder() / f"langid-{__version__}" / f"{number}.npy" for number in range(6)]
     try:
-        with np.load(path) as saved:
-            parts = list(saved.values())
-    except (OSError, ValueError, EOFError, BadZipFile):  # never saved, or damaged
+        parts = [np.asarray(np.load(path, mmap_mode="r")) for path in paths]
+    except (OSError, ValueError, EOFError):  # never saved, or damaged
         parts = [np.asarray(each) for each in modelio.load_model(langid.MODEL_DIR / langid.MODEL_FILE)]
-        np.savez(buffer := io.BytesIO(), *parts)
         with suppress(OSError):
-            replace_file(path, buffer.getvalue())
+            for path, part in zip(paths, parts, strict=True):
+                np.save(buffer := io.BytesIO(), part)
+                replace_file(path, buffer.getvalue())
     weights, priors, codes, moves, rows, outputs = parts
     identifier = langid.LanguageIdentifier(
         weights, priors, codes.tolist(), moves, outputs, tk_row=rows.tolist()
