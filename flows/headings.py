@@ -1,7 +1,6 @@
 """A capable model's verdicts on doubtful headings. They are kept with the book, and never asked for twice."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from avatar.console import note
 from avatar.flows.job import Job
@@ -36,8 +35,8 @@ def verdicts_for(job: Job, book: Book, source_hash: str) -> dict[str, Verdict]:
     lines = [each for each in book.candidates if each.key not in saved]
     has_grown = bool(saved) and job.is_known and job.book.manifest.source_hash != source_hash
     is_new = not (job.is_known or saved or Readings(job.book).origin)
-    if is_new and job.reading not in (None, "shelf", "none"):  # it rests on the chapters that its model chose
-        given = open_reading(Path(job.reading)).header.headings
+    if is_new and job.reading_file:  # it rests on the chapters that its model chose
+        given = open_reading(job.reading_file).header.headings
         if saved := {each.key: given[each.key] for each in lines if each.key in given}:
             save_verdicts(job.book, saved)
     elif lines and ((has_grown or is_new) and _can_judge(job) or is_undivided(job)) and not _is_shipped(book):

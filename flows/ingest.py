@@ -35,14 +35,12 @@ def plan(
         raise AvatarError(f"There is no position {wishes['through']} to read through. Give 0 or more.")
     resolved, known = sources.resolve(workspace, str(source), book_id)
     is_by_id = known == str(source).strip() and not Path(known).is_file()
-    if (reading := wishes.get("reading")) not in (None, "shelf", "none"):
-        wishes["reading"] = str(
-            open_reading(Path(reading).expanduser().resolve()).path
-        )  # a bad one fails now
     options = {name: value for name, value in settings.items() if value is not None}
     if options.get("language") and not is_language(code := str(options["language"])):
         raise AvatarError(f"{code!r} is not a language's code. Give two small letters, such as ko, ja or fr.")
     job = Job(workspace, resolved, known, until=until, options=options, **wishes)
+    if job.reading_file:  # a bad one fails now
+        job.reading = str(open_reading(job.reading_file.expanduser().resolve()).path)
     job.is_found_by_source = not (book_id or is_by_id)
     if options.get("review") and job.model and not is_capable(job.model):
         raise AvatarError(

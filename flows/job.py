@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from avatar.files import sweep_drafts
@@ -11,7 +12,6 @@ from avatar.llm.base import Backend
 from avatar.llm.select import select_model
 from avatar.llm.spending_cap import SpendingCap
 from avatar.schemas.book import Book, Chapter
-from avatar.schemas.corrections import Corrections
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import STAGES, Settings, Stage
 from avatar.schemas.model import Usage, is_capable
@@ -37,7 +37,6 @@ class Job:
     llm: str | None = None
     through: int | None = None  # the last chapter for the model to read
     options: dict[str, str | bool] = field(default_factory=dict)  # settings given in this run
-    shelved: Corrections = field(default_factory=Corrections)  # those of a shelf entry
     spending_cap: SpendingCap = field(default_factory=SpendingCap)  # shared by the jobs of a run
     is_one_of_many: bool = False
     reading: str | None = None  # a reading's path, "shelf" for the shipped one, or "none" for neither
@@ -62,6 +61,10 @@ class Job:
     @property
     def is_known(self) -> bool:
         return self.book_id is not None and self.book.exists
+
+    @property
+    def reading_file(self) -> Path | None:
+        return Path(self.reading) if self.reading and self.reading not in ("shelf", "none") else None
 
     @property
     def is_series(self) -> bool:

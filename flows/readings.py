@@ -1,7 +1,6 @@
 """Which reading a book uses: a file that is given, its own, or the one that ships for it."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from avatar.console import note
 from avatar.flows.job import Job
@@ -48,8 +47,8 @@ def reading_to_take(
         origin = Origin(kind="given", model=file.header.model, digest=file.digest)
         return None if origin == in_use else (origin, file.fitted(anchors))
 
-    if job.reading not in (None, "shelf", "none"):
-        return fitted(open_reading(Path(job.reading)))
+    if job.reading_file:
+        return fitted(open_reading(job.reading_file))
     if job.reading == "shelf" or _takes_shipped(job, in_use):
         for shipped in shipped_readings(words):
             with suppress(AvatarError):

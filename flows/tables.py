@@ -25,7 +25,7 @@ _ATTRIBUTING = threading.Lock()
 
 
 def corrections(job: Job) -> Corrections:
-    return (read_corrections(job.book) if job.book_id else Corrections()).joined(job.shelved)
+    return read_corrections(job.book) if job.book_id else Corrections()
 
 
 def tables_fingerprint(job: Job) -> str:

@@ -13,7 +13,6 @@ from avatar.schemas.errors import AvatarError
 from avatar.schemas.manifest import Manifest
 from avatar.schemas.story import Chunk, Scene
 from avatar.store.book import INDEX_INPUTS, TEXT, digest
-from avatar.store.corrections import add_correction, read_corrections
 from avatar.store.embedding import RERANKING_MODEL, Embedder
 from avatar.store.index import VectorIndex, is_indexed, remove_indexes
 from avatar.store.readings import Readings
@@ -114,11 +113,7 @@ def dialogues_due(job: Job) -> bool:
 
 def dialogues(job: Job) -> None:
     note(f"Finding the cast and the speakers of {job.book_id}")
-    revision = build_tables(job, Readings(job.book).load(job.anchors))
-    for entry in job.shelved.entries:  # kept with the user's own, so that later runs have them too
-        if entry not in read_corrections(job.book).entries:
-            add_correction(job.book, entry)
-    revision.save()
+    build_tables(job, Readings(job.book).load(job.anchors)).save()
 
 
 def _index_fingerprint(job: Job) -> str:

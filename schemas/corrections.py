@@ -129,10 +129,6 @@ class Corrections(Record):
     def entries(self) -> list[Correction]:
         return [entry for kind in KINDS for entry in getattr(self, kind)]
 
-    def joined(self, more: "Corrections") -> "Corrections":
-        added = {kind: [each for each in getattr(more, kind) if each not in self.entries] for kind in KINDS}
-        return self.model_copy(update={kind: getattr(self, kind) + added[kind] for kind in KINDS})
-
 
 def parse_corrections(text: str) -> Corrections:
     try:

@@ -48,7 +48,6 @@ OF_A_PLACE = _words("words", "of_a_place")
 ORDINALS = _words("words", "ordinals")
 WEDDING = _words("words", "wedding")
 NAMING = _words("words", "naming")
-PLAIN_ADDRESS = _words("words", "plain_address")
 
 NOUN_GENDER = _by_gender("nouns")
 PERSON_NOUNS = frozenset(NOUN_GENDER) | _words("nouns", "neutral")
@@ -57,7 +56,6 @@ HOUSEHOLD = _words("nouns", "household")
 TITLES_OF = {noun: _words("titles_of", noun) for noun in _LISTS["titles_of"]}
 
 SYNONYMS = {noun: _words("synonyms", noun) for noun in _LISTS["synonyms"]}
-BEINGS = frozenset().union(*SYNONYMS.values())
 
 CUES = {word: cue for cue in _LISTS["cues"] for word in _words("cues", cue)}
 OPENERS = {word: opener for opener in _LISTS["openers"] for word in _words("openers", opener)}

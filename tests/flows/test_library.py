@@ -16,7 +16,6 @@ from avatar import AvatarError
 from avatar.cli.ingest import _listed
 from avatar.flows import sources
 from avatar.llm.spending_cap import SpendingCap, SpendingCapError
-from avatar.schemas.corrections import Corrections, Rename
 from avatar.store import chroma
 from avatar.store.shelf import read_shelf, take
 from avatar.store.users import UserStore
@@ -91,14 +90,6 @@ def test_the_shelf_is_found_by_key_or_name():
     assert take("Edmond Dantes") == take("dantes")
     with pytest.raises(AvatarError, match="holmes, elizabeth"):
         take("gatsby")
-
-
-def test_a_shelf_entrys_corrections_are_kept_for_later_runs(sample):
-    shelved = Corrections(rename=[Rename(name="Miss Wren", to="Tabby")])
-    assert run_stages("sample", until="dialogues", shelved=shelved) == ["dialogues"]
-    assert run_stages("sample", until="dialogues", shelved=shelved) == []
-    assert run_stages("sample", until="dialogues") == []
-    assert "Tabby" in avatar_command("cast", "sample").out
 
 
 def test_a_run_stops_at_its_spending_cap_and_the_next_repeats_nothing(sample, model_server):
@@ -200,8 +191,8 @@ def test_no_name_reaches_outside_the_workspace(sample, model_server, tmp_path, n
         .replace(b"The Clock That Held Its Tongue", name.encode())
     )
     run_stages(story, until="chapters")
-    shelved = Corrections(rename=[Rename(name="Pounce", to=name)])
-    run_stages("sample", characters=["Wren"], until="dialogues", shelved=shelved)
+    run_stages("sample", until="dialogues")
+    avatar_command("correct", "rename", "sample", "--", "Pounce", name)
     avatar_command("progress", "sample", 1, "--user", name)
     with pytest.raises(AvatarError, match="cannot be a book id"):
         avatar_command("ingest", story, "--id", name)

@@ -63,9 +63,9 @@ def test_a_long_reply_is_not_cut(server):
 def english_encoders_only(monkeypatch):
     load = embedding._load
 
-    def checked(name, kind):
+    def checked(name):
         assert name != MULTILINGUAL_MODEL
-        return load(name, kind)
+        return load(name)
 
     monkeypatch.setattr(embedding, "_load", checked)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -90,9 +90,9 @@ def ingest(
 
     workspace, named = Workspace.at(), characters or []
     given = [*(sources or []), *_listed(listed), *_selected(workspace, select, limit)]
-    wishes: dict[str, dict[str, Any]] = {source: {"characters": named} for source in given}
+    wishes = dict.fromkeys(given, named)
     for entry in (entry for key in shelf or [] for entry in take(key)):
-        wishes[str(entry.book)] = {"characters": [entry.character, *named], "shelved": entry.corrections}
+        wishes[str(entry.book)] = [entry.character, *named]
     if not wishes:
         raise AvatarError("No book is named. Give a source, as in `avatar ingest 1661`, or --shelf holmes.")
     if book_id and len(wishes) > 1:
@@ -117,7 +117,7 @@ def ingest(
             through=through,
             reading=reading,
             **shared,
-            **wishes[source],
+            characters=wishes[source],
         )
 
     if dry_run:

@@ -47,7 +47,8 @@ class Guard:
         may_stream = not self._spoilers_remain and not record.rejections
         earlier = [record.reply[start:end] for start, end in sentences(record.reply)]
         growing, ahead = tee(_growing_sentences(pieces))
-        spoils = self._spoiler_test((sentence for sentence, is_whole in ahead if is_whole), record)
+        # The model is asked once at most, and only when it has finished, as a server may have one slot.
+        asked = cache(lambda: self._found_by_asking([each for each, is_whole in ahead if is_whole], record))
         shown = 0  # characters of the sentence in hand
         for sentence, is_whole in growing:
             if not is_whole:
@@ -55,8 +56,10 @@ class Guard:
                 if may_stream and safe and safe.end() > shown and not self._fault(sentence, record, DOUBTFUL):
                     yield sentence[shown : safe.end()]
                     shown = safe.end()
-            elif fault := self._fault(sentence, record, OUT_OF_CHARACTER) or spoils(sentence):
-                record.rejections.append(fault)
+            elif (fault := self._fault(sentence, record, OUT_OF_CHARACTER)) or self._spoils(
+                sentence, record, asked
+            ):
+                record.rejections.append(fault or "spoiler")
                 return
             else:
                 if rest := _unsaid(sentence, earlier)[shown:]:
@@ -75,35 +78,26 @@ class Guard:
             return "out_of_character"
         return "spoiler" if self._spoilers_remain and self._names_later_people(sentence, record) else None
 
-    def _spoiler_test(self, reply: Iterable[str], record: TurnRecord) -> Callable[[str], Fault | None]:
-        """The model is asked once at most, and only when it has finished, as a server may have one slot."""
-        model = self.model
-
-        @cache
-        def found_by_asking(model: Backend) -> set[str]:
-            whole = list(reply)
-            if self.is_capable:
-                numbers = spoiling(model, record.prompt, whole)
-                return {sentence for number, sentence in enumerate(whole) if number in numbers}
-            is_books = self.view.story.language_name == record.language != ENGLISH
-            pairs = zip(whole, whole if is_books else translate_for(self.view, model, whole), strict=True)
-            tests = self._names_later_people, self._seems_later
-            return {sentence for sentence, told in pairs if any(test(told, record) for test in tests)}
-
-        def spoils(sentence: str) -> bool:
-            is_english = (
-                self.view.story.language_name == record.language == ENGLISH == detect_language(sentence)
-            )
-            if model is None or model.english_only:
-                return self._seems_later(sentence, record)
-            if not is_english:
-                return record.intent != "distress" and sentence in found_by_asking(model)
+    def _spoils(self, sentence: str, record: TurnRecord, asked: Callable[[], set[str]]) -> bool:
+        if not self._spoilers_remain:
+            return False
+        if self.model and not self.model.english_only:
+            if {self.view.story.language_name, record.language, detect_language(sentence)} != {ENGLISH}:
+                return record.intent != "distress" and sentence in asked()
             if self.is_capable:
                 with suppress(UnusableAnswerError):  # then it is checked as a small model's is
-                    return self._is_worth_asking(sentence, record) and sentence in found_by_asking(model)
-            return self._seems_later(sentence, record)
+                    return self._is_worth_asking(sentence, record) and sentence in asked()
+        return self._seems_later(sentence, record)
 
-        return lambda sentence: "spoiler" if self._spoilers_remain and spoils(sentence) else None
+    def _found_by_asking(self, reply: list[str], record: TurnRecord) -> set[str]:
+        assert self.model
+        if self.is_capable:
+            numbers = spoiling(self.model, record.prompt, reply)
+            return {sentence for number, sentence in enumerate(reply) if number in numbers}
+        is_books = self.view.story.language_name == record.language != ENGLISH
+        pairs = zip(reply, reply if is_books else translate_for(self.view, self.model, reply), strict=True)
+        tests = self._names_later_people, self._seems_later
+        return {sentence for sentence, told in pairs if any(test(told, record) for test in tests)}
 
     def _names_later_people(self, sentence: str, record: TurnRecord) -> bool:
         # The prompt holds all that the user has said, and nothing else from later.

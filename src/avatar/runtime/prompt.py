@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from avatar.llm.base import Backend
 from avatar.runtime.record import GIVEN, TurnRecord
@@ -61,6 +61,7 @@ class Prompter:
         elif view.is_noted:
             known = sum(model.count_tokens(each.text) for each in self._known(model.budget))
             self.passage_words = min(self.passage_words, max(PASSAGE_WORDS, known // STABLE_TOKENS_A_WORD))
+        self._stable = lru_cache(1)(self._render_stable)
         self._oldest = 0  # the id of the first turn in the last prompt
 
     def check(self, message: str) -> None:
@@ -95,15 +96,11 @@ class Prompter:
 
     def stable(self, conversation: Conversation) -> list[Message]:
         """What changes only with the position and the identity files."""
-        system = partial(
-            render,
-            __file__,
-            "system",
-            soul=conversation.soul,
-            user_notes="" if self.scene else conversation.user_notes,
-            scene=self.scene,
-            is_capable=self.is_capable,
-        )
+        return list(self._stable(conversation.soul, "" if self.scene else conversation.user_notes))
+
+    def _render_stable(self, soul: str, user_notes: str) -> list[Message]:
+        fields = {"soul": soul, "user_notes": user_notes, "scene": self.scene, "is_capable": self.is_capable}
+        system = partial(render, __file__, "system", **fields)
         most = self.model.budget * IDENTITY_SHARE + self.model.count_tokens(self.scene)
         if (size := self.model.count_tokens(system(known=[], speeches=[]))) > most:
             raise AvatarError(

@@ -3,7 +3,6 @@
 import tomllib
 from pathlib import Path
 
-from avatar.schemas.corrections import Corrections
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.record import Record
 from avatar.text.prose import fold
@@ -12,7 +11,6 @@ from avatar.text.prose import fold
 class Entry(Record):
     book: int
     character: str
-    corrections: Corrections = Corrections()
 
 
 def read_shelf() -> dict[str, Entry]:
