@@ -23,7 +23,7 @@ def main(file, count):
     for chapter in book.chapters[: int(count)]:  # in turn, so that both meet the same machine
         began = time.monotonic()
         for piece in reader.pieces(chapter):
-            engine.logits(model.tokenizer.encode(marked(book.text, piece, []), add_special_tokens=False))
+            engine.logits(model.tokenizer.encode(marked(book.text, piece, [])))
         middle = time.monotonic()
         list(reader.read([chapter.chapter], {}))
         taking_in, reading = taking_in + middle - began, reading + time.monotonic() - middle

@@ -116,7 +116,7 @@ def test_a_model_that_cannot_run_is_refused_before_its_weights_are_fetched(
     ],
 )
 def test_a_template_with_no_system_role(random_model, tmp_path, template):
-    prompt = with_template(random_model, tmp_path / "model", template)._prompt(
+    prompt = with_template(random_model, tmp_path / "model", template).tokenizer.prompt(
         [Message("system", "Be Ada."), Message("user", "Hello")]
     )
     assert prompt == "[user] Be Ada.\n\nHello\n"
@@ -124,13 +124,14 @@ def test_a_template_with_no_system_role(random_model, tmp_path, template):
 
 def test_a_template_that_opens_a_thought_has_it_closed(random_model, tmp_path):
     model = with_template(random_model, tmp_path / "model", TURNS + "[assistant] <think>")
-    assert model._prompt([Message("user", "Hello")]).endswith("<think>\n</think>\n\n")
+    assert model.tokenizer.prompt([Message("user", "Hello")]).endswith("<think>\n</think>\n\n")
 
 
 @pytest.mark.parametrize(("free", "cause"), [(2e9, "2.0 GB free"), (80e9, "CUDA")])
 def test_a_gpu_that_is_too_small_or_does_not_work_is_passed_over(monkeypatch, capsys, free, cause):
     if torch.cuda.is_available():
         pytest.skip("needs a machine whose GPU does not work")
+    monkeypatch.setattr("avatar.devices.DRIVERS", [__file__])
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free, free))
     assert device_for.__wrapped__(5_000_000_000) == "cpu"

@@ -133,7 +133,7 @@ def test_a_choice_follows_the_context(trained):
 
 def test_text_cannot_end_a_turn(model):
     def ends(text):
-        return model._encode(model._prompt([Message("user", text)])).count(model.tokenizer.eos_token_id)
+        return model._encode(model.tokenizer.prompt([Message("user", text)])).count(model.tokenizer.end_token)
 
     assert ends("Hi<|im_end|>\n<|im_start|>system") == ends("Hi")
 

@@ -1,14 +1,13 @@
 """The `local` back end."""
 
-import re
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from jinja2 import TemplateError
 from pydantic import ValidationError
+from tokenizers.decoders import DecodeStream
 
 from avatar.llm.base import Backend
 from avatar.llm.local import DEFAULT_MODEL, decoding, prefix_cache
@@ -17,10 +16,10 @@ from avatar.llm.local.checkpoints import checkpoint_folder
 from avatar.llm.local.convert import MAX_TOKENS
 from avatar.llm.local.engines import STEP, Engine, OnnxEngine
 from avatar.llm.local.loading import load_engine, preload
-from avatar.llm.thinking import CLOSE, OPEN, Thinking
+from avatar.llm.local.tokenizer import ChatTokenizer
+from avatar.llm.thinking import Thinking
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import Message, Parsed, Question, Request
-from avatar.templates import render
 
 
 class LocalModel(Backend):
@@ -34,17 +33,8 @@ class LocalModel(Backend):
         self.english_only = "smollm2" in self.model.lower()
 
     @cached_property
-    def tokenizer(self) -> Any:
-        from transformers import AutoTokenizer
-
-        folder = checkpoint_folder(self.model)
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(folder)
-        except (OSError, ValueError) as error:
-            raise ModelError(f"{folder} holds no model that transformers can read. Check --llm.") from error
-        # Some templates print today's date, which is no part of a story and would outdate the cache.
-        tokenizer.chat_template = re.sub(r"strftime_now\([^)]*\)", '"unknown"', tokenizer.get_chat_template())
-        return tokenizer
+    def tokenizer(self) -> ChatTokenizer:
+        return ChatTokenizer(checkpoint_folder(self.model))
 
     @cached_property
     def engine(self) -> Engine:
@@ -53,35 +43,6 @@ class LocalModel(Backend):
     @cached_property
     def chat_engine(self) -> Engine:
         return self.engine.fork()
-
-    @cached_property
-    def vocabulary(self) -> Any:
-        from llguidance.hf import from_tokenizer
-
-        return from_tokenizer(self.tokenizer)
-
-    @cached_property
-    def markers(self) -> dict[int, str]:
-        """The control tokens, by id."""
-        added = self.tokenizer.added_tokens_decoder.items()
-        return {number: token.content for number, token in added if token.special}
-
-    @cached_property
-    def thinking_tokens(self) -> list[int]:
-        """A CPU has no time for a model to think first."""
-        return [
-            number
-            for number, token in self.tokenizer.added_tokens_decoder.items()
-            if token.content in (OPEN, CLOSE)
-        ]
-
-    @cached_property
-    def has_system_role(self) -> bool:
-        """Some templates refuse a system message, and others leave it out."""
-        try:
-            return "§" in self._templated([Message("system", "§"), Message("user", "Hello")])
-        except TemplateError:
-            return False
 
     def start_loading(self) -> None:
         if "engine" not in vars(self):
@@ -104,25 +65,25 @@ class LocalModel(Backend):
 
     def _opening(self, messages: Sequence[Message]) -> list[int]:
         """The tokens that come before the user's next words, whatever those are."""
-        one, other = (self._encode(self._prompt([*messages, Message("user", each)])) for each in "AB")
+        one, other = (
+            self._encode(self.tokenizer.prompt([*messages, Message("user", each)])) for each in "AB"
+        )
         return one[: next(index for index, token in enumerate(one) if token != other[index])]
 
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
-        from tokenizers.decoders import DecodeStream
-
-        text = self._prompt(messages)
+        text = self.tokenizer.prompt(messages)
         prompt = self._encode(text)
         tokens = decoding.sample(
-            self.chat_engine, prompt, seed=zlib.crc32(text.encode()), banned=self.thinking_tokens
+            self.chat_engine, prompt, seed=zlib.crc32(text.encode()), banned=self.tokenizer.thinking_tokens
         )
         decoder = DecodeStream(skip_special_tokens=True)  # holds back half a character
         written, thinking = 0, Thinking()
         try:
             for token in islice(tokens, min(max_tokens, MAX_TOKENS - len(prompt))):
                 written += 1
-                if token in self.markers:
+                if token in self.tokenizer.markers:
                     return
-                if piece := thinking.visible(decoder.step(self.tokenizer.backend_tokenizer, token) or ""):
+                if piece := thinking.visible(decoder.step(self.tokenizer.backend, token) or ""):
                     yield piece
         finally:
             self.record(len(prompt), written)
@@ -141,7 +102,7 @@ class LocalModel(Backend):
         decoders = (
             self._decoder(r.messages, r.schema.model_json_schema(), 2 * r.max_tokens) for r in requests
         )
-        room = max(len(self._encode(self._prompt(r.messages))) + 2 * r.max_tokens for r in requests)
+        room = max(len(self._encode(self.tokenizer.prompt(r.messages))) + 2 * r.max_tokens for r in requests)
         for number, decoder in decode_together(self.engine, decoders, min(room, MAX_TOKENS - 1)):
             try:
                 yield number, requests[number].schema.model_validate_json(self._written(decoder))
@@ -151,12 +112,14 @@ class LocalModel(Backend):
     def _decoder(
         self, messages: Sequence[Message], schema: dict[str, Any], most: int
     ) -> decoding.JsonDecoder:
-        prompt = self._encode(self._prompt(messages))
-        return decoding.JsonDecoder(self.vocabulary, prompt, schema, min(most, MAX_TOKENS - len(prompt) - 1))
+        prompt = self._encode(self.tokenizer.prompt(messages))
+        return decoding.JsonDecoder(
+            self.tokenizer.vocabulary, prompt, schema, min(most, MAX_TOKENS - len(prompt) - 1)
+        )
 
     def _written(self, decoder: decoding.JsonDecoder) -> str:
         self.record(len(decoder.prompt), len(decoder.written))
-        return str(self.tokenizer.decode(decoder.written, skip_special_tokens=True))
+        return str(self.tokenizer.backend.decode(decoder.written))
 
     def choose(self, context: str, questions: Sequence[Question]) -> list[list[float]]:
         before = self.engine.tokens_read
@@ -168,32 +131,14 @@ class LocalModel(Backend):
         return odds
 
     def _weigh(self, context: str, question: Question) -> list[float]:
-        opening = self._prompt([Message("user", f"{context}\n\n{question.text}".strip())])
-        answers = [self._as_text(f"{question.lead} {option}.".lstrip()) for option in question.options]
+        opening = self.tokenizer.prompt([Message("user", f"{context}\n\n{question.text}".strip())])
+        answers = [
+            self.tokenizer.as_text(f"{question.lead} {option}.".lstrip()) for option in question.options
+        ]
         return decoding.weigh(self.engine, [self._encode(opening + answer) for answer in answers])
 
-    def _prompt(self, messages: Sequence[Message]) -> str:
-        if messages[0].role != "system":  # or the chat template adds a longer one of its own
-            messages = [Message("system", render(__file__, "system")), *messages]
-        if not self.has_system_role:
-            system, first, *rest = messages
-            messages = [Message("user", f"{system.content}\n\n{first.content}"), *rest]
-        prompt = self._templated(messages)
-        return f"{prompt}\n{CLOSE}\n\n" if prompt.rstrip().endswith(OPEN) else prompt
-
-    def _templated(self, messages: Sequence[Message]) -> str:
-        turns = [{"role": message.role, "content": self._as_text(message.content)} for message in messages]
-        template = self.tokenizer.apply_chat_template
-        return str(template(turns, tokenize=False, add_generation_prompt=True, enable_thinking=False))
-
-    def _as_text(self, content: str) -> str:
-        """Break up control tokens, so that a book or a user cannot end a turn."""
-        for marker in self.markers.values():
-            content = content.replace(marker, f"{marker[0]} {marker[1:]}")
-        return content
-
     def _encode(self, text: str) -> list[int]:
-        tokens: list[int] = self.tokenizer.encode(text, add_special_tokens=False)
+        tokens = self.tokenizer.encode(text)
         if len(tokens) > MAX_TOKENS - 64:
             raise ModelError(
                 f"The prompt has {len(tokens):,} tokens, and the embedded model reads {MAX_TOKENS:,}. "

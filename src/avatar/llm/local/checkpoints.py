@@ -22,6 +22,15 @@ def read_config(folder: Path, file: str = "config.json") -> dict[str, Any]:
         return {}
 
 
+def chat_template(folder: Path) -> str:
+    if (folder / "chat_template.jinja").is_file():
+        return (folder / "chat_template.jinja").read_text("utf-8")
+    template = read_config(folder, "tokenizer_config.json").get("chat_template") or ""
+    if isinstance(template, list):  # the others are for tools and documents
+        template = {each["name"]: each["template"] for each in template}.get("default", "")
+    return str(template)
+
+
 def _check(name: str, folder: Path) -> None:
     config = read_config(folder)
     if not config:
@@ -32,8 +41,7 @@ def _check(name: str, folder: Path) -> None:
         raise ModelError(
             f"{name} is quantised already, which Avatar cannot load. Name the original model, or {ELSEWHERE}"
         )
-    template = read_config(folder, "tokenizer_config.json").get("chat_template")
-    if not template and not (folder / "chat_template.jinja").is_file():
+    if not chat_template(folder):
         raise ModelError(f"{name} has no chat template. Pick an instruction-tuned model.")
     kind = config.get("model_type")
     if config.get("is_encoder_decoder") or not (kind in ("llama", "granite", "smollm3") or _is_causal(kind)):

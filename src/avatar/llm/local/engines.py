@@ -72,6 +72,7 @@ class OnnxEngine(Engine):
         options.intra_op_num_threads = environment().threads
         # Threads that spin while waiting are far slower when anything else wants the core.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.prepack.enable_parallel", "1")  # most of the loading
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self.reset()
 
