@@ -1,85 +1,100 @@
-"""Compares the embedded model's 8-bit engine with Ollama at 8 bits, in one run.
+"""Compares the embedded model's engine with llama.cpp's, in one run.
 
-    python benchmarks/engines.py [MODEL]
+    python benchmarks/engines.py granite-3.3-2b-instruct-Q8_0.gguf [MORE.gguf ...]
 
-`ollama` must be on PATH. A private server is started on loopback, and given the same checkpoint.
+The files hold the default model, as in ibm-granite/granite-3.3-2b-instruct-GGUF on the hub.
+The engines take turns, with the same tokens and as many threads.
 """
 
 import os
-import socket
-import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 
-import requests
-from urllib3 import Retry
+import xllamacpp
 
-from avatar.hub import model_folder
 from avatar.llm.local.backend import LocalModel
-from avatar.llm.local.decoding import sample
+from avatar.llm.local.decoding import JsonDecoder, sample
+from avatar.schemas.model import Message
 
-PROMPT, WRITTEN, ROUNDS = 300, 48, 3
+PROMPT, ADDED, WRITTEN, ROUNDS = 192, 32, 20, 3
 STORY = " ".join((Path(__file__).parents[1] / "data/sample/sample.txt").read_text("utf-8")[1000:].split())
+SCHEMA = {
+    "type": "object",
+    "properties": {"mood": {"enum": ["calm", "tense"]}, "summary": {"type": "string"}},
+    "required": ["mood", "summary"],
+}
 
 
-def ours(model: LocalModel, prompt: list[int]) -> tuple[float, float]:
-    began = time.perf_counter()
-    tokens = sample(model.engine.fork(), prompt, seed=0)
-    next(tokens)
-    read = time.perf_counter()
-    for _ in range(WRITTEN):
-        next(tokens)
-    return len(prompt) / (read - began), WRITTEN / (time.perf_counter() - read)
+class Ours:
+    def __init__(self, model: LocalModel) -> None:
+        self.engine, self.vocabulary = model.engine, model.tokenizer.vocabulary
+
+    def write(self, prompt: list[int], count: int) -> int:
+        self.engine.latest = None  # llama.cpp, too, reads the last token again
+        return len(list(islice(sample(self.engine, prompt, seed=0), count)))
+
+    def write_json(self, prompt: list[int], count: int) -> int:
+        decoder = JsonDecoder(self.vocabulary, prompt, SCHEMA, count)
+        while not decoder.is_done:
+            decoder.step(self.engine.logits(decoder.tokens))
+        return len(decoder.written)
 
 
-def theirs(url: str, prompt: str) -> tuple[float, float]:
-    options = {"num_predict": WRITTEN, "num_thread": os.cpu_count()}
-    request = {"model": "same", "prompt": prompt, "raw": True, "stream": False, "options": options}
-    got = requests.post(f"{url}/api/generate", json=request, timeout=600).json()
-    return (
-        1e9 * got["prompt_eval_count"] / got["prompt_eval_duration"],
-        1e9 * got["eval_count"] / got["eval_duration"],
-    )
+class LlamaCpp:
+    def __init__(self, file: str) -> None:
+        params = xllamacpp.CommonParams()
+        params.model.path, params.n_ctx, params.n_parallel, params.verbosity = file, 4096, 1, 1
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = os.cpu_count()
+        params.cache_ram_mib = 0
+        self.server = xllamacpp.Server(params)
+
+    def write(self, prompt: list[int], count: int) -> int:
+        return self._complete(prompt=prompt, n_predict=count, ignore_eos=True)
+
+    def write_json(self, prompt: list[int], count: int) -> int:
+        return self._complete(prompt=prompt, n_predict=count, json_schema=SCHEMA, temperature=0)
+
+    def _complete(self, **request: object) -> int:
+        return self.server.handle_completions(request)["usage"]["completion_tokens"]
 
 
-@contextmanager
-def ollama(checkpoint: Path) -> Iterator[str]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{probe.getsockname()[1]}"
-    with tempfile.TemporaryDirectory() as folder:
-        settings = os.environ | {"HOME": folder, "OLLAMA_HOST": url, "OLLAMA_NO_CLOUD": "1"}
-        quiet = {"env": settings, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        for file in checkpoint.iterdir():  # Ollama refuses the hub's symbolic links
-            if file.is_file():
-                Path(folder, file.name).hardlink_to(file.resolve())
-        Path(folder, "Modelfile").write_text("FROM .\n")
-        with subprocess.Popen(["ollama", "serve"], **quiet) as server, requests.Session() as session:
-            try:
-                session.mount(url, requests.adapters.HTTPAdapter(max_retries=Retry(8, backoff_factor=0.2)))
-                session.get(url, timeout=10)
-                subprocess.run(["ollama", "create", "same", "-q", "q8_0"], cwd=folder, check=True, **quiet)
-                yield url
-            finally:
-                server.terminate()
+def speeds(engine: Ours | LlamaCpp, prompt: list[int]) -> dict[str, float]:
+    """Tokens a second. Each step finds the one before it in the cache."""
+    marks = [time.perf_counter()]
+    engine.write(prompt[:-ADDED], 1)
+    marks.append(time.perf_counter())
+    engine.write(prompt, 1)
+    marks.append(time.perf_counter())
+    written = engine.write(prompt, WRITTEN)
+    marks.append(time.perf_counter())
+    constrained = engine.write_json(prompt, WRITTEN)
+    marks.append(time.perf_counter())
+    counts = {"reading": len(prompt) - ADDED, "cached prefix": ADDED, "writing": written, "JSON": constrained}
+    return {task: count / (marks[n + 1] - marks[n]) for n, (task, count) in enumerate(counts.items())}
 
 
 def main() -> None:
-    model = LocalModel(sys.argv[1] if sys.argv[1:] else None)
-    story = model.tokenizer.encode(STORY)
-    prompts = [story[start : start + PROMPT] for start in range(0, PROMPT * ROUNDS, PROMPT)]
-    with ollama(model_folder(model.model)) as url:
-        rounds = [(*ours(model, each), *theirs(url, model.tokenizer.decode(each))) for each in prompts]
-    reads, writes, their_reads, their_writes = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"tokens/s in and out: {reads:.0f} and {writes:.1f}; Ollama {their_reads:.0f} and {their_writes:.1f}"
-    )
-    print(f"ratios: {reads / their_reads:.2f} and {writes / their_writes:.2f}")
+    model = LocalModel()
+    engines = {"ours": Ours(model)} | {Path(file).stem: LlamaCpp(file) for file in sys.argv[1:]}
+    story, rounds = model.tokenizer.encode(STORY), defaultdict(list)
+    question = model.tokenizer.encode(model.tokenizer.prompt([Message("user", "Summarise that as JSON.")]))[
+        -ADDED:
+    ]
+    for engine in engines.values():
+        engine.write(story[-8:], 2)  # to warm up
+    for start in range(0, PROMPT * ROUNDS, PROMPT):
+        for name, engine in engines.items():
+            rounds[name].append(speeds(engine, story[start : start + PROMPT] + question))
+            print(name, {task: round(speed, 1) for task, speed in rounds[name][-1].items()}, flush=True)
+    print("Tokens/s in the best round, since a disturbance only slows; and as a share of ours:")
+    for task in rounds["ours"][0]:
+        best = {name: max(each[task] for each in rounds[name]) for name in engines}
+        print(
+            task, *(f"{name} {top:.1f} ({top / best['ours']:.2f})" for name, top in best.items()), sep=" | "
+        )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -125,6 +126,24 @@ def test_a_template_with_no_system_role(random_model, tmp_path, template):
 def test_a_template_that_opens_a_thought_has_it_closed(random_model, tmp_path):
     model = with_template(random_model, tmp_path / "model", TURNS + "[assistant] <think>")
     assert model.tokenizer.prompt([Message("user", "Hello")]).endswith("<think>\n</think>\n\n")
+
+
+def test_a_template_may_use_what_transformers_offers(random_model, tmp_path):
+    template = (
+        "{% set ns = namespace(text='') %}{% for m in messages %}{% set ns.text = m.content %}{% endfor %}"
+        "{% generation %}{{ bos_token }}{{ ns.text }} {{ strftime_now('%Y') }}{% endgeneration %}"
+        "{{ messages[0].content }}"
+    )
+    tokenizer = with_template(random_model, tmp_path / "model", template).tokenizer
+    assert tokenizer.prompt([Message("system", "."), Message("user", "Hi")]) == "<|im_start|>Hi unknown."
+
+
+def test_a_machine_with_no_gpu_driver_does_not_ask_torch(monkeypatch):
+    monkeypatch.setattr("avatar.devices.DRIVERS", [])
+    monkeypatch.setattr("avatar.devices.is_apple_silicon", lambda: False)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert device_for.__wrapped__(1) == "cpu"
 
 
 @pytest.mark.parametrize(("free", "cause"), [(2e9, "2.0 GB free"), (80e9, "CUDA")])

@@ -1,5 +1,8 @@
 """The embedded back end, on a random model and, where training matters, on the smallest real one."""
 
+import os
+import subprocess
+import sys
 import threading
 from typing import Literal
 
@@ -141,6 +144,16 @@ def test_text_cannot_end_a_turn(model):
 def test_a_prompt_past_the_context_is_refused(model):
     with pytest.raises(ModelError, match="Send less"):
         next(model.stream([Message("user", PASSAGE * 300)], max_tokens=5))
+
+
+def test_a_converted_model_answers_without_torch_or_transformers(model):
+    model.prepare([])
+    program = (
+        "import sys; from avatar.llm.local.backend import LocalModel, Message;"
+        f"list(LocalModel({model.model!r}).stream([Message('user', 'Hello')], max_tokens=2));"
+        "sys.exit('torch' in sys.modules or 'transformers' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], env=os.environ | {"AVATAR_DEVICE": "cpu"}, check=True)
 
 
 def test_a_folder_with_no_model_is_refused(tmp_path):
