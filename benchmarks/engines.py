@@ -12,20 +12,23 @@ import time
 from collections import defaultdict
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 import xllamacpp
+from pydantic import BaseModel
 
+from avatar.llm.json_schemas import closed
 from avatar.llm.local.backend import LocalModel
 from avatar.llm.local.decoding import JsonDecoder, sample
 from avatar.schemas.model import Message
 
 PROMPT, ADDED, WRITTEN, ROUNDS = 192, 32, 20, 3
 STORY = " ".join((Path(__file__).parents[1] / "data/sample/sample.txt").read_text("utf-8")[1000:].split())
-SCHEMA = {
-    "type": "object",
-    "properties": {"mood": {"enum": ["calm", "tense"]}, "summary": {"type": "string"}},
-    "required": ["mood", "summary"],
-}
+
+
+class Scene(BaseModel):
+    mood: Literal["calm", "tense"]
+    summary: str
 
 
 class Ours:
@@ -37,7 +40,7 @@ class Ours:
         return len(list(islice(sample(self.engine, prompt, seed=0), count)))
 
     def write_json(self, prompt: list[int], count: int) -> int:
-        decoder = JsonDecoder(self.vocabulary, prompt, SCHEMA, count)
+        decoder = JsonDecoder(self.vocabulary, prompt, Scene, count)
         while not decoder.is_done:
             decoder.step(self.engine.logits(decoder.tokens))
         return len(decoder.written)
@@ -55,7 +58,7 @@ class LlamaCpp:
         return self._complete(prompt=prompt, n_predict=count, ignore_eos=True)
 
     def write_json(self, prompt: list[int], count: int) -> int:
-        return self._complete(prompt=prompt, n_predict=count, json_schema=SCHEMA, temperature=0)
+        return self._complete(prompt=prompt, n_predict=count, json_schema=closed(Scene), temperature=0)
 
     def _complete(self, **request: object) -> int:
         return self.server.handle_completions(request)["usage"]["completion_tokens"]

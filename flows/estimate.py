@@ -94,7 +94,5 @@ def _reading_cost(model: Backend, reader: Reader, unread: Sequence[int]) -> Usag
 
 def _count(usage: Usage, model: Backend, request: Request[Any], more: int, written: int) -> None:
     usage.calls += 1
-    usage.prompt_tokens += more + model.likely_tokens(
-        model.as_sent(request.messages, request.schema.model_json_schema())
-    )
+    usage.prompt_tokens += more + model.likely_tokens(model.as_sent(request.messages, request.schema))
     usage.output_tokens += written + model.likely_thinking

@@ -11,6 +11,8 @@ from avatar.llm.select import select_model
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     monkeypatch.setattr("avatar.llm.remote.PAUSES", (0, 0, 0))
+    for sdk in ("anthropic", "openai"):
+        monkeypatch.setattr(f"{sdk}._base_client.INITIAL_RETRY_DELAY", 0)
 
 
 @pytest.fixture

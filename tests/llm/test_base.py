@@ -55,7 +55,7 @@ def test_choose_asks_everything_at_once():
 
 
 def test_a_closed_schema_keeps_the_meaning():
-    schema = closed(Sketch.model_json_schema())
+    schema = closed(Sketch)
     validator = jsonschema.Draft7Validator(schema)
     assert "$" not in json.dumps(schema).replace("ing$", "")
     assert validator.is_valid(sketch())
@@ -82,7 +82,7 @@ def test_limits_that_break_a_grammar_are_left_out(limit, kept):
 
 def test_only_choices_are_mended():
     drifted = sketch(title="CALM", mood="Calm ", passages=["1", 7]) | {"name": "WREN"}
-    mended = mend_choices(json.dumps(drifted), closed(Sketch.model_json_schema()))
+    mended = mend_choices(json.dumps(drifted), closed(Sketch))
     assert json.loads(mended) == sketch(title="CALM", passages=[1, 7])
 
 

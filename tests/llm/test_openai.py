@@ -54,12 +54,13 @@ def test_openai_itself(server, monkeypatch):
     with pytest.raises(ModelError, match="needs a key.*OPENAI_API_KEY"):
         model.check()
     monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
-    model.write_json(CHAT, Sketch.model_json_schema(), 99)
+    model.write_json(CHAT, Sketch, 99)
     [request] = server.requests
     assert "habits" not in server.prompts[0]
     assert request.headers["Authorization"] == f"Bearer {KEY}"
     assert request.body["max_completion_tokens"] > 1000 and "max_tokens" not in request.body
-    assert "maxLength" not in json.dumps(request.body["response_format"])
+    schema = request.body["response_format"]["json_schema"]["schema"]
+    assert (schema["required"], schema["additionalProperties"]) == (["name", "habits", "note"], False)
 
 
 def test_openai_caches_only_what_is_sent_again(server, monkeypatch):

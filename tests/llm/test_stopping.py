@@ -40,10 +40,11 @@ def test_stopping_hangs_up_on_a_silent_server(service, silence, call):
 
 @pytest.mark.parametrize("silence", SILENCES)
 def test_silence_ends_in_an_error(service, silence, monkeypatch):
-    monkeypatch.setenv("AVATAR_SILENCE_SECONDS", "1")
+    monkeypatch.setenv("AVATAR_SILENCE_SECONDS", "2")
     model = service.model()
+    model.silence /= 10
     service.queue(SILENCES[silence])
-    with pytest.raises(ModelError, match="sent nothing for 1 s.*AVATAR_SILENCE_SECONDS"):
+    with pytest.raises(ModelError, match="sent nothing for 0 s.*AVATAR_SILENCE_SECONDS"):
         CALLS["stream"](model)
 
 

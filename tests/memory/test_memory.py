@@ -257,7 +257,7 @@ def test_two_chats_at_once_share_one_conversation_past_turn_20(open_chat, make_m
 
     class Overtaken(make_model):
         def write_json(self, messages, schema, max_tokens):
-            if "summary" in schema["properties"]:  # the other chat compacts it, and goes on
+            if "summary" in schema.model_fields:  # the other chat compacts it, and goes on
                 second.say("I keep bees.")
                 second.say("I keep hens.")
             return super().write_json(messages, schema, max_tokens)

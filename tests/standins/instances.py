@@ -5,15 +5,16 @@ from itertools import cycle
 
 from hypothesis import Phase, find, settings, strategies
 
-from avatar.llm.json_schemas import inline_references
+from avatar.llm.json_schemas import closed, rewrite
 from standins.answers import plausible_chapter, plausible_portrait
 from standins.facts import scripted_facts
 
 SENTENCE = "Weighs the evidence before speaking."
 
 
-def parroted(schema: dict, prompt: str):
+def parroted(schema, prompt: str):
     """An instance whose sentences are the longest of the prompt's, and so pass for notes on it."""
+    schema = _inlined(schema) if isinstance(schema, dict) else closed(schema)
     said = prompt.partition("\n\nAnswer with one JSON")[0]
     if "gist" in schema.get("properties", {}):
         return plausible_chapter(said)
@@ -24,7 +25,14 @@ def parroted(schema: dict, prompt: str):
     if {"label", "facts"} <= {*schema.get("properties", {})}:
         return {"label": "question", "about": "user", "facts": scripted_facts(said)}
     longest = sorted(re.findall(r"[A-Z](?:Mrs?\.|[^.!?\n\"])+\.", said), key=len, reverse=True)
-    return instance_of(inline_references(schema), cycle([each[:380] for each in longest] or [SENTENCE]))
+    return instance_of(schema, cycle([each[:380] for each in longest] or [SENTENCE]))
+
+
+def _inlined(schema):
+    def resolve(node):
+        return schema.get("$defs", {}).get(node.pop("$ref", "").rpartition("/")[2], {}) | node
+
+    return rewrite(schema, resolve)
 
 
 def instance_of(schema: dict, sentences=None):

@@ -3,7 +3,6 @@
 import json
 
 from avatar.llm.base import Backend
-from avatar.llm.json_schemas import inline_references
 from standins.instances import parroted
 
 
@@ -20,7 +19,7 @@ class Scripted(Backend):
     def write_json(self, messages, schema, max_tokens):
         self.prompts.append(prompt := messages[-1].content)
         self.instructions.add(messages[0].content)
-        answer = self.answers.pop(0) if self.answers else parroted(inline_references(schema), prompt)
+        answer = self.answers.pop(0) if self.answers else parroted(schema, prompt)
         if isinstance(answer, Exception):
             raise answer
         return json.dumps(answer)

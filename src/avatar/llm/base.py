@@ -9,7 +9,7 @@ from contextvars import copy_context
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import ValidationError, create_model
+from pydantic import BaseModel, ValidationError, create_model
 
 from avatar.llm.spending_cap import SpendingCap
 from avatar.llm.stopping import stopped_by
@@ -63,7 +63,7 @@ class Backend(ABC):
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]: ...
 
     @abstractmethod
-    def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
+    def write_json(self, messages: Sequence[Message], schema: type[BaseModel], max_tokens: int) -> str:
         """One attempt at JSON that fits the schema."""
 
     def check(self) -> None:  # noqa: B027
@@ -89,7 +89,7 @@ class Backend(ABC):
         """For estimates of cost, where `count_tokens` errs high."""
         return self.count_tokens(text)
 
-    def as_sent(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
+    def as_sent(self, messages: Sequence[Message], schema: type[BaseModel]) -> str:
         """All that the model reads for a JSON answer."""
         return "\n".join(message.content for message in messages)
 
@@ -104,7 +104,7 @@ class Backend(ABC):
         request = list(messages)
         for attempt in range(1, ATTEMPTS + 1):
             # An answer cut short is the usual fault, so each attempt has more room.
-            answer = self.write_json(request, schema.model_json_schema(), max_tokens * attempt)
+            answer = self.write_json(request, schema, max_tokens * attempt)
             try:
                 return schema.model_validate_json(outermost_object(answer))
             except ValidationError as error:

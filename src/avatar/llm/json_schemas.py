@@ -1,4 +1,4 @@
-"""Adapts a JSON schema to what services can enforce, and mends near misses in answers.
+"""JSON schemas for the back ends that have no SDK to make one, and the mending of near misses in answers.
 
 Whatever is left out of a schema here is still checked when the answer is validated.
 """
@@ -7,6 +7,8 @@ import json
 import re
 from collections.abc import Callable
 from typing import Any
+
+from pydantic import BaseModel
 
 from avatar.llm.base import outermost_object
 
@@ -26,31 +28,20 @@ _PLAIN_PATTERN = re.compile(
 )
 
 
-def inline_references(schema: Schema) -> Schema:
-    """The schema without `$defs`, which draft 7 lacks. Ours are not recursive."""
-
-    def resolve(node: Schema) -> Schema:
-        name = node.pop("$ref", "").rpartition("/")[2]
-        return {**schema["$defs"][name], **node} if name else node
-
-    return _rewrite({key: value for key, value in schema.items() if key != "$defs"}, resolve)
-
-
-def closed(schema: Schema) -> Schema:
-    """Every field required and no others allowed, as strict modes demand."""
+def closed(model: type[BaseModel]) -> Schema:
+    """Every field required and no others allowed. It has no `$defs`, which draft 7 lacks."""
+    schema = model.model_json_schema()
+    definitions = schema.pop("$defs", {})  # ours are not recursive
 
     def close(node: Schema) -> Schema:
+        node = definitions.get(node.pop("$ref", "").rpartition("/")[2], {}) | node
         if "properties" in node:
             node.update(required=list(node["properties"]), additionalProperties=False)
         if "const" in node:
             node["enum"] = [node.pop("const")]
         return _without(node, "title", "default")
 
-    return _rewrite(inline_references(schema), close)
-
-
-def without_string_limits(schema: Schema) -> Schema:
-    return _rewrite(schema, lambda node: _without(node, "pattern", "minLength", "maxLength"))
+    return rewrite(schema, close)
 
 
 def grammar_safe(schema: Schema) -> Schema:
@@ -62,7 +53,7 @@ def grammar_safe(schema: Schema) -> Schema:
             unsafe.append("pattern")
         return _without(node, *unsafe)
 
-    return _rewrite(schema, simplify)
+    return rewrite(schema, simplify)
 
 
 def outline(schema: Schema) -> str:
@@ -101,20 +92,19 @@ def _mend(value: Any, schema: Schema) -> Any:
         return {key: _mend(item, schema.get("properties", {}).get(key, {})) for key, item in value.items()}
     if isinstance(value, list):
         return [_mend(item, schema.get("items", {})) for item in value]
-    options = [schema["const"]] if "const" in schema else schema.get("enum", [])
-    alike = [option for option in options if str(option).casefold() == str(value).strip().casefold()]
+    alike = [each for each in schema.get("enum", []) if str(each).casefold() == str(value).strip().casefold()]
     return alike[0] if len(alike) == 1 and value is not None else value
 
 
-def _rewrite(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+def rewrite(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
     """Apply `change` to a copy of every schema in the tree, but not to the names of fields."""
     node = change(dict(schema))
     if "properties" in node:
-        node["properties"] = {name: _rewrite(field, change) for name, field in node["properties"].items()}
+        node["properties"] = {name: rewrite(field, change) for name, field in node["properties"].items()}
     if "items" in node:
-        node["items"] = _rewrite(node["items"], change)
+        node["items"] = rewrite(node["items"], change)
     if "anyOf" in node:
-        node["anyOf"] = [_rewrite(variant, change) for variant in node["anyOf"]]
+        node["anyOf"] = [rewrite(variant, change) for variant in node["anyOf"]]
     return node
 
 

@@ -3,6 +3,8 @@
 import ipaddress
 import os
 import re
+from functools import cache
+from ssl import SSLContext
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -49,9 +51,18 @@ def why_unsafe(setting: str) -> str:
     )
 
 
-def may_use_proxy(url: str) -> bool:
+def connection_options(url: str) -> dict[str, Any]:
     """A proxy can read plain HTTP, and could not reach this machine's server anyway."""
-    return url.startswith("https://") or not is_this_machine(url)
+    may_use_proxy = url.startswith("https://") or not is_this_machine(url)
+    return {"trust_env": may_use_proxy, "verify": _certificates(may_use_proxy)}
+
+
+@cache
+def _certificates(trust_env: bool) -> SSLContext:
+    """Reading them takes far longer than asking a server on this machine."""
+    import httpx2
+
+    return httpx2.create_ssl_context(trust_env=trust_env)
 
 
 def client_options(url: str, *, is_trusted: bool = True) -> dict[str, Any]:
@@ -67,4 +78,4 @@ def client_options(url: str, *, is_trusted: bool = True) -> dict[str, Any]:
         for name in () if is_trusted else set(request.headers) - set(PLAIN_HEADERS):
             del request.headers[name]
 
-    return {"trust_env": may_use_proxy(url), "event_hooks": {"request": [drop_key_elsewhere]}}
+    return connection_options(url) | {"event_hooks": {"request": [drop_key_elsewhere]}}

@@ -9,10 +9,12 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from pydantic import BaseModel
+
 from avatar.console import note
 from avatar.llm.base import ANSWER_ROOM, SLOW_BUDGET, context_for
 from avatar.llm.failures import Advice, RejectedError, broke_off, explain, overflowed, unreachable
-from avatar.llm.json_schemas import closed, grammar_safe, without_string_limits
+from avatar.llm.json_schemas import closed, grammar_safe
 from avatar.llm.keys import client_options, is_safe_for_keys, is_this_machine, read_key, read_url, why_unsafe
 from avatar.llm.listening import listen
 from avatar.llm.ollama_chat import ollama_answer
@@ -155,7 +157,7 @@ class OpenAIModel(RemoteBackend):
         """OpenAI shows the model its schema. Other servers may only enforce it, or not even that."""
         return call.messages if self._official else call.with_schema_in_prompt()
 
-    def as_sent(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
+    def as_sent(self, messages: Sequence[Message], schema: type[BaseModel]) -> str:
         if self._official:
             return super().as_sent(messages, schema)
         return _prompt_text(Call(messages, 0, schema))
@@ -297,10 +299,17 @@ class OpenAIModel(RemoteBackend):
         if isinstance(call, LetterCall):
             request.update({self._limit_field: 1}, logprobs=True, top_logprobs=len(LETTERS))
         if call.schema is not None:
-            adapt = without_string_limits if self._official else grammar_safe
-            form = {"name": "answer", "strict": True, "schema": adapt(closed(call.schema))}
+            schema = _strict(call.schema) if self._official else grammar_safe(closed(call.schema))
+            form = {"name": "answer", "strict": True, "schema": schema}
             request["response_format"] = {"type": "json_schema", "json_schema": form}
         return request
+
+
+def _strict(schema: type[BaseModel]) -> object:
+    """As the SDK's own `parse` would send it."""
+    from openai import pydantic_function_tool
+
+    return pydantic_function_tool(schema)["function"]["parameters"]
 
 
 async def _answer(

@@ -7,11 +7,13 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
+
+from pydantic import BaseModel
 
 from avatar.llm.base import Backend
 from avatar.llm.failures import Advice, OverflowedError, PassingError, broke_off, overflowed, refused, silent
-from avatar.llm.json_schemas import closed, inline_references, mend_choices, outline
+from avatar.llm.json_schemas import closed, mend_choices, outline
 from avatar.llm.listening import SilenceError
 from avatar.llm.slots import Slots
 from avatar.llm.stopping import pause, raise_if_stopped
@@ -44,7 +46,7 @@ class Call:
 
     messages: Sequence[Message]
     max_tokens: int
-    schema: dict[str, Any] | None = None
+    schema: type[BaseModel] | None = None
     is_a_reply: bool = False
 
     room: int = 0  # for thinking, beyond `max_tokens`
@@ -92,7 +94,7 @@ class RemoteBackend(Backend):
     def likely_tokens(self, text: str) -> int:
         return round(0.9 * self.count_tokens(text))  # four characters of English a token
 
-    def as_sent(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
+    def as_sent(self, messages: Sequence[Message], schema: type[BaseModel]) -> str:
         return super().as_sent(messages, schema) + json.dumps(closed(schema), separators=(",", ":"))
 
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
@@ -108,10 +110,10 @@ class RemoteBackend(Backend):
                 f"{self.name} gave an empty reply. Try again.", hint="Or pick another model with --llm."
             )
 
-    def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
+    def write_json(self, messages: Sequence[Message], schema: type[BaseModel], max_tokens: int) -> str:
         call = Call(messages, max_tokens, schema)
         list(self.run(call))
-        return mend_choices(call.text, inline_references(schema)) if call.ending == "complete" else ""
+        return mend_choices(call.text, closed(schema)) if call.ending == "complete" else ""
 
     def run(self, call: Call) -> Generator[str, None, None]:
         """The SDKs repeat a request only until the answer begins. What fails later is repeated here."""
@@ -165,9 +167,8 @@ class RemoteBackend(Backend):
         return round(self._undercount * self._estimate(call))
 
     def _estimate(self, call: Call) -> int:
-        return (
-            self.count_tokens("".join(each.content for each in call.messages) + str(call.schema or "")) + 10
-        )
+        schema = str(call.schema.model_json_schema()) if call.schema else ""
+        return self.count_tokens("".join(each.content for each in call.messages) + schema) + 10
 
     @contextmanager
     def room_for_thinking(self, call: Call, needed: int) -> Iterator[None]:

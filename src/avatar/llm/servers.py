@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from avatar.llm.keys import checked_url, may_use_proxy
+from avatar.llm.keys import checked_url, connection_options
 
 SECONDS = 3
 SMALL = 6.5e9  # parameters; the models that are sold as 7B have more
@@ -40,7 +40,7 @@ class Server:
 
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         try:
-            with httpx2.Client(timeout=SECONDS, trust_env=may_use_proxy(self.url), headers=headers) as client:
+            with httpx2.Client(timeout=SECONDS, headers=headers, **connection_options(self.url)) as client:
                 answer = client.request("POST" if body else "GET", self.url + path, json=body)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise ConnectionError from error

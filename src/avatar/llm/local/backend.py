@@ -4,9 +4,8 @@ import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from tokenizers.decoders import DecodeStream
 
 from avatar.llm.base import Backend
@@ -88,7 +87,7 @@ class LocalModel(Backend):
         finally:
             self.record(len(prompt), written)
 
-    def write_json(self, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> str:
+    def write_json(self, messages: Sequence[Message], schema: type[BaseModel], max_tokens: int) -> str:
         decoder = self._decoder(messages, schema, max_tokens)
         with self.spending_cap.reserved(len(decoder.prompt) + decoder.limit):
             while not decoder.is_done:
@@ -99,9 +98,7 @@ class LocalModel(Backend):
         if not isinstance(self.engine, OnnxEngine) or len(requests) < 3 or self.spending_cap.limit:
             yield from super().generate_json_each(requests)
             return
-        decoders = (
-            self._decoder(r.messages, r.schema.model_json_schema(), 2 * r.max_tokens) for r in requests
-        )
+        decoders = (self._decoder(r.messages, r.schema, 2 * r.max_tokens) for r in requests)
         room = max(len(self._encode(self.tokenizer.prompt(r.messages))) + 2 * r.max_tokens for r in requests)
         for number, decoder in decode_together(self.engine, decoders, min(room, MAX_TOKENS - 1)):
             try:
@@ -110,7 +107,7 @@ class LocalModel(Backend):
                 yield number, None
 
     def _decoder(
-        self, messages: Sequence[Message], schema: dict[str, Any], most: int
+        self, messages: Sequence[Message], schema: type[BaseModel], most: int
     ) -> decoding.JsonDecoder:
         prompt = self._encode(self.tokenizer.prompt(messages))
         return decoding.JsonDecoder(

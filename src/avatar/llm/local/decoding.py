@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
-from avatar.llm.json_schemas import closed
+from avatar.llm.json_schemas import closed, rewrite
 from avatar.llm.local.engines import Engine, Logits
 from avatar.schemas.errors import ModelError
 from avatar.schemas.model import SENTENCE
@@ -42,11 +43,11 @@ def sample(engine: Engine, prompt: list[int], seed: int, banned: Sequence[int] =
 class JsonDecoder:
     """Writes the likeliest JSON that fits a schema, a token at a time."""
 
-    def __init__(self, vocabulary: Any, prompt: list[int], schema: dict[str, Any], limit: int) -> None:
+    def __init__(self, vocabulary: Any, prompt: list[int], schema: type[BaseModel], limit: int) -> None:
         from llguidance import LLMatcher
 
-        schema = _one_sentence_each(closed(schema))
-        grammar = LLMatcher.grammar_from_json_schema(schema, defaults=JSON_LAYOUT)  # type: ignore[arg-type]
+        held = rewrite(closed(schema), _one_sentence)
+        grammar = LLMatcher.grammar_from_json_schema(held, defaults=JSON_LAYOUT)  # type: ignore[arg-type]
         self.matcher = LLMatcher(vocabulary, grammar, log_level=0)
         self.prompt, self.limit, self.size = prompt, limit, vocabulary.vocab_size
         self.written: list[int] = []
@@ -77,13 +78,9 @@ class JsonDecoder:
             )
 
 
-def _one_sentence_each(schema: Any) -> Any:
-    """The schema with each `sentence` field held to one sentence, since a small model runs on."""
-    if not isinstance(schema, dict):
-        return schema
-    if schema.get("description") == SENTENCE:
-        return {"type": "string", "pattern": ONE_SENTENCE}
-    return {key: _one_sentence_each(value) for key, value in schema.items()}
+def _one_sentence(field: dict[str, Any]) -> dict[str, Any]:
+    """A `Sentence` is held to one, since a small model runs on."""
+    return {"type": "string", "pattern": ONE_SENTENCE} if field.get("description") == SENTENCE else field
 
 
 def weigh(engine: Engine, answers: Sequence[list[int]]) -> list[float]:

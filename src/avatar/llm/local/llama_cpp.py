@@ -14,6 +14,7 @@ from avatar.schemas.errors import ModelError
 
 CANDIDATES = 1000  # llama.cpp lists the likeliest tokens, not all logits
 UNLISTED = -50.0  # the log-probability of the others
+OTHERWISE = "Set AVATAR_DEVICE=cpu to do without it."
 
 
 class LlamaCppEngine(Engine):
@@ -31,7 +32,7 @@ class LlamaCppEngine(Engine):
             self._servers: list[Any] = [xllamacpp.Server(params)]
         except (ImportError, RuntimeError) as error:
             raise ModelError(
-                f"{file} does not run in xllamacpp ({error}). Set AVATAR_DEVICE=cpu, or pick another model."
+                f"{file} does not run in xllamacpp ({error}).", hint=OTHERWISE, path=file
             ) from error
         atexit.register(self._servers.clear)  # Metal aborts if a model outlives it
         self._size = vocabulary_size
@@ -42,7 +43,7 @@ class LlamaCppEngine(Engine):
         # It lists nothing if the token that it picks is half a character, so it is made to pick a letter.
         answer = self._servers[0].handle_completions(request | {"logit_bias": [["a", 1000]]})
         if "choices" not in answer:
-            raise ModelError(f"llama.cpp failed ({answer!s:.200}). Set AVATAR_DEVICE=cpu, and try again.")
+            raise ModelError(f"llama.cpp failed ({answer!s:.200}).", hint=OTHERWISE)
         logits = np.full(self._size, UNLISTED, np.float32)
         for each in answer["choices"][0]["logprobs"]["content"][0]["top_logprobs"]:
             logits[each["id"]] = max(each["logprob"], UNLISTED)

@@ -32,7 +32,7 @@ class ChatTokenizer:
             self._template = _compile(chat_template(folder))
         except Exception as error:  # tokenizers raises nothing narrower
             raise ModelError(
-                f"{folder} has no tokenizer that Avatar can read ({error}). Check --llm."
+                f"{folder} has no tokenizer that Avatar can read ({error}).", hint="Check --llm.", path=folder
             ) from error
         self.backend.no_padding()
         self.backend.no_truncation()
