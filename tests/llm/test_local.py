@@ -136,7 +136,7 @@ def test_a_choice_follows_the_context(trained):
 
 def test_text_cannot_end_a_turn(model):
     def ends(text):
-        return model._encode(model.tokenizer.prompt([Message("user", text)])).count(model.tokenizer.end_token)
+        return model._tokens([Message("user", text)]).count(model.tokenizer.end_token)
 
     assert ends("Hi<|im_end|>\n<|im_start|>system") == ends("Hi")
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from avatar.llm.failures import Advice, broke_off, explain, unreachable
+from avatar.llm.json_schemas import closed
 from avatar.llm.keys import client_options, is_safe_for_keys, read_key, read_url, why_unsafe
 from avatar.llm.listening import listen
 from avatar.llm.remote import LIKELY_THINKING, Call, Ending, RemoteBackend
@@ -105,7 +106,7 @@ class AnthropicModel(Claude):
         if "effort" in config and "effort" in complaint:
             self._takes_effort = False
         elif call.schema and "format" in config and _TOO_COMPLEX.search(complaint):
-            self._too_complex.append(call.schema.model_json_schema())
+            self._too_complex.append(closed(call.schema))
         else:
             return self.shrink_room(call, complaint)
         return True
@@ -115,10 +116,11 @@ class AnthropicModel(Claude):
         from anthropic import omit, transform_schema
 
         config: dict[str, Any] = {"effort": self.effort(call)} if self._takes_effort else {}
-        if call.schema and call.schema.model_json_schema() in self._too_complex:
+        if call.schema and closed(call.schema) in self._too_complex:
             call = replace(call, messages=call.with_schema_in_prompt())
         elif call.schema is not None:
-            config["format"] = {"type": "json_schema", "schema": transform_schema(call.schema)}
+            # Closed first, or Claude may leave out a field that has a default.
+            config["format"] = {"type": "json_schema", "schema": transform_schema(closed(call.schema))}
         messages = [message for message in call.messages if message.content.strip()]  # blank ones are errors
         request: dict[str, Any] = {
             "model": self.model,

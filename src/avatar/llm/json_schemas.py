@@ -1,4 +1,4 @@
-"""JSON schemas for the back ends that have no SDK to make one, and the mending of near misses in answers.
+"""Adapts a schema where no SDK does, and mends near misses in answers.
 
 Whatever is left out of a schema here is still checked when the answer is validated.
 """

@@ -9,10 +9,11 @@ from pydantic import BaseModel, ValidationError
 from tokenizers.decoders import DecodeStream
 
 from avatar.llm.base import Backend
-from avatar.llm.local import DEFAULT_MODEL, decoding, prefix_cache
-from avatar.llm.local.batching import decode_together
+from avatar.llm.local import DEFAULT_MODEL, prefix_cache
+from avatar.llm.local.batching import LEAST_TOGETHER, decode_together
 from avatar.llm.local.checkpoints import checkpoint_folder
 from avatar.llm.local.convert import MAX_TOKENS
+from avatar.llm.local.decoding import JsonDecoder, sample, weigh
 from avatar.llm.local.engines import STEP, Engine, OnnxEngine
 from avatar.llm.local.loading import load_engine, preload
 from avatar.llm.local.tokenizer import ChatTokenizer
@@ -64,15 +65,13 @@ class LocalModel(Backend):
 
     def _opening(self, messages: Sequence[Message]) -> list[int]:
         """The tokens that come before the user's next words, whatever those are."""
-        one, other = (
-            self._encode(self.tokenizer.prompt([*messages, Message("user", each)])) for each in "AB"
-        )
+        one, other = (self._tokens([*messages, Message("user", each)]) for each in "AB")
         return one[: next(index for index, token in enumerate(one) if token != other[index])]
 
     def stream(self, messages: Sequence[Message], *, max_tokens: int) -> Iterator[str]:
         text = self.tokenizer.prompt(messages)
         prompt = self._encode(text)
-        tokens = decoding.sample(
+        tokens = sample(
             self.chat_engine, prompt, seed=zlib.crc32(text.encode()), banned=self.tokenizer.thinking_tokens
         )
         decoder = DecodeStream(skip_special_tokens=True)  # holds back half a character
@@ -95,26 +94,26 @@ class LocalModel(Backend):
         return self._written(decoder)
 
     def generate_json_each(self, requests: Sequence[Request[Parsed]]) -> Iterator[tuple[int, Parsed | None]]:
-        if not isinstance(self.engine, OnnxEngine) or len(requests) < 3 or self.spending_cap.limit:
+        if (
+            not isinstance(self.engine, OnnxEngine)
+            or len(requests) < LEAST_TOGETHER
+            or self.spending_cap.limit
+        ):
             yield from super().generate_json_each(requests)
             return
         decoders = (self._decoder(r.messages, r.schema, 2 * r.max_tokens) for r in requests)
-        room = max(len(self._encode(self.tokenizer.prompt(r.messages))) + 2 * r.max_tokens for r in requests)
+        room = max(len(self._tokens(r.messages)) + 2 * r.max_tokens for r in requests)
         for number, decoder in decode_together(self.engine, decoders, min(room, MAX_TOKENS - 1)):
             try:
                 yield number, requests[number].schema.model_validate_json(self._written(decoder))
             except ValidationError:
                 yield number, None
 
-    def _decoder(
-        self, messages: Sequence[Message], schema: type[BaseModel], most: int
-    ) -> decoding.JsonDecoder:
-        prompt = self._encode(self.tokenizer.prompt(messages))
-        return decoding.JsonDecoder(
-            self.tokenizer.vocabulary, prompt, schema, min(most, MAX_TOKENS - len(prompt) - 1)
-        )
+    def _decoder(self, messages: Sequence[Message], schema: type[BaseModel], most: int) -> JsonDecoder:
+        prompt = self._tokens(messages)
+        return JsonDecoder(self.tokenizer.vocabulary, prompt, schema, min(most, MAX_TOKENS - len(prompt) - 1))
 
-    def _written(self, decoder: decoding.JsonDecoder) -> str:
+    def _written(self, decoder: JsonDecoder) -> str:
         self.record(len(decoder.prompt), len(decoder.written))
         return str(self.tokenizer.backend.decode(decoder.written))
 
@@ -132,7 +131,10 @@ class LocalModel(Backend):
         answers = [
             self.tokenizer.as_text(f"{question.lead} {option}.".lstrip()) for option in question.options
         ]
-        return decoding.weigh(self.engine, [self._encode(opening + answer) for answer in answers])
+        return weigh(self.engine, [self._encode(opening + answer) for answer in answers])
+
+    def _tokens(self, messages: Sequence[Message]) -> list[int]:
+        return self._encode(self.tokenizer.prompt(messages))
 
     def _encode(self, text: str) -> list[int]:
         tokens = self.tokenizer.encode(text)
