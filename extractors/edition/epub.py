@@ -18,18 +18,26 @@ from avatar.extractors.edition.navigation import mark_headings, read_contents, t
 from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.source import Source
 from avatar.schemas.errors import AvatarError
+from avatar.store.epub_marks import NOTES, remove_marks
 
 CONTAINER = "META-INF/container.xml"
 ENCRYPTION = "META-INF/encryption.xml"
 IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"');]{1,200})["']?\s*\)?\s*;""")
 
 
-def read_epub(archive: Archive, dropped: Omissions) -> Source:
+def open_package(archive: Archive) -> tuple[etree._Element, str]:
+    """With its folder."""
     rootfile = archive.xml(CONTAINER).find(".//{*}rootfile")
     if rootfile is None:
         raise ValueError("it names no package file")
     path = rootfile.get("full-path", "")
-    package, folder = archive.xml(path), posixpath.dirname(path)
+    return archive.xml(path), posixpath.dirname(path)
+
+
+def read_documents(
+    archive: Archive, package: etree._Element, folder: str
+) -> tuple[dict[str, etree._Element], list[str]]:
+    """In reading order, less any notes that Avatar added; and warnings."""
     names = _reading_order(package, folder)
     archive.check_count(len(names))
     if ENCRYPTION in archive.names:  # embedded fonts are often listed here too, and do no harm
@@ -44,6 +52,14 @@ def read_epub(archive: Archive, dropped: Omissions) -> Source:
         for name, source in texts.items()
         if not source.text.strip()
     ][:1]
+    for root in documents.values():
+        remove_marks(root)
+    return documents, warnings
+
+
+def read_epub(archive: Archive, dropped: Omissions) -> Source:
+    package, folder = open_package(archive)
+    documents, warnings = read_documents(archive, package, folder)
     _remove_hidden(archive, documents, dropped)
     remove_site_links(documents.values(), dropped)
     mark_notes(documents)
@@ -102,6 +118,6 @@ def _reading_order(package: etree._Element, folder: str) -> list[str]:
         item = items.get(reference.get("idref"))
         if item is None:
             raise ValueError(f"its reading order lists the unknown item {reference.get('idref')}")
-        if not item.get("media-type", "").startswith("image/"):
+        if not item.get("media-type", "").startswith("image/") and not item.get("id", "").startswith(NOTES):
             names.append(posixpath.normpath(posixpath.join(folder, unquote(item.get("href", "")))))
     return names

@@ -16,15 +16,22 @@ if TYPE_CHECKING:
     from avatar.schemas.profile import Profile
     from avatar.story.view import View
 
-USUAL_NAMES = {"card": "card.png", "soul": "SOUL.md", "rules": "rules.py", "reading": "reading.jsonl"}
+USUAL_NAMES = {
+    "card": "card.png",
+    "soul": "SOUL.md",
+    "rules": "rules.py",
+    "reading": "reading.jsonl",
+    "epub": "book.epub",
+}
 OTHER_CARD_FILES = (".jpg", ".jpeg", ".webp", ".gif", ".charx", ".yaml", ".yml")
 
 Kind = Annotated[
-    Literal["card", "soul", "rules", "reading"],
+    Literal["card", "soul", "rules", "reading", "epub"],
     Option(
         "--format",
         help="card: a Character Card, as .json or .png. soul: a SOUL.md for Hermes Agent. "
-        "rules: a runnable Python module. reading: all that a model wrote of a book, for `ingest --reading`.",
+        "rules: a runnable Python module. reading: all that a model wrote of a book, for `ingest --reading`. "
+        "epub: the book for an e-reader, with a spoiler-free note on each name.",
     ),
 ]
 Output = Annotated[Path, Option("-o", "--output", metavar="PATH", help="The file to write; - for stdout.")]
@@ -35,7 +42,9 @@ CardSpec = Annotated[
 
 
 def export(
-    character: Annotated[str, Argument(metavar="NAME", help="A character; for a reading, a book.")],
+    character: Annotated[
+        str, Argument(metavar="NAME", help="A character; for a reading or an EPUB, a book.")
+    ],
     kind: Kind,
     output: Output,
     spec: CardSpec = None,
@@ -44,7 +53,7 @@ def export(
     user: User = DEFAULT_USER,
     llm: Llm = None,
 ) -> None:
-    """Write a character to a file, as they stand at a position; or a book's reading."""
+    """Write a character to a file, as they stand at a position; or a whole book, or its reading."""
     from avatar.export import card_json, card_png, hermes_soul, rules_module
     from avatar.export.reading import reading_file
     from avatar.store.workspace import Workspace
@@ -52,11 +61,18 @@ def export(
 
     output = output.expanduser()
     _check(kind, output, spec)
-    if kind == "reading" and at is not None:
-        raise AvatarError("A reading is of the whole book. Leave out --at.")
+    if kind in ("reading", "epub") and at is not None:
+        raise AvatarError(f"--format {kind} is of the whole book. Leave out --at.")
     if kind == "reading":
         files = Workspace.at().find_book(character)
         content, written = reading_file(files), f"the reading of {files.id}, which tells the whole story,"
+    elif kind == "epub":
+        from avatar.export.epub import epub_edition, source_path
+
+        files = Workspace.at().find_book(character)
+        if output.exists() and (source := source_path(files)) and source.exists() and output.samefile(source):
+            raise AvatarError(f"{output} is the file that {files.id} was read from. Name another.")
+        content, written = epub_edition(files), f"{files.id}, with its notes,"
     else:
         view, profile = open_profile(Workspace.at(), character, book, at, user)
         written = f"{profile.name} at {view.described}"
