@@ -16,6 +16,7 @@ from avatar.story.recap import paragraphs, recap
 from avatar.story.view import Story, View
 from avatar.story.who_is import who_is
 from avatar.text.prose import count_words, sentence_ends
+from avatar.text.roles import same_relation
 
 YES, NO = {"answer_1": "Yes"}, {"answer_1": "No"}
 
@@ -101,6 +102,7 @@ def test_who_takes_any_name_or_role(sample_home):
     view = View(Story(Workspace.at(sample_home).book("sample")), 3)
     meant = {
         "farthng": "Ned Farthing",
+        "Mr. Ned Farthing": "Ned Farthing",
         "the apprentice": "Ned Farthing",
         "Who is the laundress?": "Mrs. Gammage",
         "the constable": "Constable Dunnock",
@@ -116,6 +118,12 @@ def test_who_takes_any_name_or_role(sample_home):
     assert "three miles" in who_is(view, "Curlew Point").paragraph
     baker = who_is(view, "the baker")
     assert baker.kind == "words" and "The baker lost his first batch" in baker.paragraph
+
+
+def test_a_tie_is_known_by_other_words():
+    assert same_relation("아들", "child", "male", loosely=False)
+    assert same_relation("grandmother", "grandparent", "female", loosely=False)
+    assert not same_relation("son", "child", "female", loosely=True)
 
 
 def test_who_keeps_secrets(sample):

@@ -31,6 +31,7 @@ def who_is(view: View, asked: str) -> Entry:
     if not WORD.search(asked) or len(asked) > LONGEST_NAME:
         raise AvatarError("Give a name, or a few words such as 'the landlady'.")
     words = without_article(asked, view.story.language)
+    words = words.title() if words.islower() and view.story.names.is_name(words) and words == asked else words
     uses = sentences_with(view, words)
     meant = _named(view, asked) or _meant(view, words) or ([] if uses else _spelt_nearly(view, words))
     entries = _entries(view, meant)
@@ -126,18 +127,27 @@ def _by_tie(view: View, words: str) -> list[Meant]:
 
 def _tied_as(view: View, role: str, others: set[str] | None = None) -> set[str]:
     """Those who are that to somebody, or failing them have been."""
+    genders = {each.name: each.gender for each in view.story.cast}
     for facts in (view.facts, (each for each in view.story.facts if each.from_chapter <= view.position)):
         ties = (
             each for each in facts if each.kind == "relation" and (others is None or each.object in others)
         )
         if found := {
-            each.subject for each in ties if same_relation(role, each.relation, loosely=bool(others))
+            each.subject
+            for each in ties
+            if same_relation(role, each.relation, genders.get(each.subject, "unknown"), loosely=bool(others))
         }:
             return {view.unmasked.get(each, each) for each in found}
     return set()
 
 
 def _spelt_nearly(view: View, words: str) -> list[Meant]:
+    title, _, rest = words.partition(" ")
+    gender = {"mr": "male", "miss": "female"}.get(fold(title)) if " " in rest else None  # before a full name
+    if found := [
+        each for each in _named(view, rest) if isinstance(each, Character) and each.gender == gender
+    ]:
+        return [*found]
     known = {fold(text) for each in _all(view) for text in _names(each)}
     spellings = sorted(known | {word for each in known for word in each.split() if len(word) > 3})
     for near in get_close_matches(fold(words), spellings, 1, NEAR_SPELLING):

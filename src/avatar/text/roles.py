@@ -7,14 +7,25 @@ from avatar.text.terms import terms
 
 TITLES = {"mr", "mrs", "miss"}
 ARTICLES = {"en": "the|an?|that|this", "de": "der|die|das", "es": "el|la|los|las", "fr": "le|la|les"}
-# For the words that a reading uses for ties.
-SYNONYMS = {
-    **dict.fromkeys(("fiance", "fiancee", "intended"), "betrothed"),
-    **dict.fromkeys(("mum", "mom", "mama", "mamma"), "mother"),
-    **dict.fromkeys(("dad", "papa"), "father"),
-    **dict.fromkeys(("boyfriend", "girlfriend", "sweetheart"), "lover"),
-    "patroness": "patron",
-    "boss": "employer",
+# A reading's word for a tie is English in any book. These are what a reader may say for it.
+_SAID_FOR = {
+    "betrothed": "fiance fiancee intended 약혼자 약혼녀 婚約者",
+    "mother": "mum mom mama mamma 어머니 엄마 母 母親 母亲",
+    "father": "dad papa 아버지 아빠 父 父親 父亲",
+    "son": "아들 息子 儿子",
+    "daughter": "딸 娘 女儿",
+    "wife": "아내 부인 妻 妻子",
+    "husband": "남편 夫 丈夫",
+    "lover": "boyfriend girlfriend sweetheart 애인 恋人",
+    "patron": "patroness",
+    "employer": "boss",
+}
+SYNONYMS = {said: word for word, others in _SAID_FOR.items() for said in others.split()}
+_EITHER = {
+    "child": "son daughter",
+    "parent": "father mother",
+    "sibling": "brother sister",
+    "spouse": "husband wife",
 }
 
 _OWNERS = (
@@ -37,12 +48,15 @@ def owner_and_role(phrase: str) -> list[tuple[str, str]]:
     return [(found["owner"], found["role"]) for each in _OWNERS if (found := re.fullmatch(each, phrase))]
 
 
-def same_relation(role: str, relation: str, *, loosely: bool) -> bool:
-    """`loosely` lets a "best friend" be a friend."""
-    asked, known = (
-        [stem(SYNONYMS.get(word, word)) for word in fold(each).split()] for each in (role, relation)
+def same_relation(role: str, relation: str, gender: str, *, loosely: bool) -> bool:
+    """A "child" is a son or a daughter by their `gender`. `loosely` lets a "best friend" be a friend."""
+    words = [relation]
+    if (both := _EITHER.get(relation.removeprefix("grand"))) and gender != "unknown":
+        words.append("grand" * relation.startswith("grand") + both.split()[gender == "female"])
+    asked, *known = (
+        [stem(SYNONYMS.get(word, word)) for word in fold(each).split()] for each in (role, *words)
     )
-    return asked == known or (loosely and asked[-len(known) :] == known)
+    return any(asked == each or (loosely and asked[-len(each) :] == each) for each in known)
 
 
 def holds_all(words: str, text: str, language: str) -> bool:
