@@ -170,6 +170,14 @@ def test_a_source_keeps_its_own_files(old_source, editions, story):
                 assert each.get("id").startswith(f"avatar-{chapter}-")
 
 
+@pytest.mark.parametrize("damage", [(b"</p><p>", b"<p>"), (b' xmlns="http://www.w3.org/1999/xhtml"', b"")])
+def test_a_page_that_is_only_html(old_source, story, editions, damage):
+    with zipfile.ZipFile(old_source) as source:
+        package = upgrade(Package({name: source.read(name).replace(*damage) for name in source.namelist()}))
+    annotate(package, story)
+    assert notes_of(package.zipped()) == notes_of(editions["old"])
+
+
 def test_the_source_is_never_written_over_and_may_be_gone(old_source, tmp_path):
     run_stages(
         str(shutil.copy(old_source, path := tmp_path / "old.epub")),

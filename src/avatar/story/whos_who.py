@@ -169,7 +169,7 @@ def _terms(text: str, language: str) -> frozenset[str]:
 
 def _as_known(view: View, note: Note) -> Note:
     learned = [each for each in note.learned if each.chapter <= view.position]
-    later = {"until_chapter": None, "closed_chapter": None, "outdated": []}
+    later: dict[str, object] = {"until_chapter": None, "closed_chapter": None, "outdated": []}
     return note.model_copy(update={"learned": learned, **later})
 
 

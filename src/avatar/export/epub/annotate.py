@@ -79,9 +79,7 @@ def _is_in_a_link(element: etree._Element) -> bool:
 
 
 def _link(kind: str, text: str) -> etree._Element:
-    link = etree.Element(
-        f"{XHTML}a", {"class": kind, f"{EPUB}type": "noteref"}, {None: XHTML[1:-1], "epub": EPUB[1:-1]}
-    )
+    link = etree.Element(f"{XHTML}a", {"class": kind, f"{EPUB}type": "noteref"})
     link.text = text
     return link
 

@@ -4,6 +4,7 @@ import io
 import posixpath
 import re
 import zipfile
+from contextlib import suppress
 from html.entities import html5
 from urllib.parse import quote, unquote
 
@@ -104,21 +105,19 @@ def parse(content: bytes | str) -> etree._Element:
         lambda found: "".join(f"&#{ord(each)};" for each in html5.get(found[1], "")) or found[0],
         text,
     )
-    return etree.fromstring(text, etree.XMLParser(resolve_entities="internal", no_network=True))
+    return etree.fromstring(text, etree.XMLParser(no_network=True))  # it loads no outside entities
 
 
 def _page(content: bytes) -> etree._Element:
     """Many a book has a page that is only HTML."""
-    try:
-        return parse(content)
-    except etree.XMLSyntaxError:
-        text = re.sub(r"^\s*<\?xml[^>]*>|<(?:title|script|style)\b[^<>]*/>", "", decode(content))
-        root = etree.HTML(f"{text} ") if text.strip() else None
-        root = etree.HTML("<title>…</title><body></body>") if root is None else root
-        for prefix in ("xmlns", "xmlns:epub"):
-            root.attrib.pop(prefix, None)
-        text = etree.tostring(root, encoding="unicode")
-        return parse(text.replace("<html", f'<html xmlns="{XHTML[1:-1]}" xmlns:epub="{EPUB[1:-1]}"', 1))
+    with suppress(etree.XMLSyntaxError):
+        if (root := parse(content)).tag == f"{XHTML}html":
+            return root
+    text = re.sub(r"^\s*<\?xml[^>]*>|<(?:title|script|style)\b[^<>]*/>", "", decode(content))
+    root = etree.HTML(f"{text}<html/>", etree.HTMLParser(remove_comments=True))
+    root.attrib.clear()
+    spaces = f'xmlns="{XHTML[1:-1]}" xmlns:epub="{EPUB[1:-1]}"'
+    return parse(etree.tostring(root, encoding="unicode").replace("<html", f"<html {spaces}", 1))
 
 
 def _written(page: etree._Element) -> bytes:

@@ -92,7 +92,7 @@ def _upgrade_metadata(metadata: etree._Element) -> None:
         metadata.remove(date)
     for number, each in enumerate(list(metadata.iter("{http://purl.org/dc/elements/1.1/}*"))):
         for name in [str(key) for key in each.attrib if key != "id" and "XML/1998" not in str(key)]:
-            value, word = each.attrib.pop(name), etree.QName(name).localname
+            value, word = str(each.attrib.pop(name)), etree.QName(name).localname
             if word in ("role", "file-as") and value.strip():
                 each.set("id", key := each.get("id", f"avatar-{number}"))
                 etree.SubElement(metadata, f"{OPF}meta", refines=f"#{key}", property=word).text = value
@@ -112,11 +112,11 @@ def _upgrade_page(page: etree._Element, title: str) -> None:
         each.tag, styles = f"{XHTML}{new_tag}", [style] if style else []
         for name in (name for name in STYLES if name in each.attrib):
             if not (tag == "img" and each.get(name, "").isdigit()):
-                value = re.sub(r"^\d+$", r"\g<0>px", each.attrib.pop(name))
+                value = re.sub(r"^\d+$", r"\g<0>px", str(each.attrib.pop(name)))
                 styles.append(f"{'float' if (tag, name) == ('img', 'align') else STYLES[name]}: {value}")
         for name in (*DROPPED, *(("shape", "coords", "charset") if tag in ("a", "link") else ())):
             if (tag, name, each.get(name)) != ("table", "border", "1"):
-                each.attrib.pop(name, None)
+                each.attrib.pop(name, "")
         if styles:
             each.set("style", "; ".join([*styles, each.get("style", "")]).strip("; "))
 
