@@ -57,16 +57,26 @@ def ingested(books: list[Path], *options: str, until: str = "index") -> tuple[fl
         return timed([*AVATAR, "ingest", *books, "--until", until, "--reading", "none", *options], home)
 
 
+def processor_time() -> float:
+    """Of the commands so far. A busy machine sways it less than the clock."""
+    return os.times().children_user + os.times().children_system
+
+
 def beside_the_script(names: list[str], embedders: list[str]) -> None:
-    books = [BOOKS / name for name in names]
+    books, before = [BOOKS / name for name in names], processor_time()
     with tempfile.TemporaryDirectory() as folder:
         theirs, _ = timed(
             [sys.executable, Path(__file__).with_name("plain_script.py"), folder, *books], folder
         )
-    print(f"{len(books)} books: the script takes {theirs:.1f} s")
+    work = processor_time() - before
+    print(f"{len(books)} books: the script takes {theirs:.1f} s, and {work:.1f} s of processor time")
     for name in ["", *embedders]:
+        before = processor_time()
         ours, _ = ingested(books, "--embedding-model", name)
-        print(f"  Avatar with {name or 'the default'}: {ours:.1f} s, {theirs / ours:.2f} times as fast")
+        ratios = (
+            f"{theirs / ours:.2f} times as fast, {work / (processor_time() - before):.2f} by processor time"
+        )
+        print(f"  Avatar with {name or 'the default'}: {ours:.1f} s, {ratios}")
 
 
 def as_chapters(bodies: list[str]) -> str:
