@@ -16,6 +16,7 @@ from statistics import median
 from unittest.mock import patch
 
 from avatar.extractors.edition import read_book
+from avatar.hub import cache_folder
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(CHECKOUT / "tests"))
@@ -146,11 +147,14 @@ def waits() -> None:
 
 
 def in_each_checkout(measure: Callable[[str], dict[str, float]]) -> None:
-    """`measure` is given an empty workspace, and returns seconds by name."""
+    """`measure` returns seconds by name. It gets an empty workspace, and a cache with only the models."""
     results = []
     for checkout in [CHECKOUT, *arguments.against]:
-        with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, PYTHONPATH=f"{checkout}/src"):
-            results.append(measure(home))
+        with tempfile.TemporaryDirectory() as home:
+            for name in ("downloads", "converted"):
+                Path(home, name).symlink_to(cache_folder() / name)
+            with patch.dict(os.environ, PYTHONPATH=f"{checkout}/src", AVATAR_CACHE=home):
+                results.append(measure(home))
     for name, took in results[0].items():
         others = (f", {took / each[name]:.2f} of the other's {each[name]:.1f} s" for each in results[1:])
         print(f"{name}: {took:.1f} s", *others, sep="", flush=True)
