@@ -155,9 +155,9 @@ def in_each_checkout(measure: Callable[[str], dict[str, float]]) -> None:
                 Path(home, name).symlink_to(cache_folder() / name)
             with patch.dict(os.environ, PYTHONPATH=f"{checkout}/src", AVATAR_CACHE=home):
                 results.append(measure(home))
-    for name, took in results[0].items():
-        others = (f", {took / each[name]:.2f} of the other's {each[name]:.1f} s" for each in results[1:])
-        print(f"{name}: {took:.1f} s", *others, sep="", flush=True)
+        for name, took in results[-1].items():
+            ratio = f"; this checkout takes {results[0][name] / took:.2f} of that" * (len(results) > 1)
+            print(f"{checkout}: {name}: {took:.1f} s{ratio}", flush=True)
 
 
 def replying(command: list[object], home: str) -> tuple[float, float]:
@@ -205,6 +205,7 @@ def hosted(home: str) -> dict[str, float]:
 
 def embedded(home: str) -> dict[str, float]:
     """`make run`, which is `avatar start`, and then a second chat."""
+    os.environ["AVATAR_OFF"] = "reflection"  # it comes after the reply
     _, run = replying([*AVATAR, "start", BOOKS / SIX[0], "--llm", "local"], home)
     chat = [*AVATAR, "chat", "Holmes", "--at", "12", "--new", "--message", "What was in the goose?"]
     first, _ = replying([*chat, "--llm", "local"], home)
