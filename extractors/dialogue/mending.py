@@ -14,6 +14,7 @@ from avatar.schemas.record import Span
 from avatar.text.names import EVERYDAY
 from avatar.text.prose import fold
 
+USUAL = 10  # times as many uses
 GENDERS: dict[str, Gender] = {"woman": "female", "man": "male"}
 
 
@@ -22,7 +23,7 @@ def apply_reading(story: ParsedBook, reading: Reading, *, review: bool) -> None:
     meant = _meanings(story, reading)
     # Only a reading that gives scenes has been asked for the whole cast.
     trusted = {each.chapter for each in reading.in_order if review and each.scenes}
-    people = _people(reading, trusted)
+    people = _people(reading, trusted, Counter(fold(story.text).split()))
     votes: dict[Person, Counter[str]] = defaultdict(Counter)
     for person in story.people:
         votes[person].update(meant[each][0] for each in person.mentions if len(meant.get(each, ())) == 1)
@@ -80,15 +81,21 @@ def _meanings(story: ParsedBook, reading: Reading) -> dict[Reference, list[str]]
     return meant
 
 
-def _people(reading: Reading, trusted: set[int]) -> dict[str, Person]:
+def _people(reading: Reading, trusted: set[int], uses: Counter[str]) -> dict[str, Person]:
+    def most_uses(name: str) -> int:
+        proper = " ".join(word for word in name.split() if word[0].isupper())
+        return max((uses[word] for word in _words(proper)), default=0)
+
     people: dict[str, Person] = defaultdict(lambda: Person(kept=True))
     for read in (each for each in reading.in_order if each.chapter in trusted):
         for entity in (each for each in read.cast if each.is_person and each.name.strip()):
             person = people[entity.id]
             name = entity.name.strip()
-            # A name may grow. One that is quite new is only an alias, since others may not know it.
+            # A name may grow. One that is quite new is only an alias, since others may not know it,
+            # unless the book all but drops the first.
             was_described = not person.label or person.label.split()[-1].islower()
-            if was_described or _words(name) & _words(person.label):
+            is_usual = most_uses(name) > USUAL * most_uses(person.label)
+            if was_described or is_usual or _words(name) & _words(person.label):
                 person.label, person.named = name, not name.islower()
             person.gender = GENDERS.get(entity.kind, person.gender)
             person.reading_ids.add(entity.id)

@@ -114,3 +114,11 @@ def test_nobody_is_met_through_another_who_was_described_alike():
     )
     book = ReadBy(Scripted(first, second), draft).book
     assert {each.first_chapter for each in book.cast[book.ids["the beggar"]].aliases} == {2}
+
+
+@pytest.mark.parametrize("first", ["Mam'selle", "the girl reading Rasselas"])
+def test_a_name_that_the_book_drops_gives_way_to_the_usual_one(first):
+    draft = story(f'"Wait for {first}," said Ada.', '"Here," said Lucie.\n\n' * 11)
+    one = chapter(cast=[person("ada", "Ada"), person("her", first)], scenes=[scene("Wait for", "ada")])
+    two = chapter(cast=[person("her", "Lucie", "Lucie")], scenes=[scene("Here", "her")])
+    assert {*ReadBy(Scripted(one, two), draft).book.ids} == {"Ada", "Lucie"}
