@@ -27,6 +27,7 @@ from avatar.servers.protocol import ApiError, ChatRequest, Ending
 from avatar.store.users import UserStore
 from avatar.store.users.memories import Memories
 from avatar.store.workspace import Workspace
+from avatar.story.marks import Mark
 from avatar.story.position import Bookmark
 
 BARE, KEY = "sample/tabitha-wren", "a-key-for-tests"
@@ -249,7 +250,7 @@ def test_secrets_in_a_clients_history_reach_no_model(served):
 def test_an_unknown_place_is_not_the_ending(sample):
     completions = Completions(Workspace.at(), "ann", Scripted())
     [first] = completions.model_ids()
-    assert first.endswith("@1") and completions.find(first)[1:] == ("tabitha-wren", 1)
+    assert first.endswith("@1") and completions.find(first)[1:] == ("tabitha-wren", Mark(1))
     with pytest.raises(ApiError, match="needs your place"):
         completions.find(BARE)
     avatar_command("progress", "sample", 3, "--user", "ann")

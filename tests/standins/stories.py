@@ -34,7 +34,7 @@ class ReadBy:
         self.book = annotate(draft.book, self.reading, corrections, review)
         rows = make_notes(self.book, self.reading)
         self.notes = [note for row in rows for note in row.notes]
-        self.summaries = make_summaries(rows, self.reading)
+        self.summaries = make_summaries(self.book, rows, self.reading)
         self.facts = make_graph(self.book, self.reading, rows)
 
     def profile(self, name, model=None):
