@@ -12,7 +12,7 @@ from avatar.story.note_search import NoteSearch
 from avatar.story.view import View
 from avatar.text.prose import content_words, plain, stem, stems
 
-CANDIDATES = 4  # windows, and as many notes, on each side of the position
+CANDIDATES = 6  # windows, and as many notes, on each side of the position
 LEAST_MATCH = 1.0  # the cross-encoder's log-odds for what comes later
 LEAST_LEAD = 2.0  # and its lead over everything earlier
 RARE = 5.0  # in under 1 of 150 windows
