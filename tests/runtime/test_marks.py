@@ -114,7 +114,13 @@ def test_a_name_counts_as_met_from_where_it_is_printed(sample):
     first = story.text.index("Josiah", story.chapters[0].start)
     bookmark = Bookmark(files, "default")
     before, after = (View(story, *bookmark.mark_at(first + n)) for n in (-1, 6))
-    assert before.position == after.position
+    assert before.position == after.position and {*after.newcomers.values()} - {
+        *before.newcomers.values()
+    } <= {"Josiah"}
+    early = open_view(files, "8%", "default")
+    assert "tabitha-wren" in early.newcomers and all(
+        name in " ".join(early.begun_text.split()) for name in early.newcomers.values()
+    )
     assert before.later_people("Ask Josiah.") == ["Josiah"] and not after.later_people("Ask Josiah.")
 
 

@@ -54,7 +54,7 @@ def cast(
         return
     view = open_view(files, at, user)
     note(f"{files.id}, {view.described}")
-    rows = [
+    rows: list[tuple[object, ...]] = [
         (
             each.name + " (narrator)" * each.is_narrator,
             each.lines,
@@ -64,6 +64,7 @@ def cast(
         )
         for each in view.cast
     ]
+    rows += [(name, "", view.position + 1, "", "") for name in view.newcomers.values()]
     table(["name", "lines", "from", "also called", "who"], rows)
 
 

@@ -133,6 +133,11 @@ class Tools:
             for each in view.cast
             if whole_cast or each.character_id in ready
         ]
+        characters += [
+            {"name": name, "aliases": [], "lines": 0, "description": "", "profiled": key in ready}
+            for key, name in view.newcomers.items()
+            if whole_cast or key in ready
+        ]
         return about | {"position": view.position, "characters": characters}
 
     def read_profile(self, character: Name, book: Book = None, at: At = None) -> Json:

@@ -35,7 +35,7 @@ from avatar.text.language import language_name, needs_a_reading
 from avatar.text.listed_names import names_in
 from avatar.text.name_forms import find_names
 from avatar.text.names import Names, is_somebody
-from avatar.text.prose import fold, slug
+from avatar.text.prose import fold, plain, slug
 
 Item = TypeVar("Item", bound=Portrayed)
 
@@ -212,6 +212,16 @@ class View:
             if each.name in self.shown_names and each.name not in self.unmasked
         ]
         return sorted(met, key=lambda each: -each.lines)
+
+    @cached_property
+    def newcomers(self) -> dict[str, str]:
+        """By id, the fullest name printed so far of each who is first met in a begun chapter."""
+        text, found = self.story.text, {}
+        for each in (each for each in self.story.cast if each.first_chapter == self.position + 1):
+            read = (m for m in self.story.mentions_of.get(each.character_id, []) if m.end <= self.read_to)
+            if names := [name for m in read if not (name := plain(text[m.start : m.end])).islower()]:
+                found[each.character_id] = max(names, key=len)
+        return found
 
     @cached_property
     def scenes(self) -> list[Scene]:
