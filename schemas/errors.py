@@ -36,3 +36,9 @@ class ModelError(AvatarError):
 
 class UnusableAnswerError(ModelError):
     """The model was reached, but refused or kept breaking the schema."""
+
+
+def plain_cause(error: AvatarError | OSError) -> str:
+    if isinstance(error, AvatarError):
+        return error.plain
+    return f"A file could not be used ({error.strerror or 'no reason given'}). Check the free space."

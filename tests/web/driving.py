@@ -1,6 +1,7 @@
 """Starts the app as a user would, and works its controls."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,16 +10,11 @@ from contextlib import contextmanager, suppress
 from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
-SIGNS = {
-    "Profile": "Big Five",
-    "Arc": "Who talks",
-    "Dialogue": "Cast so far",
-    "Library": "Add a book",
-    "Read": "Back",
-    "Recap": "Ask about the book",
-    "Group": "Who is in the room",
-}
-PATIENCE = 120_000  # milliseconds; only a failing test waits so long
+DESKTOP, PHONE = {"width": 1400, "height": 1000}, {"width": 380, "height": 740}
+FOR_A_TERMINAL = re.compile(
+    r"`|avatar [a-z]+ | --[a-z]{2}|/(tmp|data|profiles)/|notes do not say|(up|seen|named) in \d"
+)
+PATIENCE = 60_000  # milliseconds; only a failing test waits so long
 
 
 @contextmanager
@@ -47,6 +43,8 @@ class Tab:
     def __init__(self, page):
         self.page = page
         self.outside_requests = []
+        self.errors = []
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.set_default_timeout(PATIENCE)
         page.route(lambda url: not url.startswith(("http://127.0.0.1:", "blob:")), self._refuse)
 
@@ -68,15 +66,34 @@ class Tab:
         self.settle()
 
     def go(self, name):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=name).last.click()
-        self.sees(SIGNS[name])
+        self.page.locator(".st-key-links a").filter(has_text=name).click()
+        expect(self.page).to_have_url(re.compile(rf"\d/{'' if name == 'Chat' else name.lower()}(\?|$)"))
+        self.settle()
+
+    def reload(self):
+        self.open(self.page.url)
+
+    def button(self, name):
+        """Its name may begin with an icon's."""
+        return self.page.get_by_role("button", name=re.compile(rf"^([a-z_]+( icon)? )?{name}( [a-z_]+)?$"))
 
     def press(self, name):
-        self.page.get_by_role("button", name=name).click()
+        self.button(name).last.click()
+
+    def fill(self, label, text):
+        self.page.get_by_label(label).fill(text)
+
+    def in_view(self, text, within):
+        expect(self.page.locator(within).filter(has_text=text).last).to_be_in_viewport()
+
+    def is_tidy(self):
+        """Nothing runs off the side, and nothing is meant for a terminal."""
+        assert self.page.locator(".stMain").evaluate("it => it.scrollWidth <= it.clientWidth")
+        assert not FOR_A_TERMINAL.search(self.page.get_by_test_id("stApp").inner_text())
 
     def options(self, label):
         def read(options):
-            options.first.wait_for(timeout=4000)
+            options.first.wait_for(timeout=1500)
             return options.all_inner_texts()
 
         found = self._with_list_open(label, read)
@@ -85,29 +102,44 @@ class Tab:
 
     def choose(self, label, option):
         def pick(options):
-            options.filter(has_text=option).click(timeout=4000)
+            options.filter(has_text=option).click(timeout=1500)
             return True
 
         self._with_list_open(label, pick)
         expect(self.page.get_by_role("combobox", name=label, exact=True)).to_have_value(option)
         self.settle()
 
-    def _with_list_open(self, label, use):
+    def add_to(self, label, option):
+        self._with_list_open(
+            label, lambda options: options.filter(has_text=option).click(timeout=1500) or True, exact=False
+        )
+        self.page.keyboard.press("Escape")
+
+    def _with_list_open(self, label, use, *, exact=True):
         # A list closes again if the page scrolls or shifts while it is open.
         for _ in range(20):
             with suppress(Timeout):
-                self.page.get_by_role("combobox", name=label, exact=True).click()
+                self.page.get_by_role("combobox", name=label, exact=exact).click()
                 if result := use(self.page.get_by_role("option")):
                     return result
         raise AssertionError(f"The list of {label} did not stay open.")
 
-    def slide(self, position, heading, within=".stSidebar"):
-        """A page may list the heading already; only the one under the slider shows that it has moved."""
+    def slide(self, position):
+        self.page.locator(".st-key-where button").first.click()
         slider = self.page.get_by_role("slider", name="Chapters read")
         steps = position - int(slider.input_value())
         for _ in range(abs(steps)):
             slider.press("ArrowRight" if steps > 0 else "ArrowLeft")
-        self.sees(heading, f"{within} .aside")
+        self.sees(f"After chapter {position}" if position else "Before the story", ".st-key-where")
+        self.page.keyboard.press("Escape")
+        expect(slider).to_be_hidden()
+
+    def correct(self, fault, people):
+        """Fill in a correction's lists."""
+        if not self.button("Apply").is_visible():
+            self.page.get_by_text("Correct the book").click()
+        for label, option in {"What is wrong?": fault, **people}.items():
+            self.choose(label, option)
 
     def say(self, message):
         self.page.get_by_test_id("stChatInputTextArea").fill(message)

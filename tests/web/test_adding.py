@@ -1,6 +1,15 @@
-"""A book full of markup is added, read and corrected in the browser."""
+"""From an empty library with no model, on a phone: books are added, mended, joined and removed."""
 
+import shutil
+import zipfile
+
+import pytest
 from playwright.sync_api import expect
+from standins.mirror import Mirror
+from standins.own_servers import Ollama
+from web.driving import PHONE, page_at, serving
+
+from avatar.store.workspace import Workspace
 
 MARKUP = "**b** <img src=x id=planted> $x^2$ :smile: :red[r] [a](b)"
 TITLE = f"Tide {MARKUP}"
@@ -26,87 +35,152 @@ CHAPTER I. The {MARKUP} Sign
 CHAPTER II. The Drowning
 
 {TALK * 8}
-*** END OF THE PROJECT GUTENBERG EBOOK TIDE ***
 """
+CATALOGUE = b"Text#,Type,Title,Language,Authors\n7,Text,The Tide,en,Anon\n8,Text,Dry Land,en,Anon\n"
 
 
-def assert_stays_text(app, *places):
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("empty"))
+
+
+@pytest.fixture(scope="module")
+def ollama():
+    with Ollama(name="<b>llama</b>:latest") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def address(browser, workspace, ollama, tmp_path_factory):
+    with Mirror() as mirror:
+        mirror.serve("/cache/epub/feeds/pg_catalog.csv", CATALOGUE)
+        settings = {"OLLAMA_HOST": ollama.url, "XDG_CONFIG_HOME": str(tmp_path_factory.mktemp("config"))}
+        with serving(["web", "--llm", "none"], workspace.root, mirror.url, **settings) as found:
+            yield found
+
+
+def assert_stays_text(tab, *places):
     for place in places:
-        app.sees(MARKUP, place)
-    assert app.page.locator("#planted, .katex, a[href='b']").count() == 0
+        tab.sees(MARKUP, place)
+    assert tab.page.locator("#planted, .katex, a[href='b']").count() == 0
 
 
-def wait_until_read(app):
-    expect(app.page.get_by_role("button", name="Close")).to_be_visible()
-    app.settle()
-    assert app.page.locator(".notice.error").all_inner_texts() == []
-    app.sees("Finished reading")
+def upload(tab, name, content):
+    with tab.page.expect_response(lambda response: "upload_file" in response.url):
+        tab.page.locator("input[type=file]").set_input_files(
+            {"name": name, "mimeType": "text/plain", "buffer": content}
+        )
+    tab.settle()
+    tab.press("Add the book")
 
 
-def test_markup_stays_text_from_upload_to_reply(app, model, workspace):
-    app.go("Library")
-    upload = {"name": "tide.txt", "mimeType": "text/plain", "buffer": BOOK.encode()}
-    with app.page.expect_response(lambda response: "upload_file" in response.url):
-        app.page.locator("input[type=file]").set_input_files(upload)
-    app.press("Read the book")
-    expect(app.page.locator(".stages .current")).to_be_visible()
-    wait_until_read(app)
-    expect(app.page.locator(".stages .done")).to_have_count(7)
-    assert_stays_text(app, ".stages", ".book")
-    app.press("Close")
+def test_a_library_from_its_first_book_to_its_last(tab, address, workspace, ollama, sample_home):
+    tab.page.set_viewport_size(PHONE)
+    tab.open(address)
+    tab.sees("No books yet")
+    refused_books_leave_nothing(tab, workspace)
+    shutil.copytree(sample_home, workspace.root, dirs_exist_ok=True)
+    tab.go("Profile")
+    tab.sees("How far have you read?", "h1")
+    assert "Wren" not in tab.everything()
+    a_book_is_found_stopped_and_read_on(tab)
+    markup_stays_text(tab, ollama)
+    a_series_is_made_and_removed(tab, workspace)
 
-    app.page.locator(".stButton").get_by_role("button", name="Open", exact=True).last.click()
-    app.sees("How far have you read?")
-    assert "Ada" not in app.everything()
-    app.slide(1, "Sign", ".stMain")
-    app.press("Start here")
-    app.sees("Begin the conversation")
-
-    app.go("Dialogue")
-    app.page.get_by_text("Correct the book").click()
-    app.page.wait_for_timeout(1000)  # the panel slides open, and a list dropped meanwhile closes again
-    app.choose("What is wrong?", "A name is wrong")
-    app.choose("Who", "Ada Hale")
-    app.page.get_by_label("New name").fill(NAME)
-    app.page.get_by_label("New name").press("Enter")
-    app.page.wait_for_timeout(1000)
-    app.settle()
-    app.press("Apply")
-    app.sees(NAME, ".cast")
-    assert_stays_text(app, ".title", ".said", ".lines strong", ".cast", ".stSidebar .aside")
-    assert NAME in app.options("Character")
-    assert TITLE in app.options("Book")
-    assert NAME in workspace.books()[-1].corrections.read_text("utf-8")
-
-    app.go("Read")
-    assert_stays_text(app, ".chapter", ".who")
-    app.go("Arc")
-    app.sees("The cast has changed since this profile was made.")
-    assert_stays_text(app, "h1", ".network title")
-    app.go("Profile")
-    assert_stays_text(app, "figcaption", "blockquote")
-
-    app.page.get_by_test_id("stTopNavLink").filter(has_text="Chat").last.click()
-    model.queue(f"It says {MARKUP} and no more.")
-    app.say(f"Did somebody paint {MARKUP}?")
-    assert_stays_text(app, ".mine", ".reply p", ".reply strong", ".why")
-    assert "Drowning" not in app.everything()
+    files = workspace.book("sample")
+    files.profile_path("tabitha-wren").write_text("{")
+    tab.open(page_at(address, "profile") + "&book=sample")
+    tab.fill("Or a percentage", "100%")
+    tab.press("Start here")
+    tab.sees("tabitha-wren.json is missing or damaged", ".notice.error")
+    tab.is_tidy()
 
 
-def test_a_source_that_looks_like_an_option_is_only_a_source(app):
-    app.go("Library")
-    app.page.get_by_label("Gutenberg number, URL or path").fill(f"--help {MARKUP}")
-    app.press("Read the book")
-    app.sees("is not a file", ".notice.error")
-    assert_stays_text(app, ".notice.error")
+def refused_books_leave_nothing(tab, workspace):
+    tab.fill("Title, Gutenberg number", f"./--help {MARKUP}")
+    tab.press("Add the book")
+    assert_stays_text(tab, ".notice.error")
+    tab.fill("Title, Gutenberg number", "")
+    upload(tab, "essay.txt", b"Nobody says anything in this text, which is only a plain essay.\n\n" * 40)
+    tab.in_view("Nobody speaks in this text", ".notice.error")
+    tab.is_tidy()
+    assert workspace.books() == list(workspace.raw.glob("uploads/*")) == []
+    assert "essay.txt" not in tab.page.get_by_test_id("stForm").inner_text()
 
 
-def test_a_failed_ingestion_gives_its_cause(app, tmp_path):
-    (tmp_path / "empty.txt").touch()
-    app.go("Library")
-    app.page.get_by_label("Gutenberg number, URL or path").fill(str(tmp_path / "empty.txt"))
-    app.press("Read the book")
-    app.sees("Could not finish")
-    app.sees("empty.txt", ".notice.error")
-    app.press("Close")
-    expect(app.page.locator(".stages")).to_have_count(0)
+def a_book_is_found_stopped_and_read_on(tab):
+    tab.go("Library")
+    tab.fill("Title, Gutenberg number", "tide")
+    tab.press("Add the book")
+    expect(tab.page.locator(".listing")).to_have_text(["The TideAnon"])
+    tab.press("Add")
+    tab.in_view("Gutenberg book 7 was not found", ".notice.error")
+    expect(tab.page.get_by_label("Title, Gutenberg number")).to_be_empty()
+    upload(tab, "tide.txt", BOOK.encode())
+    tab.in_view("Reading", ".stages")
+    tab.press("Stop")
+    tab.sees("Stopped reading", ".stages")
+    tab.press("Go on")
+    tab.in_view("Read, but check", ".stages")
+    tab.in_view("may be cut off", ".st-key-progress .notice.warning")
+    assert_stays_text(tab, ".stages", ".book")
+    tab.is_tidy()
+    tab.press("Close")
+    expect(tab.page.locator(".stages")).to_have_count(0)
+    tab.go("Chat")
+    tab.sees("The Clock That Held Its Tongue", ".title")
+
+
+def markup_stays_text(tab, ollama):
+    tab.choose("Book", TITLE)
+    tab.sees(TITLE, ".title")
+    tab.fill("Or a percentage", "1")
+    tab.press("Start here")
+    tab.sees("Chat needs a model")
+    expect(tab.page.get_by_test_id("stChatInputTextArea")).to_be_disabled()
+
+    tab.go("Dialogue")
+    tab.correct("A name is wrong", {"Who": "Ada Hale"})
+    tab.fill("New name", NAME)
+    tab.press("Apply")
+    tab.in_view(f"Done: Ada Hale is called {NAME}", ".notice")
+    assert_stays_text(tab, ".title", ".said", ".lines strong", ".cast", ".corrections")
+    tab.go("Read")
+    assert_stays_text(tab, ".chapter", ".who")
+    tab.go("Arc")
+    tab.sees("The cast has changed since this profile was made.")
+    assert_stays_text(tab, "h1", ".network title")
+
+    tab.go("Model")
+    tab.fill("Or any other", "ollama:absent")
+    tab.press("Use it")
+    tab.in_view("ollama:absent was not found", ".notice.error")
+    tab.is_tidy()
+    tab.page.locator(".stLayoutWrapper, [data-testid=stLayoutWrapper]").filter(
+        has_text="<b>llama"
+    ).last.get_by_role("button").click()
+    tab.sees("In use: ollama:<b>llama</b>", ".title")
+    tab.go("Chat")
+    ollama.queue(f"It says {MARKUP} and no more.")
+    tab.say(f"Did somebody paint {MARKUP}?")
+    assert_stays_text(tab, ".mine", ".reply p", ".reply strong", ".why")
+    assert "Drowning" not in tab.everything()
+
+
+def a_series_is_made_and_removed(tab, workspace):
+    tab.go("Library")
+    with tab.page.expect_download() as download:
+        tab.page.locator(".st-key-epub-sample button:visible").click()
+    assert zipfile.ZipFile(download.value.path()).read("mimetype") == b"application/epub+zip"
+    tab.fill("Its name", "Harbour stories")
+    for title in ("The Clock", "Tide"):
+        tab.add_to("Its books, in reading order", title)
+    tab.press("Make the series")
+    tab.in_view("Harbour stories is now among your books", ".notice")
+    tab.fill("Find among your books", "harbour")
+    expect(tab.page.locator(".book h3")).to_have_text(["Harbour stories"])
+    tab.settle()
+    tab.press("Remove")
+    tab.press("Remove the book")
+    tab.in_view("The book has been removed", ".notice")
+    assert len(workspace.books()) == 2

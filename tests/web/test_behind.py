@@ -1,11 +1,21 @@
 """What the pages draw on, without a browser."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
+import avatar
+from avatar.memory.editing import erase_book, erase_turn
+from avatar.runtime.persona import Controls
 from avatar.schemas.corrections import Merge, Narrator, Rename, Split, parse_corrections
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.record import Span
+from avatar.schemas.user import Who
 from avatar.store.corrections import add_correction
+from avatar.store.users import UserStore
+from avatar.store.users.page_state import PageState, last_book
+from avatar.store.users.transcripts import reopen, talks, transcript
 from avatar.store.workspace import Workspace
 from avatar.story.excerpts import excerpt, without_later_names
 from avatar.story.social_graph import network, spoken_lines
@@ -107,3 +117,38 @@ def test_uploads_of_one_name_do_not_replace_each_other(home):
     paths = {keep_upload(Workspace(home), "../My Book.txt", content) for content in (b"one", b"two")}
     assert paths == {str(path) for path in home.glob("data/raw/uploads/*/my-book.txt")}
     assert len(paths) == 2
+
+
+def test_a_transcript_is_what_was_said_however_long_and_whatever_has_changed(sample, model_server):
+    wren = avatar.load("Wren", at=2)
+    session = Controls(wren).session
+    store, who, first = session.bookmark.store, session.memory.who, session.conversation
+    said = ["I live in Leeds.", "I moved to York.", *(f"Message {number}." for number in range(23))]
+    for message in said:
+        store.append_turn(first.id, message, "Indeed.")
+        session.memory.compact(first, None)
+    store.append_turn(first.id, "Who did it?", "", {"notice": "[Withheld]"})
+    store.append_turn(first.id, "Overheard.", "")
+    store.append_turn(first.id, "To a group.", "", {"company": ["Ned"]})
+    wren.new_conversation()
+    wren.reply("Good day.")
+
+    later, earlier = talks(store, who)
+    assert [turn.user_text for turn in transcript(store, earlier.id)] == [*said, "Who did it?"]
+    assert (earlier.opening, earlier.is_open, later.is_open) == ("I live in Leeds.", False, True)
+    reopen(store, who, earlier.id)
+    assert [each.is_open for each in talks(store, who)] == [False, True]
+
+
+@pytest.mark.parametrize("release", [1, 2, 3])
+def test_an_earlier_store_gains_the_pages_state_and_erasing_reaches_it(home, release):
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / f"workspace-{release}.zip", home)
+    store = UserStore(Workspace(home).users, "default")
+    [talk, *_] = talks(store, Who("sample", "tabitha-wren"))
+    turn = next(each for each in transcript(store, talk.id) if "Pip" in each.user_text)
+    state = PageState(store, "sample")
+    state.put("unanswered tabitha-wren", [turn.user_text, "Good day."])
+    erase_turn(store, turn.id)
+    assert (state.get("unanswered tabitha-wren"), last_book(store)) == (["Good day."], "sample")
+    erase_book(store, "sample")
+    assert last_book(store) is None

@@ -1,248 +1,308 @@
-"""Chromium works through the pages, on the sample story."""
+"""Chromium works through the pages, on the sample story. Each test begins with nothing said."""
 
 import re
+import shutil
 
+import pytest
 from playwright.sync_api import expect
 from standins.loopback import Response
-from standins.own_servers import Ollama
+from standins.openai_server import OpenAIServer
 from standins.replies import Reply, failure
-from web.driving import Tab, page_at, serving
+from web.driving import DESKTOP, PHONE, Tab, page_at, serving
 
-from avatar.llm.select import default_name
+from avatar.memory.editing import erase_book
 from avatar.schemas.dialogue import Line
+from avatar.store.corrections import in_file_order
+from avatar.store.workspace import Workspace
 from avatar.story.position import Bookmark
 
-FIRST, SECOND, THIRD = "THE SILENT CLOCK", "NINETY-ONE STEPS", "THE MAN AT CURLEW POINT"
 AFTER_SECOND = re.compile(
     r"holt|josiah|lucy|curlew|captain|sits down|chapter (iii|iv|v)\b|granddaughter", re.IGNORECASE
 )
 
 
-def test_from_picking_a_character_through_the_slider_to_a_reply(app, model, workspace):
-    app.choose("Character", "Ned Farthing (no profile)")
-    app.sees("Ned Farthing has no profile yet.")
-    app.choose("Character", "Tabitha Wren")
-    app.slide(2, SECOND)
-    asked = len(model.prompts)
-    model.queue("Somebody tied it with a strip of flannel.")
-    app.say("What was done to the pendulum?")
-    app.sees("Somebody tied it with a strip of flannel.", ".reply")
-    assert "What was done to the pendulum?" in model.prompts[asked]
-    assert not AFTER_SECOND.search(model.prompts[asked])
-
-    app.page.get_by_text("Behind this reply").click()
-    scene = app.page.locator(".why blockquote").first
-    expect(scene).to_be_visible()
-    assert scene.text_content().strip() in workspace.book("sample").text()
-    expect(app.page.locator(".ring path.level")).to_have_count(8)
-    assert not AFTER_SECOND.search(app.everything())
-
-    app.slide(1, FIRST)
-    app.sees("Begin the conversation")
-    assert "flannel" not in app.everything()
-    app.slide(2, SECOND)
-    app.sees("Somebody tied it", ".reply")
-    app.press("New conversation")
-    app.sees("Begin the conversation")
+@pytest.fixture(scope="module")
+def model():
+    with OpenAIServer() as server:
+        server.asides.append("a record to take notes on")  # reflection goes on in the background
+        yield server
 
 
-def test_a_reply_shows_as_it_comes_and_can_be_stopped(app, model):
-    model.queue(Reply("Tick and tock.", endless=True))
-    app.say("Describe the sound of it.")
-    expect(app.page.locator(".reply")).to_contain_text("Tick and tock. Tick and tock.")
-    app.page.get_by_test_id("stChatInputStopButton").click()
-    assert model.hung_up.wait(60)
+@pytest.fixture(scope="module")
+def files(sample_home, tmp_path_factory):
+    return Workspace(shutil.copytree(sample_home, tmp_path_factory.mktemp("web") / "home")).book("sample")
 
 
-def hang(tab, model):
+@pytest.fixture(scope="module")
+def address(browser, files, model, dead_mirror):
+    command = ["web", "--llm", "openai:stand-in"]
+    with serving(command, files.root, dead_mirror, OPENAI_BASE_URL=model.base_url) as found:
+        yield found
+
+
+@pytest.fixture
+def bookmark(files):
+    """Of a reader who has finished the book, and said nothing yet."""
+    found = Bookmark(files, "default")
+    found.save(5)
+    erase_book(found.store, files.id)
+    shutil.rmtree(found.store.folder / "souls", ignore_errors=True)
+    found.save(5)
+    return found
+
+
+def exchange(tab, model, message, reply):
+    model.queue(reply)
+    tab.say(message)
+    tab.sees(reply, ".reply")
+
+
+def said(tab):
+    return tab.page.locator(".message p")
+
+
+def hang(tab, model, message):
     model.hung_up.clear()
     model.fell_silent.clear()
     model.queue(Response(None))
-    tab.say("Are you there?")
+    tab.say(message)
     assert model.fell_silent.wait(60)
 
 
-def test_a_silent_model_is_freed_by_stopping_or_leaving(app, model):
-    for leave in (app.page.get_by_test_id("stChatInputStopButton").click, lambda: app.go("Profile")):
-        hang(app, model)
+def test_a_chat_outlasts_a_reload_the_slider_and_a_new_conversation(tab, address, model, bookmark):
+    tab.open(address)
+    tab.slide(2)
+    asked = len(model.prompts)
+    exchange(tab, model, "What was done to the pendulum?", "Somebody tied it with flannel.")
+    assert not AFTER_SECOND.search(model.prompts[asked] + tab.everything())
+    tab.page.get_by_text("Behind this reply").click()
+    assert tab.page.locator(".why blockquote").first.inner_text()[:30] in " ".join(
+        bookmark.places.text.split()
+    )
+    expect(tab.page.locator(".ring path.level")).to_have_count(8)
+
+    tab.choose("Character", "Ned Farthing (no profile)")
+    expect(tab.page).to_have_url(re.compile(r"\?book=sample&character=Ned\+Farthing&book=sample&at=2$"))
+    tab.reload()
+    tab.sees("Ned Farthing has no profile yet.")
+    tab.choose("Character", "Tabitha Wren")
+    tab.slide(1)
+    assert "flannel" not in tab.everything()
+    tab.slide(3)
+    tab.sees("Earlier, after chapter 2", ".divider")
+    tab.press("New conversation")
+    tab.sees("Begin the conversation")
+    tab.press("Earlier")
+    tab.sees("What was done to the pendulum?", ".earlier")
+    tab.press("Open")
+    tab.sees("after chapter 2", ".title")
+    exchange(tab, model, "With what?", "Red flannel.")
+    assert "Somebody tied it" in model.prompts[-1]
+    assert bookmark.saved == 5
+
+    tab.choose("Character", "Mrs. Gammage (no profile)")
+    tab.slide(1)
+    tab.sees("whom you chose is not in the story so far")
+    tab.open(address)  # with no place or character in it
+    tab.sees("Mrs. Gammage", "h1")
+    tab.sees("after chapter 5", ".title")
+
+
+def test_no_message_is_lost_on_a_phone(tab, address, model, bookmark):
+    tab.page.set_viewport_size(PHONE)
+    tab.open(address)
+    assert tab.page.locator(".ring").bounding_box()["height"] < 100
+    model.queue(failure(401, "That key is wrong"))
+    tab.say("Good morning.")
+    tab.in_view("did not accept the key", ".notice.error")
+    tab.is_tidy()
+    tab.reload()
+    model.queue("Pray shut the door. " * 5)
+    tab.button("Send again").dblclick()
+    tab.in_view("Pray shut the door.", ".reply")
+    tab.settle()
+
+    for leave in (lambda: tab.press("Stop"), lambda: tab.slide(4), lambda: tab.go("Profile")):
+        hang(tab, model, "Are you there?")
         leave()
         assert model.hung_up.wait(60)
-        app.settle()
+        tab.go("Chat")
+        tab.in_view("Are you there?", ".mine")
+        tab.press("Discard")
+        expect(tab.button("Send again")).to_have_count(0)
+        tab.settle()
+
+    tab.slide(5)
+    model.hung_up.clear()
+    model.queue(Reply("Tick and tock. Tick and tock. And so on", hangs=True))
+    tab.say("Describe the sound of it.")
+    tab.in_view("Tick and tock.", ".reply")
+    tab.press("Stop")
+    assert model.hung_up.wait(60)
+    tab.settle()
+    expect(said(tab)).to_have_text(
+        ["Good morning.", re.compile("Pray"), "Describe the sound of it.", re.compile("Tick")]
+    )
 
 
-def test_a_silent_model_holds_up_no_other_tab_and_is_freed_with_its_own(app, address, model):
-    other = Tab(app.page.context.new_page())
-    other.open(address)
-    other.slide(1, FIRST)
-    hang(other, model)
-    model.queue("I am at my bench.")
-    app.say("Where are you?")
-    app.sees("I am at my bench.", ".reply")
+def test_a_silent_model_holds_up_no_other_tab_and_is_freed_with_its_own(tab, address, model, bookmark):
+    other = Tab(tab.page.context.new_page())
+    other.open(f"{address}&book=sample&at=1")
+    hang(other, model, "Are you there?")
+    tab.open(address)
+    exchange(tab, model, "Where are you?", "I am at my bench.")
     assert not model.hung_up.is_set()
     other.page.close()
     assert model.hung_up.wait(60)
 
 
-def test_a_question_to_a_silent_model_is_dropped_on_leaving(app, model):
-    app.go("Recap")
+def test_a_question_is_followed_up_and_dropped_on_leaving(tab, address, model, bookmark):
+    tab.open(page_at(address, "recap"))
+    tab.fill("Who or what is", "Ned")
+    tab.page.keyboard.press("Enter")
+    tab.sees("Ned Farthing", "h3")
+    tab.fill("Ask about the book", "What was done to the pendulum?")
+    tab.press("Ask")
+    tab.sees("What was done to the pendulum?", ".mine")
+    asked = len(model.prompts)
     model.hung_up.clear()
     model.fell_silent.clear()
     model.queue(Response(None))
-    app.page.get_by_label("Ask about the book").fill("What was done to the pendulum?")
-    app.press("Ask")
+    tab.fill("Ask more", "Who did it?")
+    tab.press("Ask")
     assert model.fell_silent.wait(60)
-    app.go("Profile")
+    assert "What was done to the pendulum?" in model.prompts[asked]
+    tab.go("Profile")
     assert model.hung_up.wait(60)
 
 
-def test_a_model_error_is_shown_and_the_chat_goes_on(app, model):
-    app.slide(3, THIRD)
+def test_a_group_and_a_scene_go_on_until_they_are_left(tab, address, model, bookmark):
+    tab.open(page_at(address, "group"))
+    tab.press("Begin")
+    tab.sees("Choose two characters or more.", ".notice.error")
+    for seat in ("Character 1", "Character 2"):
+        tab.choose(seat, "Tabitha Wren")
+    tab.press("Begin")
+    tab.sees("write @all to speak to everyone", ".notice")
     model.queue(failure(401, "That key is wrong"))
-    app.say("Good morning.")
-    app.sees("OPENAI_API_KEY", ".notice.error")
-    model.queue("Pray shut the door.")
-    app.say("Good morning again.")
-    app.sees("Pray shut the door.", ".reply")
+    tab.say("@all Good day.")
+    tab.sees("did not accept the key", ".notice.error")
+    model.queue("One speaks.", "The other speaks.")
+    tab.press("Send again")
+    tab.sees("The other speaks.", ".reply")
+    tab.slide(4)
+
+    tab.go("Chat")
+    tab.press("Scene")
+    tab.fill("You play", "Ned")
+    tab.press("Play the scene")
+    tab.sees("You are Ned Farthing.", ".notice")
+    exchange(tab, model, "It is I.", "Wipe your boots.")
+    tab.reload()
+    expect(said(tab)).to_have_text(["It is I.", "Wipe your boots."])
+    tab.press("Leave the scene")
+    tab.sees("Begin the conversation")
+
+    tab.go("Group")
+    expect(said(tab)).to_have_text(["@all Good day.", "One speaks.", "The other speaks."])
+    tab.press("Let them talk")
+    expect(tab.page.locator(".reply strong")).to_have_count(6)
+    tab.settle()
+    tab.press("New group")
+    tab.press("Open")
+    expect(tab.page.locator(".reply strong")).to_have_count(6)
 
 
-def test_no_page_shows_what_is_still_to_come(app):
-    for name in ("Recap", "Profile", "Arc", "Dialogue"):
-        app.go(name)
-        app.slide(3, THIRD)
-        assert AFTER_SECOND.search(app.everything())
-        app.slide(2, SECOND)
-        assert not AFTER_SECOND.search(app.everything())
-    app.page.get_by_text("Correct the book").click()
-    for picker in ("Character", "Speaker", "Chapter", "Is said by", "Line, the least certain first"):
-        assert not AFTER_SECOND.search(" ".join(app.options(picker)))
-
-    app.slide(0, "Before the story")
-    app.sees("Nothing has been said yet.")
-    assert "Wren" not in app.everything()
-
-
-def test_the_slider_saves_progress_only_when_asked(app, workspace):
-    bookmark = Bookmark(workspace.book("sample"), "default")
-    app.slide(2, SECOND)
-    assert bookmark.saved == 5
-    try:
-        app.press("Save as my progress")
-        expect(app.page.get_by_role("button", name="Save as my progress")).to_have_count(0)
-        assert bookmark.saved == 2
-    finally:
-        bookmark.save(5)
-
-
-def test_a_claim_opens_onto_its_evidence_in_the_text(app, workspace):
-    app.go("Profile")
-    claim = app.page.locator(".claim").filter(has_text="Openness")
-    expect(claim.locator("mark").first).to_be_hidden()
+@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_no_page_shows_what_is_to_come_or_a_terminals_words(tab, address, bookmark, size):
+    tab.page.set_viewport_size(size)
+    tab.open(f"{address}&book=sample&at=2")
+    for name in ("Group", "Recap", "Profile", "Arc", "Library", "Model", "Dialogue"):
+        tab.go(name)
+        tab.is_tidy()
+        assert not AFTER_SECOND.search(tab.everything()), name
+    if size == DESKTOP:
+        tab.page.get_by_text("Correct the book").click()
+        for picker in ("Character", "Speaker", "Chapter", "Is said by", "Line, the least certain first"):
+            assert not AFTER_SECOND.search(" ".join(tab.options(picker)))
+        tab.choose("Speaker", "Mrs. Gammage")
+        expect(tab.page.locator(".lines td strong").filter(has_not_text="Mrs. Gammage")).to_have_count(0)
+        tab.sees("as stiff as a kipper", ".lines")
+    tab.slide(3)
+    assert AFTER_SECOND.search(tab.everything())
+    tab.go("Profile")
+    claim = tab.page.locator(".claim").filter(has_text="Openness")
     claim.locator("summary").click()
-    expect(claim.locator("mark").first).to_be_visible()
-
-    files = workspace.book("sample")
-    evidence = files.profile(files.profiled()[0]).big_five["openness"].evidence[0]
-    passage = claim.locator("blockquote").first.text_content()
-    assert claim.locator("mark").first.text_content() == evidence.text != passage
-    assert passage in files.text()
+    assert claim.locator("blockquote").first.text_content() in bookmark.places.text
+    tab.slide(0)
+    assert "Wren" not in tab.everything()
 
 
-def test_the_dialogue_is_filtered(app):
-    app.go("Dialogue")
-    speakers = app.page.locator(".lines td strong")
-    app.choose("Speaker", "Mrs. Gammage")
-    expect(speakers.filter(has_not_text="Mrs. Gammage")).to_have_count(0)
-    app.sees("as stiff as a kipper", ".lines")
-    app.choose("Chapter", f"1 · CHAPTER I. {FIRST}")
-    app.sees("No line fits these filters.")
-    app.choose("Speaker", "Anyone")
-    app.sees("Pray shut the door.", ".lines")
-    app.page.get_by_role("slider", name="Confidence").last.press("Home")
-    expect(app.page.locator(".lines").filter(has_text="Pray shut the door.")).to_have_count(0)
+def test_reading_on_a_phone_keeps_the_place(tab, address, bookmark):
+    def scrolled():
+        return tab.page.locator(".stMain").evaluate("it => it.scrollTop")
 
-
-def test_reading_on_a_phone(tab, address, workspace):
-    bookmark = Bookmark(workspace.book("sample"), "default")
     bookmark.save(2)
-    try:
-        tab.page.set_viewport_size({"width": 380, "height": 740})
-        tab.open(page_at(address, "read"))
-        tab.sees(THIRD, "h1")
-        assert tab.page.evaluate(
-            "[...document.querySelectorAll('html, .stMain')].every(it => it.scrollWidth <= it.clientWidth)"
-        )
-        assert not AFTER_SECOND.search(" ".join(tab.page.locator(".who").all_text_contents()))
-        for name, card in (("Holt", "new to you"), ("Ned", "Seen in chapter 1")):
-            tab.page.locator(".chapter .name").filter(has_text=name).first.click()
-            expect(tab.page.locator(".who:popover-open")).to_contain_text(card)
-            tab.page.keyboard.press("Escape")
-        tab.press("I have finished this chapter")
-        tab.sees("4 of 5", ".title")
-        assert bookmark.saved == 3
-        tab.page.get_by_role("button", name="Chat").last.click()
-        tab.sees(f"after CHAPTER III. {THIRD}", ".title")
-    finally:
-        bookmark.save(5)
+    tab.page.set_viewport_size(PHONE)
+    tab.open(page_at(address, "read"))
+    tab.sees("chapter 3 of 5", ".title")
+    tab.is_tidy()
+    assert not AFTER_SECOND.search(" ".join(tab.page.locator(".who, .chapter .name").all_text_contents()))
+    tab.page.mouse.move(200, 400)
+    tab.page.mouse.wheel(0, 1500)
+    tab.page.wait_for_function("document.querySelector('.stMain').scrollTop === 1500")
+    tab.page.wait_for_timeout(400)
+    tab.go("Chat")
+    tab.sees("in chapter 3", ".title")
+    assert bookmark.chapters[2].start < bookmark.saved_mark.offset < bookmark.chapters[2].end
+    tab.go("Read")
+    tab.reload()
+    assert 1300 < scrolled() < 1550
+
+    tab.page.locator(".chapter .name").filter(has_text="Ned").first.click()
+    tab.in_view("Ned Farthing", ".who:popover-open")
+    tab.page.locator(".who:popover-open .close").click()
+    tab.button("I have finished this chapter").dblclick(delay=150)
+    tab.in_view("chapter 4 of 5", ".title")
+    tab.settle()
+    assert bookmark.saved_mark == (3, None)
+    for button, chapter in (("Back", 3), ("Next", 4)):
+        tab.press(button)  # the one at the foot
+        tab.in_view(f"chapter {chapter} of 5", ".title")
+        tab.settle()
+
+    tab.press("After chapter 3")
+    tab.fill("Or a percentage", "as stiff as a kipper")
+    tab.press("Save this place")
+    tab.sees("chapter 2 of 5", ".title")
+    assert bookmark.places.text[: bookmark.saved_mark.offset].endswith("kipper!")
+    assert scrolled() > 0
 
 
-def test_a_group_talks(app, model):
-    app.go("Group")
-    model.queue("The later one speaks.")
-    app.say("Wren@5, good day.")
-    app.sees("The later one speaks.", ".reply")
-    app.press("Let them talk")
-    expect(app.page.locator(".reply strong")).to_have_text(
-        ["Tabitha Wren@5", "Tabitha Wren@4"] * 2 + ["Tabitha Wren@5"]
+def test_a_correction_acts_once_and_says_what_it_did(tab, address, files, bookmark):
+    lines = files.read(Line)
+    doubtful = min(lines, key=lambda line: line.confidence)
+    tab.open(page_at(address, "dialogue"))
+    tab.correct("A line has the wrong speaker", {"Is said by": "Mrs. Gammage"})
+    tab.press("Apply")
+    tab.sees("is said by Mrs. Gammage", ".corrections")
+    assert next(each for each in files.read(Line) if each.start == doubtful.start).speaker == "Mrs. Gammage"
+
+    tab.correct("Two are one person", {"Keep": "Ned Farthing", "Who is also": "Tabitha Wren"})
+    tab.button("Apply").evaluate(
+        "async it => { it.click(); await new Promise(go => setTimeout(go, 60)); it.click() }"
     )
+    tab.sees("Undo takes back: Ned Farthing and Tabitha Wren are one person.")
+    tab.press("Apply")
+    tab.sees("Fill in the correction first.", ".notice.error")
+    assert len(in_file_order(files)) == 2
+    tab.go("Profile")
+    tab.sees("Ned Farthing", "h1")
+    tab.sees("Openness")
 
-
-def test_a_scene_is_played_and_gone_back_to(app, model, address):
-    app.page.get_by_text("Play a scene").click()
-    app.page.get_by_label("You play").fill("Ned")
-    app.page.get_by_label("You play").press("Enter")
-    app.sees("You are Ned Farthing.", ".notice")
-    model.queue("Wipe your boots.")
-    app.say("It is I.")
-    app.sees("Wipe your boots.", ".reply")
-    app.open(address)
-    assert "Wipe your boots." not in app.everything()
-    app.page.get_by_text("Play a scene").click()
-    app.choose("Saved", "wren-farthing · as Ned")
-    app.sees("Wipe your boots.", ".reply")
-    app.slide(1, FIRST)
-    assert "wren-farthing" not in app.everything()
-
-
-def test_the_least_certain_line_is_corrected_and_undone(app, workspace):
-    files = workspace.book("sample")
-    doubtful = min(files.read(Line), key=lambda line: line.confidence)
-    app.go("Dialogue")
-    app.page.get_by_text("Correct the book").click()
-    app.page.wait_for_timeout(1000)
-    app.choose("Is said by", "Mrs. Gammage")
-    app.press("Apply")
-    expect(app.page.get_by_role("button", name="Undo")).to_be_enabled()
-    expect(app.page.locator("mark").first).not_to_have_text(doubtful.text)
-    assert next(line for line in files.read(Line) if line.start == doubtful.start).speaker == "Mrs. Gammage"
-    app.settle()
-    app.press("Undo")
-    expect(app.page.get_by_role("button", name="Undo")).to_be_disabled()
-    assert doubtful in files.read(Line)
-
-
-def test_a_model_is_chosen_and_answers_the_next_message(tab, workspace, dead_mirror, tmp_path):
-    with Ollama(name="<b>llama</b>:latest") as ollama:
-        settings = {"OLLAMA_HOST": ollama.url, "PATH": str(tmp_path)}
-        with serving(["web", "--llm", "none"], workspace.root, dead_mirror, **settings) as address:
-            tab.open(page_at(address, "model"))
-            tab.page.get_by_label("Or any other").fill("ollama:absent")
-            tab.press("Use it")
-            tab.sees("ollama:absent was not found")
-            tab.page.get_by_role("button", name="Use this one").last.click()
-            tab.sees("In use: ollama:<b>llama</b>", ".title")
-            assert default_name() == "ollama:<b>llama</b>"
-
-            tab.page.get_by_test_id("stTopNavLink").filter(has_text="Chat").last.click()
-            ollama.queue("From the chosen one.")
-            tab.say("Good evening.")
-            tab.sees("From the chosen one.", ".reply")
+    tab.go("Dialogue")
+    tab.correct("Two are one person", {})
+    for undone in ("are one person", "is said by"):
+        tab.button("Undo").dblclick()
+        tab.sees(undone, ".notice")
+    assert files.read(Line) == lines

@@ -1,59 +1,39 @@
-"""The commands, their empty states, and whom the server answers."""
+"""The commands, and whom the server answers."""
 
-import shutil
 import socket
 
 import pytest
 import requests
-from playwright.sync_api import expect
-from standins.workspaces import forget_step, save_profile
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 from typer.testing import CliRunner
-from web.driving import page_at, serving
+from web.driving import serving
 
 from avatar.cli.app import app as cli
 from avatar.schemas.errors import AvatarError
-from avatar.store.workspace import Workspace
-from avatar.story.position import Bookmark
 from avatar.web.access import Access
 
 
-def test_empty_states_say_what_to_do(tab, home, sample_home, dead_mirror):
-    with serving(["web", "--llm", "none"], home, dead_mirror) as address:
-        tab.open(address)
-        tab.sees("No books yet")
-
-        shutil.copytree(sample_home, home, dirs_exist_ok=True)
-        files = Workspace(home).book("sample")
-        [key] = files.profiled()
-        save_profile(files, files.profile(key).model_copy(update={"snapshots": [], "rules": []}))
-        forget_step(files, f"arc:{key}")
-        for path in ("", "group", "read", "recap", "profile", "arc", "dialogue"):  # the place is unknown
-            tab.open(page_at(address, path))
-            tab.sees("How far have you read?", "h1")
-            assert "Wren" not in tab.everything()
-        Bookmark(files, "default").save(3)
-        tab.open(address)
-        tab.sees("Chat needs a model")
-        expect(tab.page.get_by_test_id("stChatInputTextArea")).to_be_disabled()
-        tab.go("Arc")
-        tab.sees("No arc yet")
-
-        files.profile_path(key).write_text("{")
-        tab.open(page_at(address, "library"))
-        tab.press("Open")
-        tab.sees("is missing or damaged", ".notice.error")
+@pytest.fixture(scope="module")
+def ring_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("ring")
 
 
-def test_the_ring_alone_follows_a_change_made_elsewhere(tab, home, dead_mirror):
-    with serving(["emotion", "viz", "<b>Hermes</b>"], home, dead_mirror) as address:
-        tab.open(address)
-        tab.sees("<b>Hermes</b>", "h1")
-        tab.sees("0.15", ".decay.anger")
-        assert CliRunner().invoke(cli, ["emotion", "feel", "<b>Hermes</b>", '{"anger": 0.7}']).exit_code == 0
-        tab.sees("0.85", ".decay.anger")
-        tab.sees("Feels furious")
+@pytest.fixture(scope="module")
+def address(ring_home, dead_mirror):
+    with serving(["emotion", "viz", "<b>Hermes</b>"], ring_home, dead_mirror) as found:
+        yield found
+
+
+def test_the_ring_alone_follows_a_change_made_elsewhere(tab, address, ring_home, monkeypatch):
+    monkeypatch.setenv("AVATAR_HOME", str(ring_home))
+    tab.open(address)
+    tab.sees("<b>Hermes</b>", "h1")
+    tab.sees("0.15", ".decay.anger")
+    assert CliRunner().invoke(cli, ["emotion", "feel", "<b>Hermes</b>", '{"anger": 0.7}']).exit_code == 0
+    tab.sees("0.85", ".decay.anger")
+    tab.sees("Feels furious")
+    assert "Deploy" not in tab.everything()
 
 
 def test_a_port_in_use_is_explained():
@@ -96,7 +76,3 @@ def test_the_address_given_to_a_browser_works_once():
     access = Access(PlainTextResponse("In"), 8501)
     address = access.address_for_one_use()
     assert [TestClient(access).get(address).status_code for _ in range(2)] == [200, 403]
-
-
-def test_there_is_no_deploy_button(app):
-    assert "Deploy" not in app.everything()

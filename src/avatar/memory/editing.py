@@ -24,7 +24,7 @@ _ROWS_OF_A_BOOK = [
     "memory_terms WHERE rowid IN (SELECT id FROM memories WHERE book = ?)",
     *(
         f"{table} WHERE book = ?"
-        for table in ("memories", "conversations", "moods", "souls", "places", "progress")
+        for table in ("memories", "conversations", "moods", "souls", "places", "progress", "page_state")
     ),
 ]
 
@@ -94,6 +94,7 @@ def _erase(store: UserStore, facts: list[Memory], turns: Sequence[Turn]) -> int:
         first = min(each.turn for each in facts) if facts else turns[0].id
         changed = _scrub_turns(store, traces, first, {turn.id for turn in turns})
         _scrub_conversations(store, traces)
+        _scrub_unanswered(store, traces)
         _scrub_scenes(Scenes(store), traces, {turn.id for turn in turns})
     store.db.wipe_deleted()
     return changed
@@ -129,6 +130,12 @@ def _scrub_conversations(store: UserStore, traces: Sequence[Trace]) -> None:
     for number, *texts in store.db.read("SELECT id, summary, user_notes FROM conversations"):
         if (left := [without(text, traces) for text in texts]) != texts:
             store.db.write("UPDATE conversations SET summary = ?, user_notes = ? WHERE id = ?", *left, number)
+
+
+def _scrub_unanswered(store: UserStore, traces: Sequence[Trace]) -> None:
+    for number, value in store.db.read("SELECT rowid, value FROM page_state WHERE name LIKE 'unanswered %'"):
+        left = [text for each in json.loads(value) if (text := without(each, traces))]
+        store.db.write("UPDATE page_state SET value = ? WHERE rowid = ?", left, number)
 
 
 def _scrub_scenes(scenes: Scenes, traces: Sequence[Trace], gone: set[int]) -> None:

@@ -81,8 +81,16 @@ class Group:
     @property
     def described(self) -> str:
         members = [f"{name} at position {each.view.position}" for name, each in self._members.items()]
+        return f"{listed(members)}. {self.role_described}".strip()
+
+    @property
+    def role_described(self) -> str:
         role = self._played or f"{self._play.role}, who is nobody from the story so far"
-        return f"{listed(members)}." + f" You are {role}." * bool(self._play.role)
+        return f"You are {role}." * bool(self._play.role)
+
+    @property
+    def scene(self) -> SavedScene:
+        return self._scene
 
     @property
     def transcript(self) -> list[Remark]:
@@ -165,8 +173,9 @@ class Group:
         if not message:
             raise AvatarError("The message is empty. Say something.")
         next(iter(self._members.values())).session.prompter.check(message)
-        self._add(None, message, {})
         asked = Remark(None, message)
+        if self.transcript[-1:] != [asked]:  # else it went unanswered, and is being sent again
+            self._add(None, message, {})
         speakers = self._addressed(asked) or [self._keenest(asked)]
         listeners = [each for name, each in self._members.items() if name not in speakers and not self._play]
         for speaker in speakers:

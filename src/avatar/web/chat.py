@@ -1,73 +1,97 @@
 """The Chat page."""
 
+from functools import partial
+
 import streamlit as st
 
 from avatar.memory.mood import Mood
-from avatar.runtime.persona import Controls, Persona
 from avatar.runtime.record import TurnRecord
-from avatar.schemas.user import Turn, Who
-from avatar.story.excerpts import headings
-from avatar.text.language import ENGLISH
-from avatar.web.parts import errors_shown, notice, show, show_as_it_comes
-from avatar.web.place import Place
+from avatar.schemas.user import Who
+from avatar.store.users.transcripts import Talk, reopen, talks, transcript
+from avatar.story.marks import Mark
+from avatar.web.actions import action
+from avatar.web.parts import errors_shown, notice, show
+from avatar.web.place import Place, choices, in_words
 from avatar.web.ring import live_ring
-from avatar.web.scene import pick_room, show_room
-
-NO_MODEL = "Start the app with `avatar web --llm local`, or name another model. The other pages need none."
-ENGLISH_ONLY = "This model writes only English. For other languages use `--llm local`."
+from avatar.web.scene import Rooms, show_earlier
+from avatar.web.talk import Outbox, answer, needs_a_model, show_reply
 
 
 def chat_page(place: Place) -> None:
     if (profile := place.profile()) is None:
         return
-    site, view = place.site, place.view
-    message = st.chat_input(f"Say something to {profile.name}", disabled=not site.model, submit_mode="stop")
+    who = Who.of(place.files.id, place.view.story.character(profile.character_id))
+    rooms = Rooms(place, who.character_id)
     talk, feelings = st.columns([5, 2], gap="large")
     with feelings, st.container(key="feelings"):
-        me = view.story.character(profile.character_id)
-        live_ring(Mood(site.book(place.files).bookmark.store, Who.of(place.files.id, me), profile))
-    with talk, errors_shown(view):
-        if site.model is None:
-            notice(NO_MODEL, "warning", title="Chat needs a model")
-        elif room := pick_room(place, [(place.files.id, profile.character_id, view.position)], "chat"):
-            show_room(place, room, message)
-        else:
-            _conversation(place, site.persona(view, profile.character_id), message)
-
-
-def _conversation(place: Place, persona: Persona, message: str | None) -> None:
-    history = Controls(persona).history()
-    with st.container():
-        for turn in history:
-            _turn(place, persona.name, turn)
+        live_ring(Mood(place.site.store, who, profile))
+    if room := rooms.current():
+        rooms.show(room, talk, f"Say something to {profile.name}", "Leave the scene")
+        return
+    tools = st.bottom.container(key="tools", horizontal=True, wrap=False, gap="small")
+    outbox = Outbox(place, who.character_id)
+    message = outbox.take_message(f"Say something to {profile.name}", disabled=not place.site.model)
+    reached = _reached(place, who)
+    shown = _going_on(place, reached)
+    with tools:
+        action("New conversation", "new", partial(_close, place, who), type="tertiary", icon=":material/add:")
+        earlier = [
+            (each.began, in_words(mark), each.opening, partial(_go_back, place, who, each, mark))
+            for mark, each in reached
+            if (mark, each) not in shown
+        ]
+        show_earlier([*earlier, *rooms.earlier()])
+        with st.popover("Scene", type="tertiary", key=f"scene-{rooms.opened}"):
+            rooms.set_up([(place.files.id, who.character_id, place.view.mark)], "Play the scene")
+        stop = st.empty()
+    with talk, errors_shown(place.view):
+        _show_talks(place, profile.name, shown)
+        for text in (each for each in outbox.messages if each != message):
+            outbox.show(text)
+        needs_a_model(place)
         if message:
-            _answer(place, persona, message)
-        elif not history:
-            text = f"{persona.name} knows the story as far as you have read it, and no further. "
-            text += place.view.how_far_read
-            notice(text, title="Begin the conversation")
-    if (history or message) and st.button("New conversation", icon=":material/refresh:", type="tertiary"):
-        with place.site.using_model(persona) as worker:
-            worker.run(persona.new_conversation)
-        st.rerun()
+            answer(place, partial(place.site.persona, place.view, who.character_id), outbox, message, stop)
+        elif place.site.model and not (shown or outbox.messages):
+            text = f"{profile.name} knows the story as far as you have read it, and no further."
+            notice(
+                text if place.view.is_noted or place.view.begun else f"{text} {place.view.how_far_read}",
+                title="Begin the conversation",
+            )
 
 
-def _turn(place: Place, name: str, turn: Turn) -> None:
-    show("message", name=None, text=turn.user_text)
-    why = TurnRecord.model_validate(turn.details)
-    show("message", name=name, text=f"{turn.reply}\n\n{why.notice}".strip())
-    show("why", why=why, headings=headings(place.view))
+def _reached(place: Place, who: Who) -> list[tuple[Mark, Talk]]:
+    """The conversations at this place and before it, the latest first."""
+    bookmark = place.book.bookmark
+    places, position = bookmark.places.cut_at(*place.view.mark)
+    found = (each for each in talks(place.site.store, who) if places.reached(each.place) <= position)
+    return [(bookmark.mark_of(each.place), each) for each in found]
 
 
-def _answer(place: Place, persona: Persona, message: str) -> None:
-    show("message", name=None, text=message)
-    site = place.site
-    with errors_shown(place.view), site.using_model(persona) as worker:
-        show_as_it_comes(persona.name, worker.each(persona.stream(message)))
-        worker.allow_time()
-        if why := Controls(persona).why():
-            show("why", why=why, headings=headings(place.view))
-        if site.model and site.model.english_only and why and why.language != ENGLISH:
-            notice(ENGLISH_ONLY, "warning")
-        if warnings := worker.run(lambda: site.settle(persona)):
-            notice(warnings, "warning")
+def _going_on(place: Place, reached: list[tuple[Mark, Talk]]) -> list[tuple[Mark, Talk]]:
+    """Each place has its own. The one before is shown too, so that reading on does not clear the page."""
+    here = [(mark, each) for mark, each in reached if mark == place.view.mark and each.is_open][:1]
+    before = [(mark, each) for mark, each in reached if mark != place.view.mark][:1]
+    return [*(pair for pair in before if pair[1].is_open), *here]
+
+
+def _show_talks(place: Place, name: str, shown: list[tuple[Mark, Talk]]) -> None:
+    for mark, each in shown:
+        is_earlier = mark != place.view.mark
+        if is_earlier:
+            show("divider", text=f"Earlier, {in_words(mark)}")
+        for turn in transcript(place.site.store, each.id):
+            if turn.user_text:
+                show("message", name=None, text=turn.user_text)
+            show_reply(place, name, turn.reply, TurnRecord.model_validate(turn.details))
+        if is_earlier:
+            show("divider", text=f"Now, {in_words(place.view.mark)}")
+
+
+def _close(place: Place, who: Who) -> None:
+    for _, each in _going_on(place, _reached(place, who)):
+        place.site.store.close_conversation(each.id)
+
+
+def _go_back(place: Place, who: Who, talk: Talk, mark: Mark) -> None:
+    reopen(place.site.store, who, talk.id)
+    choices(place.files.id).move(None if mark == place.book.bookmark.saved_mark else mark, exactly=True)

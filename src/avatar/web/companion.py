@@ -4,53 +4,73 @@ from functools import partial
 
 import streamlit as st
 
-from avatar.runtime.questions import answer_question
-from avatar.runtime.translation import in_language
-from avatar.story.excerpts import excerpt, headings
-from avatar.story.recap import recap
+from avatar.runtime.questions import Answer, answer_question
+from avatar.runtime.recaps import tell_recap
+from avatar.schemas.model import is_capable
+from avatar.story.excerpts import excerpt
+from avatar.story.recap import paragraphs
 from avatar.story.who_is import who_is
 from avatar.text.language import LANGUAGES
-from avatar.web.parts import errors_shown, notice, show
+from avatar.web.parts import errors_shown, link, notice, show
 from avatar.web.place import Place
 
 
 def companion_page(place: Place) -> None:
     place.title("The story so far")
     story, people = st.columns([3, 2], gap="large")
-    with people:
+    with story, st.container(horizontal=True, wrap=False):
         own = place.view.story.language_name
+        since = st.number_input("Since chapter", 0, place.view.position, 0)
+        words = st.number_input("Words", 20, 20_000, 400, step=100)
         choices = list(dict.fromkeys([own, *LANGUAGES.values()]))
         language = st.selectbox("Language", choices, key=f"language-{own}", persist_state="session")
+    wanted = None if language == own else language
+    with people:
         with errors_shown():  # its message has only the name that was typed
-            if name := st.text_input("Who is…", placeholder="A name, however spelt").strip():
+            if name := st.text_input(
+                "Who or what is…", placeholder="A name or a role, however spelt"
+            ).strip():
                 show("who", entry=who_is(place.view, name))
-        with errors_shown(place.view):
-            _ask(place, language)
+        _questions(place, wanted)
     with story, errors_shown(place.view):
-        _recap(place, language)
+        _recap(place, since, words, wanted)
 
 
-def _recap(place: Place, language: str) -> None:
-    view, (first, second) = place.view, st.columns(2)
-    since = first.number_input("Since chapter", 0, view.position, 0)
-    episodes = recap(view, since, second.number_input("Words", 20, 20_000, 400, step=100))
-    texts = [each.text for each in episodes]
-    if language != view.story.language_name:
-        with st.spinner("Translating"), place.site.using_model() as worker:
-            texts = worker.run(partial(in_language, place.files, texts, language, place.site.model or "none"))
-    show("recap", chapters=zip((headings(view)[each.chapter] for each in episodes), texts, strict=True))
+def _recap(place: Place, since: int, words: int, language: str | None) -> None:
+    view, model = place.view, place.site.model
+    tell = partial(tell_recap, view, since, words, language)
+    if model and (language or is_capable(model)):
+        with st.spinner("Writing the recap"), place.site.using_model() as worker:
+            episodes = worker.run(partial(tell, model))
+    else:
+        episodes = tell("none")
+    show("recap", paragraphs=paragraphs(episodes))
     if view.story.read_through < view.position:
         notice(view.how_far_read)
 
 
-def _ask(place: Place, language: str) -> None:
-    with st.form("ask", border=False):
-        question = st.text_input("Ask about the book")
-        if not st.form_submit_button("Ask", disabled=not place.site.model):
-            return
-    with st.spinner("Looking it up"), place.site.using_model() as worker:
-        wanted = None if language == place.view.story.language_name else language
-        answer = worker.run(partial(answer_question, place.view, question, place.site.model, wanted))
-    show("message", name="The book", text=answer.text or answer.notice)
-    for source in answer.sources:
-        show("passage", passage=excerpt(place.view, source))
+def _questions(place: Place, language: str | None) -> None:
+    """Each may follow up the last. Those that were asked further on in the book are not shown."""
+    view, site = place.view, place.site
+    asked: list[tuple[int, str, Answer]] = st.session_state.setdefault(f"asked-{place.files.id}", [])
+    thread = [(question, answer) for read_to, question, answer in asked if read_to <= view.read_to]
+    for question, answer in thread:
+        show("message", name=None, text=question)
+        show("message", name="The book", text=answer.text or answer.notice)
+        show("sources", passages=[excerpt(view, each) for each in answer.sources])
+    with st.form(f"ask-{len(asked)}", border=False):
+        label = "Ask more" if thread else "Ask about the book"
+        question = st.text_input(label, key=f"question-{len(asked)}")
+        with st.container(horizontal=True):
+            is_asked = st.form_submit_button("Ask", disabled=not site.model)
+            if thread:
+                st.form_submit_button("New subject", type="tertiary", on_click=asked.clear)
+    if not site.model:
+        link("Model", "Questions need a model")
+    if is_asked:
+        with errors_shown(view):
+            after = thread[-1][1] if thread else None
+            with st.spinner("Looking it up"), site.using_model() as worker:
+                answer = worker.run(partial(answer_question, view, question, site.model, language, after))
+                asked.append((view.read_to, question, answer))
+            st.rerun()

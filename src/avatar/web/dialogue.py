@@ -10,7 +10,7 @@ from avatar.story.social_graph import spoken_lines
 from avatar.story.view import View
 from avatar.story.whos_who import whos_who
 from avatar.web.correcting import correct_book
-from avatar.web.parts import errors_shown, notice, pick, show
+from avatar.web.parts import errors_shown, link, notice, pick, show
 from avatar.web.place import Place
 
 PAGE_SIZE = 50
@@ -21,7 +21,8 @@ def dialogue_page(place: Place) -> None:
     place.title("Dialogue")
     view = place.view
     if not view.position:
-        notice("Nothing has been said yet. Move the slider on to see the dialogue.")
+        notice("Nothing has been said yet. The dialogue comes as you read.")
+        link("Read", "Read the book")
         return
     lines, cast = st.columns([5, 2], gap="large")
     with lines:

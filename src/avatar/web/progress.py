@@ -1,29 +1,25 @@
-"""The panel that follows an ingestion, above whichever page is open."""
+"""The panel that follows an ingestion, at the foot of whichever page is open."""
+
+from functools import partial
+from pathlib import PurePath
 
 import streamlit as st
 
 from avatar.story.excerpts import without_later_names
 from avatar.story.view import View
+from avatar.web.actions import action, show_outcome
 from avatar.web.ingestion import Ingestion
+from avatar.web.library import file_warnings, open_book
 from avatar.web.parts import errors_shown, notice, show
-from avatar.web.place import BOOK
 from avatar.web.site import Site
 
-STAGE_NAMES = {
-    "download": "Text",
-    "chapters": "Chapters",
-    "dialogues": "Speakers",
-    "index": "Search index",
-    "read": "Notes",
-    "profile": "Profile",
-    "arc": "Arc",
-}
+STAGE_NAMES = ("Text", "Chapters", "Speakers", "Search index", "Notes", "Profile", "Arc")
 
 
 def show_progress(site: Site) -> None:
     if (run := site.ingestion) is None:
         return
-    with st.container(border=True):
+    with st.container(border=True, key="progress", gap="xsmall"):
         if run.running:
             _follow(run, run.stages_done)
         else:
@@ -36,26 +32,33 @@ def _follow(run: Ingestion, drawn_at: int) -> None:
     with errors_shown():
         if not run.running or run.stages_done != drawn_at:
             st.rerun()
-        _stages(run, "Reading")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Stop", on_click=run.stop)
-            _log(run)
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            _stages(run, "Reading")
+            st.button("Stop", key="stop-reading", on_click=run.stop)
 
 
 def _outcome(site: Site, run: Ingestion) -> None:
-    _stages(
-        run, "Could not finish" if run.failure else "Stopped reading" if run.stopped else "Finished reading"
-    )
+    book = run.book
+    warnings = file_warnings(book) if book and run.given != book.id else []
     if run.failure:
+        _stages(run, "Could not read")
         notice(_unspoilt(site, run, run.failure), "error")
     elif run.stopped:
-        notice("What was finished is kept, and the next run goes on from there.")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Close"):
-            if run.book:
-                st.session_state[BOOK] = run.book.id
-            _close(site)
-        _log(run)
+        _stages(run, "Stopped reading")
+    elif book and book.manifest.source != run.source:
+        _stages(run, "You already have")
+    else:
+        _stages(run, "Read, but check" if warnings else "Finished reading")
+    if warnings:
+        notice("\n".join(warnings), "warning")
+    with st.container(horizontal=True):
+        if run.stopped or (run.failure and book):
+            action("Go on", "progress", partial(site.ingest, run.given, run.character_id), type="primary")
+        elif book and run.given != book.id and st.button("Open the book", type="primary"):
+            site.dismiss_ingestion()
+            open_book(site, book)
+        st.button("Close", on_click=site.dismiss_ingestion)
+    show_outcome("progress")
 
 
 def _unspoilt(site: Site, run: Ingestion, message: str) -> str:
@@ -65,17 +68,7 @@ def _unspoilt(site: Site, run: Ingestion, message: str) -> str:
     return without_later_names(View(book.story, book.bookmark.saved or 0), message)
 
 
-def _close(site: Site) -> None:
-    site.ingestion = None
-    st.rerun()
-
-
 def _stages(run: Ingestion, state: str) -> None:
-    title = book.manifest.title if (book := run.book) else run.source
-    names = [STAGE_NAMES[stage] for stage in run.stages]
-    show("stages", state=state, title=title, names=names, done=run.stages_done, run=run)
-
-
-def _log(run: Ingestion) -> None:
-    if st.toggle("Show the log, which may name people you have not met", key="log"):
-        show("log", text="\n".join(run.log[-200:]) or "Nothing yet.")
+    source = f"book {run.source}" if run.source.isdecimal() else PurePath(run.source).name
+    title = book.manifest.title if (book := run.book) else source
+    show("stages", state=state, title=title, names=STAGE_NAMES, done=run.stages_done, run=run)

@@ -1,6 +1,7 @@
 """What the pages share while the server runs, across reruns and browser tabs."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,14 +9,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from rich.text import Text
-
 from avatar.console import stderr
 from avatar.llm.select import save_choice, select_model
 from avatar.runtime.persona import Persona
 from avatar.runtime.room import Group
 from avatar.schemas.errors import AvatarError
-from avatar.schemas.manifest import Stage
 from avatar.store.book import BookFiles
 from avatar.store.users import UserStore
 from avatar.store.workspace import Workspace
@@ -35,7 +33,8 @@ class OpenBook:
 class Site:
     def __init__(self, workspace: Workspace, user: str, llm: str | None) -> None:
         self.workspace, self.llm = workspace, llm
-        self.user = UserStore(workspace.users, user).user
+        self.store = UserStore(workspace.users, user)
+        self.user = self.store.user
         self.model = select_model(llm)
         self.ingestion: Ingestion | None = None
         self._model_in_use = threading.Lock()
@@ -62,10 +61,10 @@ class Site:
         return OpenBook(Story(files), Bookmark(files, self.user))
 
     def persona(self, view: View, character_id: str) -> Persona:
-        return self._personas(self.book(view.story.files), character_id, view.position)
+        return self._personas(self.book(view.story.files), character_id, view.mark)
 
-    def _make_persona(self, book: OpenBook, character_id: str, position: int) -> Persona:
-        return Persona(book.bookmark, character_id, self.model, Mark(position))
+    def _make_persona(self, book: OpenBook, character_id: str, mark: Mark) -> Persona:
+        return Persona(book.bookmark, character_id, self.model, mark)
 
     @contextmanager
     def using_model(self, speaker: Persona | Group | None = None) -> Iterator[Worker]:
@@ -79,25 +78,30 @@ class Site:
                 worker.afterwards(speaker.wait)
             yield worker
 
-    def settle(self, persona: Persona) -> str:
-        """Let the character reflect on a reply. Returns the warnings meant for a terminal."""
+    def settle(self, speaker: Persona | Group) -> bool:
+        """Let the characters reflect on a reply. Returns whether they could; the terminal is told why not."""
         with stderr.capture() as warnings:
-            persona.wait()
-        return Text.from_ansi(warnings.get()).plain.strip()
+            speaker.wait()
+        print(warnings.get(), end="", file=sys.stderr)
+        return not warnings.get()
 
     @property
     def is_ingesting(self) -> bool:
         return bool(self.ingestion and self.ingestion.running)
 
-    def ingest(
-        self, source: str, character_id: str | None = None, until: Stage = "arc", through: int | None = None
-    ) -> Ingestion:
+    def ingest(self, source: str, character_id: str | None = None) -> None:
         if self.is_ingesting:
             raise AvatarError("A book is being read already. Wait for it, or stop it.")
-        self.ingestion = Ingestion(self.workspace, source, self.llm, character_id, until, through)
-        return self.ingestion
+        if self.ingestion and self.ingestion.given != source:
+            self.dismiss_ingestion()
+        self.ingestion = Ingestion(self.workspace, source, self.llm, character_id)
+
+    def dismiss_ingestion(self) -> None:
+        if run := self.ingestion:
+            run.stop()
+            run.drop_unused_upload()
+        self.ingestion = None
 
     def close(self) -> None:
         self._closing.set()
-        if self.ingestion:
-            self.ingestion.stop()
+        self.dismiss_ingestion()

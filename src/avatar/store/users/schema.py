@@ -101,4 +101,19 @@ CREATE TABLE scene_lines (
 CREATE INDEX lines_by_scene ON scene_lines (scene);
 """
 
-STEPS: list[str | Callable[[sqlite3.Connection], None]] = [TABLES, INDEXES, mask_stored_turns, SCENES]
+PAGE_STATE = """
+CREATE TABLE page_state (
+    book TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (book, name)
+);
+"""
+
+STEPS: list[str | Callable[[sqlite3.Connection], None]] = [
+    TABLES,
+    INDEXES,
+    mask_stored_turns,
+    SCENES,
+    PAGE_STATE,
+]

@@ -1,0 +1,1 @@
+export default (it) => { it.parentElement.querySelector('.stHtml').innerHTML = it.data.markup }
