@@ -1,5 +1,6 @@
 """Compares the embedded model's engine with llama.cpp's, in one run.
 
+    pip install xllamacpp
     python benchmarks/engines.py granite-3.3-2b-instruct-Q8_0.gguf [MORE.gguf ...]
 
 The files hold the default model, as in ibm-granite/granite-3.3-2b-instruct-GGUF on the hub.

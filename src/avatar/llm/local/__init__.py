@@ -1,4 +1,3 @@
 """The embedded model: in-process, with no key and no server."""
 
 DEFAULT_MODEL = "ibm-granite/granite-3.3-2b-instruct"
-DEFAULT_GGUF = "granite-3.3-2b-instruct-Q8_0.gguf"

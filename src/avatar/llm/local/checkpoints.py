@@ -1,39 +1,18 @@
 """Finds a checkpoint, and refuses one that cannot run before its weights are downloaded."""
 
 import json
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from avatar.console import note
-from avatar.devices import chosen_device, is_apple_silicon
-from avatar.hub import cache_folder, model_folder
-from avatar.llm.local import DEFAULT_GGUF, DEFAULT_MODEL
+from avatar.hub import model_folder
 from avatar.schemas.errors import ModelError
 
 ELSEWHERE = "run it in Ollama or llama.cpp and use --llm openai:MODEL."
 
 
 def checkpoint_folder(name: str) -> Path:
-    is_for_a_mac = name == DEFAULT_MODEL and is_apple_silicon() and not chosen_device()
-    return (is_for_a_mac and _default_as_gguf()) or model_folder(name, partial(_check, name))
-
-
-@cache
-def _default_as_gguf() -> Path | None:
-    """The publisher's own 8-bit file is half the download, and llama.cpp runs it on any Mac's GPU."""
-    folder = cache_folder() / "gguf" / DEFAULT_MODEL.replace("/", "--")
-    if not (folder / DEFAULT_GGUF).is_file():
-        from huggingface_hub import hf_hub_download, snapshot_download
-
-        note(f"Downloading {DEFAULT_GGUF} (2.7 GB) from huggingface.co. This happens once.")
-        try:
-            snapshot_download(DEFAULT_MODEL, allow_patterns=["*.json", "*.jinja"], local_dir=folder)
-            hf_hub_download(f"{DEFAULT_MODEL}-GGUF", DEFAULT_GGUF, local_dir=folder)
-        except Exception:  # noqa: BLE001 - the hub's client raises its own, httpx's and the OS's errors
-            note("That failed, so the model's original files are used.")
-            return None
-    return folder
+    return model_folder(name, partial(_check, name))
 
 
 def read_config(folder: Path, file: str = "config.json") -> dict[str, Any]:

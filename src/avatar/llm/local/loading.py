@@ -8,11 +8,9 @@ from pathlib import Path
 from avatar.console import note
 from avatar.devices import chosen_device, device_for, say_not_used
 from avatar.hub import weights_size
-from avatar.llm.local import DEFAULT_GGUF
 from avatar.llm.local.checkpoints import read_config
 from avatar.llm.local.convert import can_convert, converted
 from avatar.llm.local.engines import Engine, OnnxEngine, TorchEngine
-from avatar.llm.local.llama_cpp import LlamaCppEngine
 from avatar.schemas.errors import ModelError
 
 _LOADING = threading.Lock()
@@ -32,20 +30,12 @@ def preload(checkpoint: Path) -> None:
             load_engine(checkpoint)
 
     # Asked here, since two threads must not import torch at once.
-    if _is_gguf(checkpoint) or (
-        device_for(weights_size(checkpoint)) == "cpu" and can_convert(read_config(checkpoint))
-    ):
+    if device_for(weights_size(checkpoint)) == "cpu" and can_convert(read_config(checkpoint)):
         threading.Thread(target=load, daemon=True).start()
-
-
-def _is_gguf(checkpoint: Path) -> bool:
-    return (checkpoint / DEFAULT_GGUF).is_file() and not weights_size(checkpoint)
 
 
 @lru_cache(maxsize=1)
 def _loaded(checkpoint: Path) -> Engine:
-    if _is_gguf(checkpoint):
-        return LlamaCppEngine(checkpoint / DEFAULT_GGUF, read_config(checkpoint)["vocab_size"])
     device = device_for(weights_size(checkpoint))
     if device != "cpu":
         try:
