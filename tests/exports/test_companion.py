@@ -207,6 +207,8 @@ def test_broad_questions(model, monkeypatch):
     answer = avatar.ask("sample", "Summarize chapter two", at=3)
     assert answer.text == avatar.load_book("sample").summaries.summary[1] and len(model.requests) == 1
     assert {each.chapter for each in answer.sources} == {2}
+    model.queue(NO)
+    assert "has not told" in avatar.ask("sample", "What has happened to Moriarty?", at=3).notice
 
 
 def test_follow_ups(model):

@@ -117,21 +117,17 @@ def _answer(
     )
     if unread and not chapters:
         return Answer("", [], notice)
-    kinds = classifier(__file__, "questions", foreign=story.language != "en").scores(
-        [without_names(story, query)]
-    )
-    is_broad, search = kinds["broad"] > kinds[OTHER], Search(story.files)
-    words = max(LEAST_WORDS, passage_words(model))
-    passages = passages_for(view, search, query, chapters, words, is_broad=is_broad)
-    is_summary = is_broad and not capable and not view.mentioned(query)
-    if is_summary and (
-        summary := recap_of(view, chapters, SUMMARY_WORDS)
-    ):  # a small model would only garble it
+    kind, search = _kind(view, query), Search(story.files)
+    is_broad, words = kind != OTHER, max(LEAST_WORDS, passage_words(model))
+    is_overview = kind == "summary" or (is_broad and bool(view.mentioned(query)))
+    passages = passages_for(view, search, query, chapters, words, is_overview=is_overview)
+    # A small model would only garble what the reading has already summarised.
+    if kind == "summary" and not capable and (summary := recap_of(view, chapters, SUMMARY_WORDS)):
         return Answer("\n\n".join(paragraphs(summary)), _some([each.source for each in passages]), notice)
 
     record = TurnRecord(message=question, language=story.language_name, passages=passages)
     guard = Guard(view, search, "", off=["voice"], model=model if capable else None)
-    if view.position < story.end and story.language == "en" and not (is_broad or chapters):
+    if view.position < story.end and story.language == "en" and not (is_overview or chapters):
         recalled = " ".join(each.shown for each in passages)
         record.later_words = guard.spoilers.later_answer(query, recalled, is_of_future=False)
     so_far = (
@@ -147,7 +143,7 @@ def _answer(
     }
     context = render(__file__, "passages", story=so_far, question=asked, **values)
     told = Question(render(__file__, "is_told"), ("Yes", "No"))
-    if not (passages or so_far) or (not is_broad and model.choose(context, [told])[0][0] < LEAST_TOLD):
+    if not (passages or so_far) or (not is_overview and model.choose(context, [told])[0][0] < LEAST_TOLD):
         return Answer("", [], notices["not_told"])
     request = render(
         __file__,
@@ -165,6 +161,16 @@ def _answer(
     numbers = reply.passages if isinstance(reply, CitedReply) else []
     cited = [each for number, each in enumerate(passages, 1) if number in numbers]
     return Answer(text, _some([each.source for each in cited or passages]), notice)
+
+
+def _kind(view: View, query: str) -> str:
+    """A label from examples/questions.toml. A summary that names somebody is about them."""
+    scores = classifier(__file__, "questions", foreign=view.story.language != "en").scores(
+        [without_names(view.story, query)]
+    )
+    if scores["summary"] + scores["broad"] <= scores[OTHER]:
+        return OTHER
+    return "summary" if scores["summary"] > scores["broad"] and not view.mentioned(query) else "broad"
 
 
 def _some(sources: list[Evidence]) -> list[Evidence]:

@@ -13,14 +13,14 @@ STRETCH = 60  # words in a row, at least, where the text must stand in for notes
 
 
 def passages_for(
-    view: View, search: Search, query: str, chapters: Collection[int], words: int, *, is_broad: bool
+    view: View, search: Search, query: str, chapters: Collection[int], words: int, *, is_overview: bool
 ) -> list[Retrieved]:
     """In the story's order. `chapters`, if there are any, are the only ones looked at."""
     retriever = Retriever(view, search, None, chapters)
     people = view.mentioned(query)[:2]
     if chapters and sum(each.words for each in retriever.snippets) <= words:
         found = retriever.passages_after(0, words)
-    elif is_broad:
+    elif is_overview:
         found = _overview(retriever, people, words) or retriever.find(query, words, people)
     else:
         found = retriever.find(query, words, people)
