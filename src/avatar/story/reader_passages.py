@@ -18,12 +18,8 @@ def passages_for(
     """In the story's order. `chapters`, if there are any, are the only ones looked at."""
     retriever = Retriever(view, search, None, chapters)
     people = view.mentioned(query)[:2]
-    if chapters and sum(each.words for each in retriever.snippets) <= words:
-        found = retriever.passages_after(0, words)
-    elif is_overview:
-        found = _overview(retriever, people, words) or retriever.find(query, words, people)
-    else:
-        found = retriever.find(query, words, people)
+    found = _overview(retriever, people, words) if is_overview else []
+    found = found or retriever.find(query, words, people)
     return sorted(found, key=lambda each: each.source.start)
 
 
@@ -53,6 +49,8 @@ def _overview(retriever: Retriever, people: Sequence[Character], words: int) -> 
 
 def _spread(retriever: Retriever, words: int) -> list[Retrieved]:
     """Stretches from end to end."""
+    if sum(each.words for each in retriever.snippets) <= words:
+        return retriever.passages_after(0, words)
     snippets, count = retriever.snippets, max(1, min(words // STRETCH, 20))
     starts = [each.start for each in snippets[:: -(-len(snippets) // count) or 1]]
     runs = (each for start in starts for each in retriever.passages_after(start, words // count))
