@@ -212,12 +212,12 @@ def test_broad_questions(model, monkeypatch):
 
 
 def test_follow_ups(model):
-    first, reworded = (YES, {"answer": "Ned is."}), {"question": "Why is Ned accused?"}
+    first, reworded = (YES, {"answer": "Ned is."}), {"question": "Why is Ned accused of taking the key?"}
     model.queue(*first, reworded, YES, {"answer": "He had the key."})
-    out = avatar_command("ask", "sample", stdin="Who is accused?\nWhy?\n").out
+    out = avatar_command("ask", "sample", stdin="Who is accused of taking the winding-key?\nWhy?\n").out
     assert (
         "He had the key." in out
-        and "The answer was: Ned is.\n\nA reader asks: Why is Ned accused?" in model.prompts[-1]
+        and "The answer was: Ned is.\n\nA reader asks: Why is Ned accused" in model.prompts[-1]
     )
     model.queue(YES, {"answer": "Holt did."}, NO)
     later = avatar.ask("sample", "Who stopped the clock?", at=5)
