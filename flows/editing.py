@@ -3,13 +3,15 @@
 import pickle
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 from avatar.flows.ingest import plan, run
 from avatar.flows.job import Job
 from avatar.flows.profile_tasks import pass_on_profiles
 from avatar.flows.readings import choose_reading
 from avatar.flows.series import books_of, update_series, update_series_of
-from avatar.flows.tables import build_tables, tables_fingerprint
+from avatar.flows.tables import attribute, build_tables
+from avatar.schemas.book import Book
 from avatar.schemas.corrections import Correction
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
@@ -22,7 +24,7 @@ from avatar.text.prose import slug
 
 PASSED_OVER = " That name was passed over."
 
-_PREPARED: dict[str, tuple[Reading, bytes]] = {}  # for the book that was last corrected
+_PREPARED: dict[str, tuple[Reading, bytes, dict[object, Any]]] = {}  # for the book last corrected
 _PREPARING = threading.Lock()
 
 
@@ -53,23 +55,31 @@ def _apply(files: BookFiles, edit: Edit) -> None:
 
 
 def get_ready(files: BookFiles) -> None:
-    """Do beforehand the half of a correction's work that no correction changes."""
+    """Do beforehand the work that most corrections leave as it is."""
     if not files.manifest.parts:
-        _groundwork(plan(Workspace(files.root), files.id, {}, until="dialogues", llm="none"))
+        job = plan(Workspace(files.root), files.id, {}, until="dialogues", llm="none")
+        attribute(job, files.book(), _prepare(job))
 
 
-def _groundwork(job: Job) -> tuple[Reading, bytes]:
-    """The reading, and the parsed text, which is kept pickled because a correction changes it in place."""
-    from avatar.extractors.dialogue.parsed_book import read_story
+def _prepare(job: Job) -> Reading:
+    """Gives the job the parse of its text, which is kept pickled because a correction changes it in place."""
+    from avatar.extractors.dialogue.parsed_book import ParsedBook, read_story
 
-    key = job.book, job.book.manifest.steps["chapters"].outputs, Readings(job.book).fingerprint
+    key = repr([job.book, job.book.manifest.steps["chapters"].outputs, Readings(job.book).fingerprint])
     with _PREPARING:
-        if repr(key) not in _PREPARED:
+        if key not in _PREPARED:
             _PREPARED.clear()
             parsed = read_story(job.book.book()) if job.language == "en" else None
-            _PREPARED[repr(key)] = Readings(job.book).load(job.anchors), pickle.dumps(parsed)
-            tables_fingerprint(job)
-        return _PREPARED[repr(key)]
+            _PREPARED[key] = Readings(job.book).load(job.anchors), pickle.dumps(parsed), {}
+        reading, pickled, weighed = _PREPARED[key]
+
+    def parse(_book: Book) -> ParsedBook:
+        story: ParsedBook = pickle.loads(pickled)
+        story.weighed = weighed
+        return story
+
+    job.parse = parse
+    return reading
 
 
 def _update(files: BookFiles) -> None:
@@ -81,9 +91,7 @@ def _update(files: BookFiles) -> None:
     with job.held:
         job.claim(files.id)
         choose_reading(job)
-        reading, parsed = _groundwork(job)
-        job.parse = lambda _book: pickle.loads(parsed)
-        build_tables(job, reading).save()
+        build_tables(job, _prepare(job)).save()
         pass_on_profiles(job)
     update_series_of(job.workspace, [files.id])
 

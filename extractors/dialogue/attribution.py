@@ -20,6 +20,7 @@ from avatar.text.descriptions import VAGUE_NOUNS
 
 LEAST_CHANCE = 0.15  # below this, no speaker is named
 SOFTENING = 0.6  # of the log odds: the networks are too sure of novels they were not fitted on
+MOST_KEPT = 2  # weighings of one book: the last, and the one that an undo goes back to
 METHODS = {
     "name": "named tag",
     "narrator": "named tag",
@@ -39,13 +40,29 @@ class Attribution:
 def attribute(story: ParsedBook, ranker: Ranker) -> list[Attribution]:
     if not story.turns:
         return []
-    table = describe_turns(story)
-    belief = ranker.believe(table, SpeakerVocabulary(story, table))
+    table, belief = _weighed(story, ranker)
     discount_silent_narrator(story, table, belief)
     heirs = adopt_descriptions(story, table, belief)
     attributions = [_decide(story, table, belief, heirs, at) for at in range(len(story.turns))]
     follow_tales(story, attributions)
     return attributions
+
+
+def _weighed(story: ParsedBook, ranker: Ranker) -> tuple[Table, Posterior]:
+    """The slow part. It knows people only by number, so a rename or a corrected line leaves it as it was."""
+    numbers = {person: number for number, person in enumerate(story.people)}
+    cast = (
+        tuple((each.gender, each.named, len(each.mentions)) for each in story.people),
+        tuple((each.person, tuple(each.options)) for each in story.references),
+        tuple(numbers.get(each) if each else None for each in story.narrators),
+    )
+    if (found := story.weighed.pop(cast, None)) is None:
+        table = describe_turns(story)
+        found = table, ranker.believe(table, SpeakerVocabulary(story, table))
+    story.weighed[cast] = table, belief = found
+    for old in list(story.weighed)[:-MOST_KEPT]:
+        del story.weighed[old]
+    return table, belief._replace(speaks=belief.speaks.copy())
 
 
 def _decide(

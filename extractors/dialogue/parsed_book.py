@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from avatar.extractors.dialogue.cast import find_named, is_collection, number_people
 from avatar.extractors.dialogue.linking import find_links
@@ -36,6 +37,7 @@ class ParsedBook:
     namesakes: Namesakes
     narrators: list[Person | None]  # of each paragraph
     read_speakers: dict[int, str] = field(default_factory=dict)  # ids in a model's reading, by quotation
+    weighed: dict[object, Any] = field(default_factory=dict)  # by `attribute`, and shared between copies
     # What corrections have settled:
     speakers: dict[int, Person] = field(default_factory=dict)  # by quotation
     corrected_chapters: set[int] = field(default_factory=set)  # whose narrator was given

@@ -7,8 +7,14 @@ from standins.workspaces import tables_of
 
 import avatar
 from avatar import AvatarError
+from avatar.extractors.dialogue import read_dialogue
+from avatar.flows import editing
 from avatar.flows.editing import correct
 from avatar.schemas.corrections import Merge, Rename
+from avatar.schemas.dialogue import Character, Line
+from avatar.store.anchors import Anchors
+from avatar.store.corrections import read_corrections
+from avatar.store.readings import Readings
 from avatar.store.revision import Revision
 from avatar.store.workspace import Workspace
 from avatar.story.view import Story, View
@@ -121,3 +127,18 @@ def test_a_merge_keeps_the_profile_until_it_is_undone(sample, since):
     avatar_command("correct", "undo", "sample")
     assert files.profiled() == ["tabitha-wren"]
     assert files.profile("tabitha-wren").values == values
+
+
+def test_what_is_kept_between_corrections_changes_no_result(sample):
+    files = Workspace.at().book("sample")
+    editing.get_ready(files)
+    for correction in (Rename(name="Ned", to="Edward"), Merge(names=["Pounce", "Dunnock"])):
+        correct(files, correction)
+        afresh = read_dialogue(
+            files.book(), read_corrections(files), files.read(Character), reading_of(files)
+        )
+        assert files.read(Line) == afresh.lines
+
+
+def reading_of(files):
+    return Readings(files).load(Anchors(files.text(), files.book().chapters))
