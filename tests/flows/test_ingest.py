@@ -116,8 +116,8 @@ def test_a_dry_run_of_finished_work_is_free(sample, model_server):
     ("arguments", "cause"),
     [
         (["404"], "404"),
-        (["5"], "HTML|web page"),
-        (["6"], "cut"),
+        (["5", "--until", "index"], "HTML|web page"),
+        (["6", "--until", "index"], "cut"),
         (["empty.txt"], "empty"),
         (["picture.txt"], "image|binary|not text"),
         (["nowhere.txt"], "is not a file"),
