@@ -19,6 +19,8 @@ def matching(name: str, cast: Sequence[Character], *, exact_first: bool = False)
     by_words = [each for each in cast if any({*wanted.split()} <= {*known.split()} for known in _names(each))]
     if RUNS_ON.search(wanted) and len(wanted) > 1 and not by_words:  # no space parts a surname from a name
         by_words = _by_part(wanted.replace(" ", ""), cast)
+    elif not by_words:  # the book may say "Huckleberry" and "Huck Finn", and never put them together
+        by_words = [each for each in cast if {*wanted.split()} <= {*" ".join(_names(each)).split()}]
     if not exact_first and not any(each.lines for each in by_name) and any(each.lines for each in by_alias):
         by_name = []  # a silent namesake is less likely meant, and has an id
     return (by_id or by_name or by_alias or by_words) if wanted or by_id else []
