@@ -87,7 +87,8 @@ def test_bulk_downloads_pause_between_books(mirror, monkeypatch):
 
 def test_the_shelf_is_found_by_key_or_name():
     assert len(take("all")) == len(read_shelf()) == 14
-    assert take("Edmond Dantes") == take("dantes")
+    assert take("Edmond Dantes") == take("dantes") == take("Monte Cristo")
+    assert take("Huckleberry Finn") == take("huck")
     with pytest.raises(AvatarError, match="holmes, elizabeth"):
         take("gatsby")
 

@@ -19,6 +19,7 @@ from avatar.schemas.reading import Header
 from avatar.store import reading_file
 from avatar.store.anchors import Anchors
 from avatar.store.reading_file import SHIPPED, open_reading, reading_as_file
+from avatar.store.shelf import read_shelf
 from avatar.text.prose import words
 
 READING = SHIPPED / "sample.jsonl"
@@ -75,10 +76,26 @@ def test_it_fits_an_edition_with_other_marks_spelling_and_front_matter(anchors):
     assert [[word.replace("grey", "gray") for word in each] for each in here] == there
 
 
-@pytest.mark.parametrize("edition", ["1661.txt", "pg1661.txt", "advsh10.txt", "1661-h.htm", "pg1342.txt"])
-def test_a_shipped_reading_fits_every_edition_and_holds_none_of_it(shared_data, edition):
+@pytest.mark.parametrize("entry", read_shelf().values(), ids=lambda entry: str(entry.book))
+def test_each_book_of_the_shelf_is_wholly_read_and_its_character_portrayed(entry):
+    records = open_reading(SHIPPED / f"{entry.book}.jsonl").records
+    chapters = [each.chapter for each in records if each.record == "chapter"]
+    portrayed = {each.name for each in records if each.record == "portrait"}
+    assert chapters == list(range(1, len(chapters) + 1))
+    assert any(entry.character.split()[-1] in name for name in portrayed)
+
+
+def test_the_readings_add_at_most_ten_megabytes():
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 10_000_000
+
+
+@pytest.mark.parametrize(
+    ("book", "edition"),
+    [(1661, "advsh10.txt"), (1661, "1661-h.htm"), (1342, "pg1342.txt"), (11, "pg11.epub")],
+)
+def test_a_shipped_reading_fits_another_edition_and_holds_none_of_it(shared_data, book, edition):
     anchors = anchors_of((shared_data / "gutenberg" / edition).read_bytes())
-    file = open_reading(SHIPPED / ("1342.jsonl" if "1342" in edition else "1661.jsonl"))
+    file = open_reading(SHIPPED / f"{book}.jsonl")
     written = sum(len(each.notes) for each in file.records if each.record == "chapter")
     assert len(cited(file.fitted(anchors), anchors)) >= 0.98 * written
     texts = re.findall(r'"((?:[^"\\]|\\.)*)"', file.path.read_text("utf-8"))

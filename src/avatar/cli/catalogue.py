@@ -44,5 +44,6 @@ def shelf() -> None:
     from avatar.store.shelf import read_shelf
 
     table(
-        ["key", "character", "book"], [(key, each.character, each.book) for key, each in read_shelf().items()]
+        ["key", "character", "book", "title"],
+        [(key, each.character, each.book, each.title) for key, each in read_shelf().items()],
     )

@@ -10,6 +10,7 @@ from avatar.text.prose import fold
 
 class Entry(Record):
     book: int
+    title: str
     character: str
 
 
@@ -19,11 +20,12 @@ def read_shelf() -> dict[str, Entry]:
 
 
 def take(name: str) -> list[Entry]:
-    """The entry with this key, or with these words in its character's name; or `all`."""
+    """The entry with this key, or with these words in its character's name, else in its title; or `all`."""
     shelf, wanted = read_shelf(), {*fold(name).split()}
     if wanted == {"all"}:
         return list(shelf.values())
     found = [entry for key, entry in shelf.items() if wanted <= {key, *fold(entry.character).split()}]
+    found = found or [entry for entry in shelf.values() if wanted <= {*fold(entry.title).split()}]
     if len(found) != 1:
         raise AvatarError(f"{name!r} is not on the shelf. Give all, or one of: {', '.join(shelf)}.")
     return found
