@@ -172,9 +172,10 @@ def a_series_is_made_and_removed(tab, workspace):
     with tab.page.expect_download() as download:
         tab.page.locator(".st-key-epub-sample button:visible").click()
     assert zipfile.ZipFile(download.value.path()).read("mimetype") == b"application/epub+zip"
-    tab.fill("Its name", "Harbour stories")
     for title in ("The Clock", "Tide"):
         tab.add_to("Its books, in reading order", title)
+    tab.page.get_by_label("Its name").click()  # the list above shrinks as it loses the focus
+    tab.fill("Its name", "Harbour stories")
     tab.press("Make the series")
     tab.in_view("Harbour stories is now among your books", ".notice")
     tab.fill("Find among your books", "harbour")
