@@ -144,3 +144,13 @@ def test_a_telling_behind_ones_back_is_not_believed():
     assert note.thought_known("Bo", "Cy", 2) == "told"
     assert note.thought_known("Bo", "Cy", 1) == "unaware"
     assert note.thought_known("Al", "Cy", 2) == "unaware"
+
+
+def test_a_catchphrase_waits_until_it_has_been_said(sample):
+    files = Workspace.at().book("sample")
+    whole = files.profile("tabitha-wren")
+    counted = {"phrase": "my husband", "description": None, "from_chapter": 3, "until_chapter": None}
+    whole = whole.model_copy(
+        update={"speech_patterns": [whole.speech_patterns[0].model_copy(update=counted)]}
+    )
+    assert [len(View(Story(files), at).profile(whole).speech_patterns) for at in (2, 3)] == [0, 1]

@@ -23,7 +23,6 @@ from avatar.schemas.profile import (
     Relationship,
     Rule,
     Snapshot,
-    SpeechPattern,
     Stance,
     Trait,
 )
@@ -38,8 +37,6 @@ from avatar.text.names import Names, is_somebody
 from avatar.text.prose import fold, plain, slug
 
 Item = TypeVar("Item", bound=Portrayed)
-
-SHORT_PHRASE = 4  # words; a longer one waits until the book has used it
 
 
 class Story:
@@ -309,7 +306,7 @@ class View:
                 "voice": whole.voice.model_copy(update={"samples": self._read(whole.voice.samples)}),
                 "biography": self._holding(whole.biography),
                 "big_five": {name: self._trait(trait) for name, trait in whole.big_five.items()},
-                "speech_patterns": self._speech(whole.speech_patterns),
+                "speech_patterns": self._holding(whole.speech_patterns),
                 "values": self._holding(whole.values),
                 "reasoning_style": self._holding(whole.reasoning_style),
                 "habits": self._holding(whole.habits),
@@ -350,20 +347,6 @@ class View:
         if not held:
             return Trait(score=ratings[0].score, evidence=[])
         return self._as_known(Trait.model_validate(dict(held[-1]) | {"earlier": []}))
-
-    def _speech(self, patterns: Sequence[SpeechPattern]) -> list[SpeechPattern]:
-        """A short phrase that code counted holds before the book has used it."""
-        return [
-            self._as_known(each if self._holds(each) else each.model_copy(update={"from_chapter": 0}))
-            for each in patterns
-            if self._holds(each)
-            or (
-                each.description is None
-                and self.position < each.from_chapter
-                and self.position < (each.until_chapter or self.story.end)
-                and len(each.phrase.split()) <= SHORT_PHRASE
-            )
-        ]
 
     def _rule(self, rule: Rule) -> Rule:
         chapters = [chapter for chapter in rule.support_chapters if chapter <= self.position]
