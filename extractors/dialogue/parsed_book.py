@@ -81,6 +81,9 @@ class ParsedBook:
             other.read_names = {name: max(first, chapter) for name, first in other.read_names.items()}
             mask.same_as, mask.former_names = (one, chapter), []
             other.mentions = [each for each in other.mentions if self.tokens.chapter(each.first) >= chapter]
+            for inner in self.people:  # a disguise of the disguise does not lead to the true name sooner
+                if inner.same_as and inner.same_as[0] is other and inner.same_as[1] < chapter:
+                    inner.same_as = mask, inner.same_as[1]
             self.people.append(mask)
             self.narrators = [
                 mask if narrator is other and paragraph.chapter < chapter else narrator

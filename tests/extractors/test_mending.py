@@ -122,3 +122,14 @@ def test_a_name_that_the_book_drops_gives_way_to_the_usual_one(first):
     one = chapter(cast=[person("ada", "Ada"), person("her", first)], scenes=[scene("Wait for", "ada")])
     two = chapter(cast=[person("her", "Lucie", "Lucie")], scenes=[scene("Here", "her")])
     assert {*ReadBy(Scripted(one, two), draft).book.ids} == {"Ada", "Lucie"}
+
+
+def test_a_disguise_of_a_disguise_does_not_lead_to_the_true_name_sooner():
+    draft = story(FIRST, '"I am Pell," said Tongs.', '"I am Tongs," said Ada.')
+    later = [
+        chapter(scenes=[scene("I am", "ada")], unmaskings=[{"id": mask, "is_really": owner, "quote": "I am"}])
+        for mask, owner in (("pell", "tongs"), ("tongs", "ada"))
+    ]
+    cast = ReadBy(Scripted(ANSWERS[0], *later), draft).book.cast.values()
+    links = {each.name: (each.same_as, each.same_from) for each in cast if each.same_as}
+    assert links == {"Mr. Pell": ("Tongs", 2), "Tongs": ("Ada Hale", 3)}

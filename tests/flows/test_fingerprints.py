@@ -12,7 +12,7 @@ from avatar.store.workspace import Workspace
 # When this fails, raise that stage's version, and record it here with the new digest.
 RECORDED = {
     "chapters": (1, "a90ae4bd"),
-    "dialogues": (2, "6bbaf6c5"),
+    "dialogues": (3, "6bbaf6c5"),
     "index": (1, "72ed55c0"),
     "profile": (1, "0478ed58"),
 }

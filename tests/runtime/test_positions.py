@@ -154,3 +154,23 @@ def test_a_catchphrase_waits_until_it_has_been_said(sample):
         update={"speech_patterns": [whole.speech_patterns[0].model_copy(update=counted)]}
     )
     assert [len(View(Story(files), at).profile(whole).speech_patterns) for at in (2, 3)] == [0, 1]
+
+
+def test_a_snapshot_calls_people_what_the_book_has_so_far(sample):
+    files = Workspace.at().book("sample")
+    story, whole = Story(files), files.profile("tabitha-wren")
+    other = story.character(whole.snapshots[0].relationships[0].character_id)
+    later = other.aliases[0].model_copy(update={"text": other.name, "first_chapter": 4})
+    early = later.model_copy(update={"text": "the stranger", "first_chapter": 1})
+    story.cast[story.cast.index(other)] = other.model_copy(update={"aliases": [early, later]})
+    shown = [View(story, at).profile(whole).snapshots[0].relationships[0].name for at in (1, 4)]
+    assert shown == ["the stranger", other.name]
+
+
+def test_disguises_lead_to_the_last_owner_who_is_known(sample):
+    story = Story(Workspace.at().book("sample"))
+    owner, outer, inner = [each for each in story.cast if each.first_chapter == 1][:3]
+    for mask, beneath, chapter in (inner, outer, 2), (outer, owner, 4):
+        revealed = {"same_as": beneath.name, "same_from": chapter}
+        story.cast[story.cast.index(mask)] = mask.model_copy(update=revealed)
+    assert [View(story, at).unmasked.get(inner.name) for at in (1, 2, 4)] == [None, outer.name, owner.name]

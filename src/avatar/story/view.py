@@ -149,14 +149,19 @@ class View:
 
     @cached_property
     def unmasked(self) -> dict[str, str]:
-        """Those who have proved by now to be somebody else, by the cast or the notes, and who that is."""
+        """Those who have proved by now to be somebody else, and who that is."""
+        return _followed(self._links)
+
+    @cached_property
+    def _links(self) -> dict[str, str]:
+        """From each disguise to the one beneath it, by the cast or the notes."""
         cast = self.story.cast
         found = {c.name: c.same_as for c in cast if c.same_as and (c.same_from or 0) <= self.position}
         for fact in (each for each in self.facts if each.kind == "relation" and each.relation == "alias"):
             if fact.object not in found and fact.subject not in found.values():
                 found.setdefault(fact.subject, fact.object)
         met = {each.name for each in cast if each.first_chapter <= self.position}
-        return {mask: name for mask, name in found.items() if {mask, name} <= met and name not in found}
+        return {mask: name for mask, name in found.items() if {mask, name} <= met}
 
     @cached_property
     def shown_names(self) -> dict[str, str]:
@@ -170,14 +175,14 @@ class View:
         hidden = {
             each.subject for each in self.facts if each.relation == "alias" and name not in each.known_by
         }
-        return {mask: owner for mask, owner in self.unmasked.items() if mask not in hidden}
+        return _followed({mask: owner for mask, owner in self._links.items() if mask not in hidden})
 
     def names_known_to(self, name: str) -> dict[str, str]:
         """`shown_names`, as one character has them."""
-        masks = [
-            each for each in self.story.cast if each.name in self.unmasked.keys() - self.unmasked_to(name)
-        ]
-        return self.shown_names | {each.name: self.story.names.of(each, self.position) for each in masks}
+        known = self.unmasked_to(name)
+        masks = (each for each in self.story.cast if each.name in self.unmasked)
+        names = self.shown_names | {each.name: self.story.names.of(each, self.position) for each in masks}
+        return names | {mask: names[owner] for mask, owner in known.items()}
 
     def identities(self, name: str) -> set[str]:
         """Someone's name in the tables, with those that have proved to be theirs."""
@@ -298,7 +303,8 @@ class View:
 
     def profile(self, whole: Profile) -> Profile:
         me = self.story.character(whole.character_id)
-        snapshots = [each for each in whole.snapshots if each.chapter <= self.position]
+        names = self.names_known_to(me.name)
+        snapshots = [_renamed(each, names) for each in whole.snapshots if each.chapter <= self.position]
         return whole.model_copy(
             update={
                 "name": self.story.names.of(me, self.position),
@@ -396,3 +402,26 @@ class View:
                     update={"description": text, "evidence": [*proof, *person.evidence]}
                 )
         return list(kept.values())
+
+
+def _renamed(snapshot: Snapshot, names: dict[str, str]) -> Snapshot:
+    """The tables call people what the book does in the end."""
+    people = [
+        each.model_copy(update={"name": names[each.name]})
+        for each in snapshot.relationships
+        if each.name in names
+    ]
+    beliefs = [
+        each.model_copy(update={"about": names[each.about]})
+        for each in snapshot.beliefs
+        if each.about in names
+    ]
+    return snapshot.model_copy(update={"relationships": people, "beliefs": beliefs})
+
+
+def _followed(links: dict[str, str]) -> dict[str, str]:
+    """Each disguise's last owner. One that leads in a circle is left out."""
+    found = links
+    for _ in links:
+        found = {mask: links.get(name, name) for mask, name in found.items()}
+    return {mask: name for mask, name in found.items() if name not in links}
