@@ -3,8 +3,7 @@
 import re
 from dataclasses import replace
 
-from avatar.extractors.edition.omissions import Omissions
-from avatar.extractors.edition.source import Source
+from avatar.extractors.edition.source import Omissions, Source
 from avatar.text.conventions import HAN, KANA
 
 LEGEND = re.compile(r"(?ms)^-{20,}\n\s{0,9}[【［]テキスト中に現れる記号について.{0,3000}?^-{20,}$")

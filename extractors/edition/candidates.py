@@ -46,18 +46,16 @@ def described(layout: Layout, lines: Iterable[int], edges: list[int]) -> list[Ca
 
 def with_verdicts(layout: Layout, units: list[Unit], verdicts: Mapping[str, Verdict]) -> list[Unit]:
     """The rules' chapters stand wherever no verdict says otherwise."""
-    judged = {
-        index: verdicts[key] for index in range(len(layout)) if (key := _key(layout, index)) in verdicts
-    }
+    keys = (_key(layout, index) for index in range(len(layout)))
+    judged = {index: verdicts[key] for index, key in enumerate(keys) if key in verdicts}
     own = {unit.start: unit for unit in units}
     for unit in units:  # a title below its number is part of that heading
         for index in range(unit.start + 1, unit.body):
             judged.pop(index, None)
     marks: dict[int, Verdict] = {**{unit.end: "matter" for unit in units}, **dict.fromkeys(own, "chapter")}
     for index, verdict in judged.items():
-        if verdict != "text" and not (
-            verdict == "chapter" and _is_paragraph(layout, index) and index not in own
-        ):
+        is_mistaken = verdict == "chapter" and _is_paragraph(layout, index) and index not in own
+        if verdict != "text" and not is_mistaken:
             marks[index] = verdict
         elif index != units[0].start:
             _run_on(layout, marks, index)
@@ -66,11 +64,8 @@ def with_verdicts(layout: Layout, units: list[Unit], verdicts: Mapping[str, Verd
     for start, end in pairwise([*starts, len(layout)]):
         title, _, body, _ = own.get(start) or Unit(layout.line(start)[:LONGEST_TITLE], start, start + 1, end)
         if marks[start] == "chapter" and body < end and layout.prose(body, end):
-            if (
-                judged.get(start) == "chapter"
-                and body == start < end - 1
-                and not _is_paragraph(layout, start)
-            ):
+            is_headed = judged.get(start) == "chapter"
+            if is_headed and body == start < end - 1 and not _is_paragraph(layout, start):
                 title, body = layout.line(start)[:LONGEST_TITLE], start + 1
             chosen.append(Unit(title, start, body, chapter_end(layout, body, end, is_last=False)))
     # Verdicts that would leave out much of the story are mistaken.

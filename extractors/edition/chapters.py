@@ -92,9 +92,8 @@ def _without_contents(layout: Layout, starts: list[int], heading: re.Pattern[str
 
 def _whole(layout: Layout) -> Unit:
     body = whole_story_start(layout)
-    return Unit(
-        layout.title, body, body, chapter_end(layout, body, story_close(layout, body, []), is_last=True)
-    )
+    close = story_close(layout, body, [])
+    return Unit(layout.title, body, body, chapter_end(layout, body, close, is_last=True))
 
 
 def _skipped_numbers(layout: Layout, units: list[Unit]) -> list[str]:

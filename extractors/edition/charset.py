@@ -48,6 +48,5 @@ def _without_strays(data: bytes) -> bytes:
     strays = len(STRAY_BYTE.findall(text))
     if not 0 < 2 * strays < len(text) - len(text.encode("ascii", "ignore")):
         return data
-    return STRAY_BYTE.sub(
-        lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252", "replace"), text
-    ).encode()
+    text = STRAY_BYTE.sub(lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252", "replace"), text)
+    return text.encode()

@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 
 from avatar.extractors.edition.headings import CHAPTER, parse_heading
-from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.paragraphs import CLOSERS, Paragraph, without
 from avatar.extractors.edition.site_notices import without_site_notices
+from avatar.extractors.edition.source import Omissions
 
 NOTE_START = re.compile(
     r"\[_?(?:(?P<illustrations>(?:Illustration|Picture|Image|Frontispiece|Decoration|Plate)s?\b)"

@@ -32,6 +32,7 @@ PLACE = re.compile(
     r"(?=[A-Z])(?:(?:near |at )?[A-Z0-9][\w.'’-]*(?: (?:[A-Z][\w.'’-]*|of|on)){0,4}[,.\n]\s?){1,3}"
 )
 RUN_IN = re.compile(r"(?<=\.)[_*]*[—–\s-]|[_*]*(?: ?[.:—–\n-]|(?= [A-Z“\"]))")
+ADDRESS = re.compile(r"(?:To|TO|From|FROM):? [A-Z]|(?:[A-Z][\w.'’]* ){1,4}(?:to|TO) (?:the |his |her )?[A-Z]")
 LONGEST_DATELINE = 90
 LONGEST_ADDRESS = 3  # paragraphs
 LARGEST_PREAMBLE = 0.25  # of the book
@@ -71,9 +72,8 @@ def find_dated(layout: Layout, after: int) -> dict[int, int]:
     if len(starts) < 2 or (dates[-1] == len(layout) - 1 and _is_dateline(layout.texts[-1])):
         return {}  # letters may be dated at the foot
     opens_book = layout.prose(0, starts[0]) <= LARGEST_PREAMBLE * layout.total
-    return (
-        bodies if opens_book and layout.spread(starts) >= max(LEAST_SPREAD, min(len(starts), 12) / 4) else {}
-    )
+    least = max(LEAST_SPREAD, min(len(starts), 12) / 4)
+    return bodies if opens_book and layout.spread(starts) >= least else {}
 
 
 def _is_dateline(text: str) -> bool:
@@ -89,8 +89,6 @@ def _addressed(layout: Layout, date: int, first: int) -> int:
         text = layout.line(index)
         if len(text) > LONGEST_DATELINE or not _is_dateline(layout.texts[date]):
             break
-        if re.match(
-            r"(?:To|TO|From|FROM):? [A-Z]|(?:[A-Z][\w.'’]* ){1,4}(?:to|TO) (?:the |his |her )?[A-Z]", text
-        ):
+        if ADDRESS.match(text):
             return index
     return date

@@ -17,9 +17,8 @@ def find_dividers(layout: Layout, contents: Contents, bodies: dict[int, int]) ->
     taken = {index for start, body in bodies.items() for index in range(start, body + 1)}
     free = [index for index in range(numbered[0], len(layout)) if index not in taken]
     parts = [index for index in free if layout.is_part(index)]
-    frames = [
-        index for index in free if is_named(layout, index, FRAME) and layout.gaps[index] >= min(rank, 2)
-    ]
+    frame_gap = min(rank, 2)
+    frames = [index for index in free if is_named(layout, index, FRAME) and layout.gaps[index] >= frame_gap]
     titles = [index for index in free if _ranks_with_chapters(layout, contents, index, rank)]
     inside = {index for index in titles if _is_inside_run(layout, numbered, index)}
     lookalikes = [index for index in inside if layout.narrative(index, index + 3)]

@@ -70,44 +70,32 @@ class Edges:
         for start in (index for index in range(first) if is_named(layout, index, INTRODUCTION)):
             ends = (index for index in range(start + 2, first) if self._ends_section(index, start))
             end = chapter_end(layout, start + 1, next(ends, first), is_last=False)
-            is_entry = (
-                start + 1 >= first
-                or is_matter(layout, start + 1)
-                or not layout.narrative(start, min(end, start + 4))
-            )
-            if not is_entry and (not found or found[-1].end <= start):
+            has_text = start + 1 < first and not is_matter(layout, start + 1)
+            is_section = has_text and layout.narrative(start, min(end, start + 4))
+            if is_section and (not found or found[-1].end <= start):
                 unit = Unit(layout.line(start), start, start + 1, end)
                 found += [unit] if self._is_story(unit, is_first=True) else []
         return found
 
     def _ends_section(self, index: int, start: int) -> bool:
         layout = self.layout
-        is_peer = (
-            layout.is_title[index]
-            and layout.stands_out(index)
-            and layout.ranks_with(index, layout.gaps[start])
-        )
+        is_heading = layout.is_title[index] and layout.stands_out(index)
+        is_peer = is_heading and layout.ranks_with(index, layout.gaps[start])
         return is_peer or is_matter(layout, index) or layout.is_part(index) or layout.is_book_title(index)
 
     def _is_story(self, unit: Unit, is_first: bool) -> bool:
         """An introduction must be narrated by somebody; an afterword need only go on with the story."""
         text = "\n".join(self.layout.texts[unit.body : unit.end])
         last = self.layout.texts[unit.end - 1]
-        signature = (
-            last
-            if len(last) < LONGEST_SIGNATURE and not self.layout.narrative(unit.end - 1, unit.end)
-            else ""
-        )
-        credit = f"{unit.title} {signature}"
+        is_signed = len(last) < LONGEST_SIGNATURE and not self.layout.narrative(unit.end - 1, unit.end)
+        credit = f"{unit.title} {last if is_signed else ''}"
         is_personal = len(FIRST_PERSON.findall(text)) > max(1, len(text) / 1500)
-        inside = (
-            min(3, len(self._cast_in(text))) + bool(SPEECH.search(text)) + 3 * bool(self._cast_in(credit))
-        )
+        inside = min(3, len(self._cast_in(text))) + bool(SPEECH.search(text))
+        inside += 3 * bool(self._cast_in(credit))
         inside += is_personal and self._is_told_in_first_person
         inside += 2 * bool(re.search(r"\b(?:[Mm]y name is|[Cc]all me|I am called) [A-Z]", text))
-        outside = 2 * len(self._shop_talk(text + credit)) + len(
-            {each.lower() for each in SMALL_TALK.findall(text)}
-        )
+        small_talk = {each.lower() for each in SMALL_TALK.findall(text)}
+        outside = 2 * len(self._shop_talk(text + credit)) + len(small_talk)
         outside += 4 * bool(self.author and self.author.lower() in f"{text} {credit}".lower())
         if (outside or inside < 3 or not is_personal) and outside < 8:
             self.doubts.append(unit.start)
@@ -116,10 +104,8 @@ class Edges:
     def _cut_afterword(self) -> None:
         """One that has no heading: the last paragraphs turn from the story to the book."""
         layout, last = self.layout, self.units[-1]
-        start = last.end
-        while start > max(last.body + 1, last.end - LONGEST_AFTERWORD) and not _is_spoken(
-            layout.texts[start - 1]
-        ):
+        start, earliest = last.end, max(last.body + 1, last.end - LONGEST_AFTERWORD)
+        while start > earliest and not _is_spoken(layout.texts[start - 1]):
             start -= 1
         self._story = range(self._story.start, start)
         ends = [index for index in range(start, last.end - 1) if is_named(layout, index, THE_END)]
@@ -146,10 +132,8 @@ class Edges:
 
     def _names_the_book(self, text: str) -> bool:
         names = ("this book", "this story", self.author, self.layout.title)
-        return (
-            any(name and " " in name and name.lower() in text.lower() for name in names)
-            and not self._is_told_in_first_person
-        )
+        names_it = any(name and " " in name and name.lower() in text.lower() for name in names)
+        return names_it and not self._is_told_in_first_person
 
     def _keeps_on(self, talk: dict[int, set[str]], index: int) -> bool:
         """A word that the story happens to use, some way above the afterword, does not start it."""

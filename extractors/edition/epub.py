@@ -9,23 +9,23 @@ from urllib.parse import unquote
 from lxml import etree
 
 from avatar import files
-from avatar.extractors.edition.archive import Archive
-from avatar.extractors.edition.charset import decode
+from avatar.extractors.edition.archive import Archive, opened
+from avatar.extractors.edition.charset import decode, normalise
 from avatar.extractors.edition.hidden import linked_sheets, own_sheets, remove_hidden, style_rules
 from avatar.extractors.edition.html_notes import mark_notes, remove_site_links
 from avatar.extractors.edition.markup import parse_html, render
 from avatar.extractors.edition.navigation import mark_headings, read_contents, target
-from avatar.extractors.edition.omissions import Omissions
-from avatar.extractors.edition.source import Source
+from avatar.extractors.edition.source import Omissions, Source
+from avatar.schemas.book import Book, Chapter
 from avatar.schemas.errors import AvatarError
-from avatar.store.epub_marks import NOTES, remove_marks
+from avatar.store.epub_marks import CHAPTER, CHAPTER_COUNT, NOTES, remove_marks
 
 CONTAINER = "META-INF/container.xml"
 ENCRYPTION = "META-INF/encryption.xml"
 IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"');]{1,200})["']?\s*\)?\s*;""")
 
 
-def open_package(archive: Archive) -> tuple[etree._Element, str]:
+def _open_package(archive: Archive) -> tuple[etree._Element, str]:
     """With its folder."""
     rootfile = archive.xml(CONTAINER).find(".//{*}rootfile")
     if rootfile is None:
@@ -34,7 +34,7 @@ def open_package(archive: Archive) -> tuple[etree._Element, str]:
     return archive.xml(path), posixpath.dirname(path)
 
 
-def read_documents(
+def _read_documents(
     archive: Archive, package: etree._Element, folder: str
 ) -> tuple[dict[str, etree._Element], list[str]]:
     """In reading order, less any notes that Avatar added; and warnings."""
@@ -58,8 +58,8 @@ def read_documents(
 
 
 def read_epub(archive: Archive, dropped: Omissions) -> Source:
-    package, folder = open_package(archive)
-    documents, warnings = read_documents(archive, package, folder)
+    package, folder = _open_package(archive)
+    documents, warnings = _read_documents(archive, package, folder)
     _remove_hidden(archive, documents, dropped)
     remove_site_links(documents.values(), dropped)
     mark_notes(documents)
@@ -72,10 +72,8 @@ def read_epub(archive: Archive, dropped: Omissions) -> Source:
         )
     mark_headings(documents, entries)
     text = "".join(map(render, documents.values()))
-    if (
-        len(text.split()) < 20 * len(documents)
-        and sum(root.find(".//img") is not None for root in documents.values()) > 4
-    ):
+    pictured = sum(root.find(".//img") is not None for root in documents.values())
+    if len(text.split()) < 20 * len(documents) and pictured > 4:
         raise AvatarError(
             f"{archive.filename} holds pictures of pages, as a scan does. Run it through OCR first."
         )
@@ -84,10 +82,8 @@ def read_epub(archive: Archive, dropped: Omissions) -> Source:
 
 def _author(package: etree._Element) -> str | None:
     """A translator or an illustrator is a creator too, and may be named first."""
-    roles = {
-        each.get("refines", "").lstrip("#"): each.text
-        for each in package.iterfind(".//{*}meta[@property='role']")
-    }
+    refinements = package.iterfind(".//{*}meta[@property='role']")
+    roles = {each.get("refines", "").lstrip("#"): each.text for each in refinements}
     named: dict[str, str | None] = {}
     for creator in package.iterfind(".//{*}creator"):
         own = (str(value) for name, value in creator.items() if str(name).endswith("role"))
@@ -121,3 +117,34 @@ def _reading_order(package: etree._Element, folder: str) -> list[str]:
         if not item.get("media-type", "").startswith("image/") and not item.get("id", "").startswith(NOTES):
             names.append(posixpath.normpath(posixpath.join(folder, unquote(item.get("href", "")))))
     return names
+
+
+def read_own_epub(data: bytes, filename: str) -> Book | None:
+    """A plain EPUB that Avatar exported: its text is already clean, and its chapters are marked.
+
+    None for any other file, and for one whose chapters a converter has cut up.
+    """
+    with opened(data, filename) as archive:
+        if CONTAINER not in archive.names:
+            return None
+        package, folder = _open_package(archive)
+        if (count := package.find(f".//{{*}}meta[@name='{CHAPTER_COUNT}']")) is None:
+            return None
+        documents, _ = _read_documents(archive, package, folder)
+    text, chapters = "", list[Chapter]()
+    for block in (block for root in documents.values() for block in root.iterfind("body/*")):
+        if words := normalise(render(block)).strip("\n"):
+            if (title := block.get(CHAPTER)) is not None:
+                span = {"start": len(text), "end": len(text) + len(words)}
+                chapters.append(Chapter(chapter=len(chapters) + 1, title=_line(title), **span))
+            text += f"{words}\n\n"
+    fields = ("title", "creator", "language")
+    title, author, language = (_line(package.findtext(f".//{{*}}{each}")) for each in fields)
+    is_whole = str(len(chapters)) == count.get("content")
+    if not (chapters and title and is_whole and re.fullmatch("[a-z]{2,3}", language)):
+        return None
+    return Book(title=title, author=author or None, language=language, text=text[:-1], chapters=chapters)
+
+
+def _line(text: str | None) -> str:
+    return " ".join(normalise(text or "").split())

@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 
 from avatar.extractors.edition.charset import decode, normalise
-from avatar.extractors.edition.markdown import space_headings
-from avatar.extractors.edition.omissions import Omissions
+from avatar.extractors.edition.headings import is_title
 from avatar.extractors.edition.pages import join_pages
-from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_TEXT_BYTES, Source
+from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_TEXT_BYTES, SPACE_ABOVE, Omissions, Source
 from avatar.schemas.errors import AvatarError
 
 FORMATS = "text, HTML, EPUB, FB2, DOCX or PDF"
@@ -29,21 +28,20 @@ HTML_START = re.compile(
 )
 HTML_DOCUMENT = re.compile(r"(?im)^\s{0,9}<(html|body)[\s>]")  # below a line that a server or a mailer added
 FRONT_MATTER = re.compile(r"(?s)\s*---[ \t]*\n([\w-]+ ?:.{0,20000}?)\n(?:---|\.\.\.)[ \t]*\n")
+MARKDOWN_HEADING = re.compile(r"(?m)^(#{1,6}) +[^\s#].{0,200}$|(?<![^\n]\n)^(\S.{0,200})\n(={3,}|-{3,}) *$")
 
 
 def open_source(data: bytes, filename: str, dropped: Omissions) -> Source:
     source = _open(data, filename, dropped)
     text = join_pages("\f".join(map(normalise, source.text.split("\f"))), dropped)
     source = _without_front_matter(replace(source, text=text), dropped)
-    return replace(source, text=space_headings(source.text))
+    return replace(source, text=_space_headings(source.text))
 
 
 def _open(data: bytes, filename: str, dropped: Omissions) -> Source:
     """Each format's libraries load only when they are needed."""
-    is_zip, is_pdf = (
-        data.startswith(ZIP_SIGNATURES),
-        data[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-"),
-    )
+    is_zip = data.startswith(ZIP_SIGNATURES)
+    is_pdf = data[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-")
     is_fb2 = FB2_START.search(data[:4096].replace(b"\0", b""))
     limit = MAX_FILE_BYTES if is_zip or is_pdf or is_fb2 else MAX_TEXT_BYTES
     if len(data) > limit:
@@ -108,8 +106,24 @@ def _without_front_matter(source: Source, dropped: Omissions) -> Source:
 
 def _named(value: object) -> str | None:
     """An author may be a list, or have fields of their own."""
-    items = (
-        each.get("name") if isinstance(each, dict) else each
-        for each in (value if isinstance(value, list) else [value])
-    )
+    listed = value if isinstance(value, list) else [value]
+    items = (each.get("name") if isinstance(each, dict) else each for each in listed)
     return ", ".join(each for each in items if isinstance(each, str)) or None
+
+
+def _space_headings(text: str) -> str:
+    """Markdown's headings, given the space above them that their level has in HTML."""
+    headings = [found for found in MARKDOWN_HEADING.finditer(text) if _level(found)]
+    if len(headings) < 2:
+        return text
+    pieces, position = [], 0
+    for found in headings:
+        above = text[position : found.start()].strip("\n")
+        space = "\n" * (SPACE_ABOVE[f"h{_level(found)}"] + 1)
+        pieces += ["\n\n" + above if above else "", space, found[2] or found[0]]
+        position = found.end()
+    return "".join(pieces) + "\n\n" + text[position:].lstrip("\n")
+
+
+def _level(found: re.Match[str]) -> int:
+    return len(found[1]) if found[1] else is_title(found[2]) * (1 if found[3][0] == "=" else 2)

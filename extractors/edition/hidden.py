@@ -10,7 +10,7 @@ from lxml import etree
 
 from avatar.extractors.edition.layout import SHORTEST_STORY
 from avatar.extractors.edition.markup import BLOCKS, HEADINGS, blank, text_of
-from avatar.extractors.edition.omissions import Omissions
+from avatar.extractors.edition.source import Omissions
 
 _ZERO = r"(?:0+\.?0*|\.0+)[a-z%]*"
 _FAR = r"-(?:\d{4,}(?:\.\d+)?[a-z]*|\d{3}r?em)"
@@ -91,9 +91,8 @@ def _is_needed(element: etree._Element, size: int) -> bool:
 
 
 def _hides(style: dict[str, str]) -> bool:
-    is_clipped = style.get("overflow") == "hidden" and any(
-        re.fullmatch(f"{_ZERO}|1px", style.get(name, "")) for name in SIZES
-    )
+    has_no_room = any(re.fullmatch(f"{_ZERO}|1px", style.get(name, "")) for name in SIZES)
+    is_clipped = has_no_room and style.get("overflow") == "hidden"
     return is_clipped or any(re.fullmatch(HIDING[name], style[name]) for name in HIDING.keys() & style)
 
 

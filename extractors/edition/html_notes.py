@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from lxml import etree
 
 from avatar.extractors.edition.headings import parse_heading
-from avatar.extractors.edition.markup import BLOCKS, HEADINGS, blank, text_of
+from avatar.extractors.edition.markup import HEADINGS, blank, block_of, is_raised, text_of
 from avatar.extractors.edition.navigation import target
-from avatar.extractors.edition.omissions import Omissions
+from avatar.extractors.edition.source import Omissions
 
 MOST_LINKS = 12  # in a row
 MARK = re.compile(r"[\[(]?(?:\d{1,4}|[*†‡§]{1,3}|[a-z]|[ivx]{1,5})[\])]?\.?")
@@ -33,24 +33,15 @@ def mark_notes(documents: Mapping[str, etree._Element]) -> None:
         marks = set()
         for element in root.iter("a", "sup"):
             label = text_of(element)
-            if not MARK.fullmatch(label) or (block := _block(element)).tag in ("li", "td", "body"):
+            if not MARK.fullmatch(label) or (block := block_of(element)).tag in ("li", "td", "body"):
                 continue
             note = anchors.get(target(element.get("href", ""), name)) if element.get("href") else None
-            is_raised = "sup" in (
-                element.tag,
-                *(each.tag for each in (*element, *element.iterancestors("sup"))),
-            )
-            if next(filter(None, map(str.strip, map(str, block.itertext()))), "").strip("[(") in (
-                label,
-                label.strip("[("),
-            ):
-                if is_raised and label.strip(".") in marks:
+            opening = next(filter(None, map(str.strip, map(str, block.itertext()))), "").strip("[(")
+            is_link = note is not None and block_of(note).tag not in HEADINGS
+            if opening in (label, label.strip("[(")):
+                if is_raised(element) and label.strip(".") in marks:
                     block.set("role", "doc-footnote")
-            elif (
-                note is not None
-                and _block(note).tag not in HEADINGS
-                and (is_raised or _opens_with(note, label))
-            ):
+            elif note is not None and is_link and (is_raised(element) or _opens_with(note, label)):
                 element.set("role", "doc-noteref")
                 _whole_note(note).set("role", "doc-footnote")
             elif element.tag == "sup" and not label.isalpha() and not _follows_a_number(element):
@@ -58,18 +49,14 @@ def mark_notes(documents: Mapping[str, etree._Element]) -> None:
                 marks.add(label)
 
 
-def _block(element: etree._Element) -> etree._Element:
-    return element if element.tag in BLOCKS else next(element.iterancestors(*BLOCKS), element)
-
-
 def _whole_note(anchor: etree._Element) -> etree._Element:
     """Never a whole document or section, wherever a broken link may lead."""
-    block = _block(anchor)
+    block = block_of(anchor)
     return block if block.tag not in ("body", "section") and len(block) < 30 else etree.Element("none")
 
 
 def _opens_with(note: etree._Element, label: str) -> bool:
-    return text_of(_block(note)).lstrip("[(").startswith(label.strip("[()]."))
+    return text_of(block_of(note)).lstrip("[(").startswith(label.strip("[()]."))
 
 
 def _follows_a_number(element: etree._Element) -> bool:
@@ -96,7 +83,7 @@ def remove_site_links(roots: Iterable[etree._Element], dropped: Omissions) -> No
     """Blocks that hold nothing but links, and come again from chapter to chapter."""
     blocks = defaultdict(list)
     for root in roots:
-        for block in dict.fromkeys(_block(link) for link in root.iter("a") if link.get("href")):
+        for block in dict.fromkeys(block_of(link) for link in root.iter("a") if link.get("href")):
             if len(block) > MOST_LINKS or block.tag in HEADINGS or parse_heading(text := text_of(block)):
                 continue
             linked = "".join(text_of(link) for link in block.iter("a") if link.get("href"))

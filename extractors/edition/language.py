@@ -46,11 +46,8 @@ def book_language(text: str) -> str:
 
 def in_plain_forms(line: str) -> str:
     """With ordinary brackets and figures for 【１】 and Ⅳ, and no bullet."""
-    return (
-        _WIDE_FORM.sub(lambda found: normalize("NFKC", found[0]), line)
-        .translate(_AS_BRACKETS)
-        .lstrip(_BULLETS)
-    )
+    line = _WIDE_FORM.sub(lambda found: normalize("NFKC", found[0]), line)
+    return line.translate(_AS_BRACKETS).lstrip(_BULLETS)
 
 
 def numbered_heading(line: str) -> Numbered | None:
@@ -102,9 +99,8 @@ def _patterns(is_wide: bool) -> list[tuple[str, re.Pattern[str], Conventions]]:
         number = rf"\d{{1,5}}|{_IN_SIGNS}" if is_wide else f"{_IN_FIGURES}|{word}(?:[- ]?{word}){{0,3}}"
         edge = "" if is_wide else r"\b"
         for label, pattern in each.headings.items():
-            patterns.append(
-                (label, re.compile(pattern.replace("{n}", f"({number}){edge}"), re.IGNORECASE), each)
-            )
+            compiled = re.compile(pattern.replace("{n}", f"({number}){edge}"), re.IGNORECASE)
+            patterns.append((label, compiled, each))
     return patterns
 
 

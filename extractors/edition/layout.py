@@ -122,11 +122,7 @@ class Layout:
 
     def _promote_spaced_sentences(self) -> None:
         """Where a wide gap nearly always leads to a short line, such lines are titles, however worded."""
-        wide = [
-            index
-            for index, gap in enumerate(self.gaps)
-            if gap > self.usual_gap + 1 and index not in self.headings
-        ]
+        wide = [i for i, gap in enumerate(self.gaps) if gap > self.usual_gap + 1 and i not in self.headings]
         short = [i for i in wide if len(self.texts[i]) < LONGEST_TITLE and "\n" not in self.texts[i]]
         places, short_places = (Counter(self.gaps[index] for index in some) for some in (wide, short))
         for index in short:

@@ -32,6 +32,7 @@ NOTES = {
     **dict.fromkeys(("transnote", "tnote"), "Transcriber's note"),
 }
 REFERENCES = {"fnanchor", "noteref", "doc-noteref"}
+CDATA = re.compile(r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
 PAGE_NUMBER = re.compile(
     r"\D{0,8}\d+\D{0,3}|\W*(?:(?i:p|pg|page)\W+[ivxlcIVXLC]+|(?:c?l?x{0,3}|x[cl])(?:i[xv]|v?i{0,3}))\W*|[\[({].{0,12}[\])}]|[IVXL]{2,}"
 )
@@ -40,9 +41,7 @@ PAGE_NUMBER = re.compile(
 def parse_html(html: str, filename: str) -> etree._Element:
     # This parser leaves <title/> and <script/> open, though XHTML allows them.
     html = re.sub(r"<(title|script|style)\b[^<>]*/>", "", html)
-    html = re.sub(
-        r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)", lambda section: escape(section[1]), html
-    )  # it drops these
+    html = CDATA.sub(lambda section: escape(section[1]), html)  # it drops these
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(html.encode(), parser)
     if root is None:
@@ -74,9 +73,8 @@ def _join_titles(root: etree._Element) -> None:
         else:
             continue
         lines = [" ".join(render(part).split()) for part in parts]
-        is_title_page = any(map(BYLINE.match, lines)) or (
-            heading.tag == "h1" and not any(map(parse_heading, lines))
-        )
+        is_book_title = heading.tag == "h1" and not any(map(parse_heading, lines))
+        is_title_page = any(map(BYLINE.match, lines)) or is_book_title
         if text_of(heading) and not is_title_page and sum(map(len, lines)) < 2 * LONGEST_TITLE:
             for part in parts:
                 blank(part)
@@ -98,6 +96,14 @@ def blank(element: etree._Element) -> str:
 
 def text_of(element: etree._Element) -> str:
     return " ".join("".join(map(str, element.itertext())).split())
+
+
+def block_of(element: etree._Element) -> etree._Element:
+    return element if element.tag in BLOCKS else next(element.iterancestors(*BLOCKS), element)
+
+
+def is_raised(mark: etree._Element) -> bool:
+    return any(each.tag == "sup" for each in (mark, *mark, *mark.iterancestors("sup")))
 
 
 def render(root: etree._Element) -> str:
@@ -178,37 +184,28 @@ def _note_for(element: etree._Element) -> str | None:
 def _is_page_number(mark: etree._Element) -> bool:
     """Some publishers wrap the mark around the page's first word, or put its class on a whole section."""
     words = text_of(mark)
-    printed, named = (
-        re.findall(r"\d+", each) for each in (words, mark.get("title") or mark.get("aria-label", ""))
-    )
+    label = mark.get("title") or mark.get("aria-label")
+    printed, named = re.findall(r"\d+", words), re.findall(r"\d+", label or "")
     heading = parse_heading(words)
-    if (
-        mark.tag in HEADINGS
-        or (heading and heading.label == CHAPTER)
-        or (printed and named and printed != named)
-    ):
+    is_heading = mark.tag in HEADINGS or (heading and heading.label == CHAPTER)
+    if is_heading or (printed and named and printed != named):
         return False
-    return words == (mark.get("title") or mark.get("aria-label")) or bool(PAGE_NUMBER.fullmatch(words))
+    return words == label or bool(PAGE_NUMBER.fullmatch(words))
 
 
 def _is_linked_word(link: etree._Element) -> bool:
     """As when every name in the story leads to a note on that person."""
     words = text_of(link)
-    is_raised = any(each.tag == "sup" for each in (link, *link, *link.iterancestors("sup")))
     is_mark = re.fullmatch(r"[a-z]|[ivx]+|(?i:notes?|fn)?[\W\d]*|[\[(（].*|\w\d+\W?", words)
-    return not (is_raised or is_mark)
+    return not (is_raised(link) or is_mark)
 
 
 def _pictured_words(image: etree._Element) -> str:
     """The letter that a decorated capital stands for, or the words of a heading that is a picture."""
     words = " ".join(image.get("alt", "").split())
-    block = next(image.iterancestors(*BLOCKS), image)
+    block = block_of(image)
     heading = parse_heading(words)
     is_heading = (block.tag in HEADINGS and words[:1].isupper()) or (heading and heading.label == CHAPTER)
     is_file = re.search(r"(?i)\.(?:jpe?g|png|gif|svg)$|^(?:image|illustration|ornament|decorat)", words)
-    return (
-        words
-        if re.fullmatch(r"\W?[A-Z]", words)
-        or (is_heading and not is_file and len(block) < 9 and not text_of(block))
-        else ""
-    )
+    stands_alone = is_heading and not is_file and len(block) < 9 and not text_of(block)
+    return words if re.fullmatch(r"\W?[A-Z]", words) or stands_alone else ""

@@ -12,7 +12,7 @@ from avatar.extractors.edition.matter import FRAME, is_named
 def add_missed_headings(
     layout: Layout, chain: list[int], other_chains: list[list[int]], contents: range
 ) -> list[int]:
-    """`rivals` are the chains of the other families of headings."""
+    """`other_chains` are the chains of the other families of headings."""
     chain = sorted({*chain, *_in_other_styles(layout, chain, contents)})
     chain = sorted({*chain, *_misnumbered(layout, chain)})
     return _series_before(layout, chain, other_chains) + chain + _epilogue_chapters(layout, chain[-1])
@@ -30,9 +30,7 @@ def _in_other_styles(layout: Layout, chain: list[int], contents: range) -> list[
         number = layout.headings[above].number + 1 if above >= 0 else 1
         stop = layout.headings[below].number if below < len(layout) else None
         while number != stop:
-            options = [
-                index for index in _between(places[number], above, below) if _is_peer(layout, index, model)
-            ]
+            options = [i for i in _between(places[number], above, below) if _is_peer(layout, i, model)]
             if not options:
                 break
             choice = _likest(layout, options[::-1] if above < 0 else options, model)
@@ -47,9 +45,7 @@ def _in_other_styles(layout: Layout, chain: list[int], contents: range) -> list[
 def _likest(layout: Layout, options: list[int], model: int) -> int:
     """The first with the widest gap that has a title if the model has one."""
     is_titled = bool(layout.headings[model].title)
-    return max(
-        options, key=lambda index: (layout.gaps[index], bool(layout.headings[index].title) == is_titled)
-    )
+    return max(options, key=lambda i: (layout.gaps[i], bool(layout.headings[i].title) == is_titled))
 
 
 def _misnumbered(layout: Layout, chain: list[int]) -> list[int]:

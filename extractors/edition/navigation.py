@@ -10,7 +10,7 @@ from lxml import etree
 from avatar.extractors.edition.archive import Archive
 from avatar.extractors.edition.charset import decode
 from avatar.extractors.edition.headings import CHAPTER, LONGEST_TITLE, parse_heading, words_of
-from avatar.extractors.edition.markup import BLOCKS, HEADINGS, LISTED, parse_html, text_of
+from avatar.extractors.edition.markup import BLOCKS, HEADINGS, LISTED, block_of, parse_html, text_of
 
 
 class Entry(NamedTuple):
@@ -23,10 +23,8 @@ class Entry(NamedTuple):
 def target(href: str, beside: str) -> tuple[str, str]:
     """The document and fragment that a link in another document leads to."""
     path, _, fragment = href.partition("#")
-    document = (
-        posixpath.normpath(posixpath.join(posixpath.dirname(beside), unquote(path))) if path else beside
-    )
-    return document, unquote(fragment)
+    document = posixpath.normpath(posixpath.join(posixpath.dirname(beside), unquote(path)))
+    return document if path else beside, unquote(fragment)
 
 
 def read_contents(archive: Archive, package: etree._Element, folder: str) -> list[Entry]:
@@ -39,9 +37,8 @@ def read_contents(archive: Archive, package: etree._Element, folder: str) -> lis
                 return entries
     for item in (each for each in items if each.get("media-type") == "application/x-dtbncx+xml"):
         name = target(item.get("href", ""), f"{folder}/" if folder else "")[0]
-        return [
-            entry for points in archive.xml(name).iterfind("{*}navMap") for entry in _from_ncx(points, name)
-        ]
+        maps = archive.xml(name).iterfind("{*}navMap")
+        return [entry for points in maps for entry in _from_ncx(points, name)]
     return []
 
 
@@ -72,9 +69,8 @@ def _chapters(entries: list[Entry]) -> Iterator[Entry]:
         yield entry
         own, *inner = (parse_heading(each.label) for each in (entry, *entry.children))
         holds_chapters = any(each and each.label == CHAPTER for each in inner) or (own and own.is_part)
-        is_titled = any(each is None or each.title for each in inner) and (
-            are_mostly_parts or len(inner) > len(entries)
-        )
+        may_be_part = are_mostly_parts or len(inner) > len(entries)
+        is_titled = any(each is None or each.title for each in inner) and may_be_part
         if holds_chapters or (is_titled and not (own and own.label == CHAPTER)):
             yield from _chapters(entry.children)
 
@@ -101,11 +97,8 @@ def mark_headings(documents: Mapping[str, etree._Element], entries: list[Entry])
 
 def _mark(order: list[etree._Element], start: int, label: str) -> None:
     anchor = order[start]
-    if (
-        anchor.tag not in BLOCKS
-        and text_of(outer := next(anchor.iterancestors(*BLOCKS), anchor))
-        and _is_leaf(outer)
-    ):
+    outer = block_of(anchor)
+    if anchor.tag not in BLOCKS and text_of(outer) and _is_leaf(outer):
         first: etree._Element | None = outer
     else:
         first = next((each for each in order[start : start + 200] if _is_leaf(each) and text_of(each)), None)

@@ -1,12 +1,15 @@
-"""Find the chapter headings that count up through the book."""
+"""Find the chapter headings that count up through the book, as against contents, notes and other lists."""
 
 from collections import defaultdict
+from itertools import pairwise
 from statistics import median_low
 
 from avatar.extractors.edition.contents import Contents
+from avatar.extractors.edition.ending import LARGEST_BACK_MATTER
+from avatar.extractors.edition.front import is_near_front
 from avatar.extractors.edition.headings import CHAPTER
 from avatar.extractors.edition.layout import SHORTEST_STORY, Layout
-from avatar.extractors.edition.lists import split_runs, without_lists, without_rows
+from avatar.extractors.edition.matter import BACK, FRAME, FRONT, NOTES, THE_END, is_named
 from avatar.extractors.edition.missed_headings import add_missed_headings
 from avatar.text.numerals import LAST
 
@@ -21,7 +24,7 @@ def find_numbered(layout: Layout, contents: Contents) -> list[int]:
     families = defaultdict(list)
     for index, heading in layout.headings.items():
         families[heading.family].append(index)
-    chains = [without_lists(layout, _chain(layout, members), contents.span) for members in families.values()]
+    chains = [_without_lists(layout, _chain(layout, members), contents.span) for members in families.values()]
     chains = [chain for chain in chains if chain and _is_credible(layout, chain)]
     parts = [chain for chain in chains if layout.headings[chain[0]].is_part]
     others = [chain for chain in chains if not layout.headings[chain[0]].is_part]
@@ -36,7 +39,7 @@ def find_numbered(layout: Layout, contents: Contents) -> list[int]:
 
 def _chain(layout: Layout, members: list[int]) -> list[int]:
     if layout.headings[members[0]].label == CHAPTER:  # evidence enough, even when the printer miscounts
-        return without_rows(layout, members)
+        return _without_rows(layout, members)
     with_text = [index for index, size in zip(members, layout.prose_under(members), strict=True) if size]
     return _best_count(layout, with_text or members)
 
@@ -90,6 +93,61 @@ def _is_credible(layout: Layout, chain: list[int]) -> bool:
 def _merit(layout: Layout, chain: list[int]) -> float:
     """Evenness, weighted: numbers that keep restarting are sections, unless called chapters."""
     first = layout.headings[chain[0]]
-    weight = 3 if first.label == CHAPTER else (1.5 if first.title else 1) / len(split_runs(layout, chain))
+    weight = 3 if first.label == CHAPTER else (1.5 if first.title else 1) / len(_split_runs(layout, chain))
     reach = (1 + layout.prose(chain[0], len(layout))) / (1 + layout.total)
     return weight * reach * layout.spread(chain)
+
+
+def _split_runs(layout: Layout, chain: list[int]) -> list[list[int]]:
+    """Cut a chain wherever its numbers start again."""
+    runs: list[list[int]] = []
+    for index in chain:
+        if not runs or layout.number(index) == 1:
+            runs.append([])
+        runs[-1].append(index)
+    return runs
+
+
+def _without_rows(layout: Layout, members: list[int]) -> list[int]:
+    """Drop each row of headings with no text between them, if its first number comes straight back."""
+    rows = [members[:1]]
+    for above, index in pairwise(members):
+        if layout.prose(above, index) or layout.number(index) <= layout.number(above):
+            rows.append([])
+        rows[-1].append(index)
+    lists = [row for row, below in pairwise(rows) if layout.number(row[0]) == layout.number(below[0])]
+    return sorted(set(members).difference(*(row for row in lists if len(row) > 1)))
+
+
+def _without_lists(layout: Layout, chain: list[int], contents: range) -> list[int]:
+    """Drop the runs that head next to nothing, and those that lie outside the story."""
+    runs = _split_runs(layout, chain)
+    if len(runs) > 1 and _is_front_matter(layout, runs[0], runs[1][0], contents):
+        runs = runs[1:]
+    prose = dict(zip(chain, layout.prose_under(chain), strict=True))
+    sizes = [median_low(prose[index] for index in run) for run in runs]
+    typical = max((size for size, run in zip(sizes, runs, strict=True) if len(run) > 1), default=0)
+    least = min(SHORTEST_STORY, (typical or max(sizes, default=0)) / 5)
+    runs = [run for size, run in zip(sizes, runs, strict=True) if size >= least]
+    if len(runs) > 1 and _is_back_matter(layout, runs[-2][-1], runs[-1][0]):
+        runs = runs[:-1]
+    return [index for run in runs for index in run]
+
+
+def _is_front_matter(layout: Layout, run: list[int], following: int, contents: range) -> bool:
+    """Whether the first run is a scrap of the contents, or the sections of a preface."""
+    start, first = run[0], layout.headings[run[0]]
+    if len(run) < 3 and (run[-1] in contents or (first.number != 1 and first.label != CHAPTER)):
+        return True
+    if first.label or start == 0 or not is_near_front(layout, following):
+        return False
+    return is_named(layout, start - 1, FRONT) and layout.gaps[start - 1] > layout.gaps[start]
+
+
+def _is_back_matter(layout: Layout, last_chapter: int, start: int) -> bool:
+    """Whether the last run lies below the story's end: notes by chapter, or a taste of another book."""
+    if layout.prose(start, len(layout)) > LARGEST_BACK_MATTER * layout.total:
+        return False
+    between = range(last_chapter + 2, start)
+    has_ended = any(is_named(layout, index, THE_END, NOTES, BACK) for index in between)
+    return has_ended and not any(layout.is_part(index) or is_named(layout, index, FRAME) for index in between)

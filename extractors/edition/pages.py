@@ -1,4 +1,4 @@
-"""Joins text that is still in pages, as a PDF's is, without its running heads and page numbers."""
+"""Joins text that is still in pages, as a PDF's is, without its running heads, page numbers and footnotes."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from avatar.extractors.edition.headings import is_title, parse_heading, words_of
-from avatar.extractors.edition.omissions import Omissions
-from avatar.extractors.edition.page_notes import without_footnotes
 from avatar.extractors.edition.paragraphs import CLOSERS, OPENERS
+from avatar.extractors.edition.source import Omissions
 
 EDGE = 2  # lines at the head and the foot of a page
 LONGEST_HEAD = 80
@@ -21,6 +20,9 @@ _ENDS_IN_A_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St)\.$")
 
 Page = list[str]
 Edge = tuple[int, int, str]  # a page, a line of it, and that line's text
+NOTE = re.compile(r" *(\d{1,3}|[*†‡]{1,2}|[⁰¹²³⁴-⁹]{1,3})[.)]? *[“\"‘]?[^\W\d_a-z]")
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+MOST_NOTES = 30
 
 
 def join_pages(text: str, dropped: Omissions) -> str:
@@ -30,7 +32,7 @@ def join_pages(text: str, dropped: Omissions) -> str:
     edges = list(_edges(pages))
     _blank_margins(pages, [edge for edge in edges if len(edge[2]) <= LONGEST_HEAD], dropped)
     _blank_stamps(pages, edges, dropped)
-    pages = [without_footnotes(_trimmed(page), dropped) for page in pages]
+    pages = [_without_footnotes(_trimmed(page), dropped) for page in pages]
     pages = [_headings_apart(_dedented(page)) for page in map(_trimmed, pages) if page]
     widths = sorted(len(" ".join(line.split())) for page in pages for line in page if line.strip())
     joined = ["\n".join(page) for page in pages[:1]]
@@ -88,10 +90,8 @@ def _blank_margins(pages: list[Page], edges: list[Edge], dropped: Omissions) -> 
         if len(line) < 200 and is_title(line.strip())
     }
     for words, places in heads.items():
-        first = places[0][0]
-        is_printed_before = not words or any(
-            n < first and " ".join(words) in title for title, n in titles.items()
-        )
+        first, head = places[0][0], " ".join(words)
+        is_printed_before = not words or any(n < first and head in title for title, n in titles.items())
         if len(places) > 1 + (not is_printed_before):
             for number, place in places[not is_printed_before and places[0] not in offsets :]:
                 dropped["page markers"] += len(pages[number][place].strip())
@@ -114,14 +114,12 @@ def _blank_stamps(pages: list[Page], edges: list[Edge], dropped: Omissions) -> N
 def _joint(above: str, below: str, width: int) -> str:
     """What goes between a page's last line and the next one's first."""
     last, first = " ".join(above.split()), below.strip()
+    longest_title = FULL * width / 1.5
     is_heading = any(
-        parse_heading(each) or (is_title(each) and len(each) < FULL * width / 1.5) for each in (last, first)
+        parse_heading(each) or (is_title(each) and len(each) < longest_title) for each in (last, first)
     )
-    if (
-        is_heading
-        and not first[0].islower()
-        and not (len(last) >= FULL * width and not last.endswith(CLOSERS))
-    ):
+    runs_on = len(last) >= FULL * width and not last.endswith(CLOSERS)
+    if is_heading and not first[0].islower() and not runs_on:
         return "\n\n\n\n" if is_title(first) else "\n\n"
     is_open = not last.endswith(CLOSERS) or _ENDS_IN_A_TITLE.search(last) or first[0].islower()
     is_full = len(last) >= FULL * width and below[0] not in OPENERS
@@ -140,3 +138,28 @@ def _mended(text: str) -> str:
         return found[0] if is_compound else found[1] + tail
 
     return _HYPHENATED.sub(mend, text)
+
+
+def _without_footnotes(page: list[str], dropped: Omissions) -> list[str]:
+    """A note stands at the foot, below a gap, and opens with a mark that clings to a word above it."""
+    starts = [
+        (place, note[1])
+        for place in range(max(2, len(page) // 2), len(page))
+        if (note := NOTE.match(page[place]))
+    ][-MOST_NOTES:]
+    for place, mark in starts:
+        above, notes = "\n".join(page[:place]), page[place:]
+        blocks = re.split(r"\n\s*\n", "\n".join(notes).strip("\n"))
+        is_apart = not any(map(str.isalnum, page[place - 1]))
+        if is_apart and all(map(NOTE.match, blocks)) and _reference(mark).search(above):
+            for each in (label for below, label in starts if below >= place):
+                above = _reference(each).sub("", above, count=1)
+            dropped.note("footnotes", " ".join(notes))
+            return re.sub(r"\n *[_—-]{4,} *$", "", above.rstrip()).rstrip().split("\n")
+    return page
+
+
+def _reference(mark: str) -> re.Pattern[str]:
+    after_a_word = r"(?<=[^\W\d_]{2})|(?<=[^\s\d][.,;:!?”’\"])(?: (?=\S+(?: [A-Z“]|$)))?"
+    either = f"{re.escape(mark)}|{re.escape(mark.translate(SUPERSCRIPTS))}"
+    return re.compile(rf"(?m)(?:{after_a_word})(?:{either})(?![\w*†‡])")

@@ -4,7 +4,6 @@ import io
 import logging
 import re
 from collections.abc import Callable
-from typing import Any
 
 from pypdf import PdfReader
 from pypdf.errors import FileNotDecryptedError, LimitReachedError
@@ -56,9 +55,7 @@ def _budget(limit: int, filename: str) -> Callable[[int], None]:
 
 def _check_streams(reader: PdfReader, spend: Callable[[int], None]) -> None:
     """pdfminer unpacks without limit, so pypdf first tries all that the pages use, but for their pictures."""
-    waiting: list[tuple[Any, bool]] = [
-        (page.get(key), False) for page in reader.pages for key in ("/Contents", "/Resources")
-    ]
+    waiting = [(page.get(key), False) for page in reader.pages for key in ("/Contents", "/Resources")]
     seen = {}
     while waiting:
         item, is_drawn = waiting.pop()
@@ -69,11 +66,9 @@ def _check_streams(reader: PdfReader, spend: Callable[[int], None]) -> None:
         if isinstance(item, list):
             waiting += [(each, False) for each in item]
         elif not (is_drawn and item.get("/Subtype") == "/Image"):
-            is_stream = isinstance(item, StreamObject)
             spend(len(item.get_data()) if isinstance(item, StreamObject) else 0)
-            waiting += [
-                (each, key == "/XObject" or (is_drawn and not is_stream)) for key, each in item.items()
-            ]
+            holds_drawn = is_drawn and not isinstance(item, StreamObject)
+            waiting += [(each, key == "/XObject" or holds_drawn) for key, each in item.items()]
 
 
 def _read(reader: PdfReader, data: bytes, filename: str) -> Source:

@@ -11,7 +11,7 @@ from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdftypes import stream_value
 
-from avatar.extractors.edition.page_notes import SUPERSCRIPTS
+from avatar.extractors.edition.pages import SUPERSCRIPTS
 
 # In ems.
 SPACE = 0.17

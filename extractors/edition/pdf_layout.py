@@ -23,13 +23,11 @@ def page_texts(pages: list[list[Run]]) -> list[str]:
     blocks = []
     for rows in paged:  # a running head or a page number belongs to no column
         head = len(rows) > 2 and (edges[_wording(rows[0])] > 1 or _stands_apart(rows[0], rows[1]))
-        foot = len(rows) - (
-            len(rows) > 2 and (edges[_wording(rows[-1])] > 1 or _stands_apart(rows[-1], rows[-2]))
-        )
+        has_foot = len(rows) > 2 and (edges[_wording(rows[-1])] > 1 or _stands_apart(rows[-1], rows[-2]))
+        foot = len(rows) - has_foot
         body = _blocks(rows[head:foot], known, MOST_COLUMNS)
-        blocks.append(
-            [*filter(None, (rows[:head], *body, rows[foot:]))] if len(body) > 1 else [rows] * bool(rows)
-        )
+        columns = [*filter(None, (rows[:head], *body, rows[foot:]))]
+        blocks.append(columns if len(body) > 1 else [rows] * bool(rows))
     steps = sorted(b[0].y - a[0].y for page in blocks for block in page for a, b in pairwise(block))
     leading = max(0.1, steps[len(steps) // 4]) if steps else 1
     return [_text(page, leading) for page in blocks]

@@ -20,9 +20,7 @@ SURE = re.compile(
     r"|(?:(?:and now,? |here['’]?s |here is |enjoy )?(?:an?|this) )?"
     rf"(?:(?:special|exclusive|bonus|free|sneak) )+(?:pee?a?k|preview|excerpt|extract){_OF})"
 )
-PREVIEW = re.compile(
-    rf"(?i)\W*(?:a )?preview{_OF}"
-)  # which may be a chapter's title, where none has a number
+PREVIEW = re.compile(rf"(?i)\W*(?:a )?preview{_OF}")  # may be a chapter's title, where none has a number
 LIKELY = re.compile(
     rf"(?i)\W*(?:(?:(?:an?|the|special|exclusive|bonus|read|enjoy) )*{_SAMPLE}{_OF}"
     r"|coming (?:soon|next|in|this)\b|(?:also |now )available|also by\b"
@@ -50,11 +48,10 @@ def preview_start(layout: Layout) -> int:
         text = layout.texts[index]
         if share > LARGEST_PREVIEW or len(text) > LONGEST_NOTICE or text[0] in QUOTES:
             continue
-        if SURE.match(layout.line(index)) or (
-            own and PREVIEW.match(layout.line(index)) and _is_set_apart(layout, index)
-        ):
+        line = layout.line(index)
+        if SURE.match(line) or (own and PREVIEW.match(line) and _is_set_apart(layout, index)):
             return index
-        is_announced = bool(LIKELY.match(layout.line(index))) and _is_set_apart(layout, index)
+        is_announced = bool(LIKELY.match(line)) and _is_set_apart(layout, index)
         has_ended = is_named(layout, index, THE_END, BACK)
         if first is not None and index < first and not _has_more_story(layout, index, first):
             is_near = first - index < 4 and not layout.is_part(first - 1)
@@ -111,9 +108,8 @@ def _has_more_story(layout: Layout, start: int, restart: int) -> bool:
 
 def _last_with_cast(layout: Layout) -> int:
     """The last paragraph that names any of the story's people."""
-    cast = cast_of(
-        " ".join(text for n, text in enumerate(layout.texts) if _share(layout, n) > LARGEST_PREVIEW)
-    )
+    story = " ".join(text for n, text in enumerate(layout.texts) if _share(layout, n) > LARGEST_PREVIEW)
+    cast = cast_of(story)
     prose = (index for index in reversed(range(len(layout))) if layout.is_prose[index])
     return next((index for index in prose if cast.intersection(words_of(layout.texts[index]))), len(layout))
 

@@ -19,10 +19,9 @@ from avatar.extractors.edition.formats import ZIP_SIGNATURES, open_source
 from avatar.extractors.edition.language import book_language
 from avatar.extractors.edition.layout import Layout, Unit
 from avatar.extractors.edition.metadata import identify
-from avatar.extractors.edition.omissions import Omissions
 from avatar.extractors.edition.paragraphs import split_paragraphs
 from avatar.extractors.edition.preview import preview_start
-from avatar.extractors.edition.source import MAX_TEXT_BYTES
+from avatar.extractors.edition.source import MAX_TEXT_BYTES, Omissions
 from avatar.extractors.edition.wide_lines import unwrapped
 from avatar.schemas.book import Book, Candidate, Chapter, Verdict
 from avatar.schemas.errors import AvatarError
@@ -45,7 +44,7 @@ def read_book(
     """
     pattern = None if heading is None else compile_heading(heading)
     if pattern is None and data.startswith(ZIP_SIGNATURES) and len(data) <= MAX_TEXT_BYTES:
-        from avatar.extractors.edition.own_epub import read_own_epub
+        from avatar.extractors.edition.epub import read_own_epub
 
         if book := read_own_epub(data, filename):
             return book.model_copy(update={"language": language or book.language})

@@ -23,9 +23,7 @@ def find_titles(layout: Layout, contents: Contents) -> list[int]:
     spaced = _by_spacing(layout, candidates)
     if len(listed) > 1:
         rank = layout.rank(listed)
-        titles = sorted(
-            {*listed, *(index for index in spaced if layout.gaps[index] >= rank > layout.usual_gap)}
-        )
+        titles = sorted({*listed, *(i for i in spaced if layout.gaps[i] >= rank > layout.usual_gap)})
     else:
         titles = spaced or _by_style(layout, candidates)
         if 0 < len(spaced) < 4 and is_wide(layout.texts[spaced[0]]):  # with no capitals, a few may be chance
@@ -49,11 +47,8 @@ def _listed(layout: Layout, contents: Contents, candidates: list[int]) -> list[i
         if contents.lists(layout.texts[index]) and not _is_spoken(layout, index):
             key = tuple(words_of(layout.texts[index]))
             earlier = places.get(key)
-            if (
-                earlier is None
-                or layout.gaps[index] > layout.gaps[earlier]
-                or not layout.prose(earlier, index)
-            ):
+            is_wider = earlier is not None and layout.gaps[index] > layout.gaps[earlier]
+            if earlier is None or is_wider or not layout.prose(earlier, index):
                 places[key] = index
     if not places:
         return []
@@ -90,12 +85,8 @@ def _by_style(layout: Layout, candidates: list[int]) -> list[int]:
         is_capitals, is_closed = text.isupper(), text.endswith(".")
         if counts[text] == 1 and (is_capitals or (is_title_case(text) and not is_closed and text[-1] != "!")):
             styles.setdefault((is_capitals, is_closed), []).append(index)
-    fit = [
-        rank
-        for rank in styles.values()
-        if _divides(layout, rank) and layout.prose(0, rank[0]) <= layout.total / 10
-    ]
-    return max(fit, key=layout.spread, default=[])
+    opening = (rank for rank in styles.values() if layout.prose(0, rank[0]) <= layout.total / 10)
+    return max((rank for rank in opening if _divides(layout, rank)), key=layout.spread, default=[])
 
 
 def _is_spoken(layout: Layout, index: int) -> bool:
@@ -111,14 +102,10 @@ def _divides(layout: Layout, titles: list[int]) -> bool:
 
 def _one_per_text(layout: Layout, titles: list[int]) -> list[int]:
     """Of titles with no prose between them, keep the last, unless it is a mere subtitle."""
-    kept: list[int] = []
+    kept, gaps = list[int](), layout.gaps
     for index in titles:
         if not kept or layout.prose(kept[-1] + 1, index):
             kept.append(index)
-        elif (
-            index > kept[-1] + 1
-            or layout.gaps[index] >= layout.gaps[kept[-1]]
-            or layout.is_book_title(kept[-1])
-        ):
+        elif index > kept[-1] + 1 or gaps[index] >= gaps[kept[-1]] or layout.is_book_title(kept[-1]):
             kept[-1] = index
     return kept

@@ -5,8 +5,7 @@ import re
 from avatar.extractors.edition.hidden import own_sheets, remove_hidden, style_rules
 from avatar.extractors.edition.html_notes import mark_notes, remove_site_links
 from avatar.extractors.edition.markup import parse_html, render
-from avatar.extractors.edition.omissions import Omissions
-from avatar.extractors.edition.source import Source
+from avatar.extractors.edition.source import Omissions, Source
 from avatar.schemas.errors import AvatarError
 
 ERROR_HEADING = re.compile(
@@ -31,9 +30,5 @@ def read_html(html: str, filename: str, dropped: Omissions) -> Source:
                 f"{filename} is a web page that reports an error ({heading[:80]}), not a book. "
                 "Check the address and download it again."
             )
-    authors = [
-        meta.get("content")
-        for meta in root.iter("meta")
-        if meta.get("name", "").lower() in ("author", "dc.creator")
-    ]
-    return Source(text, title or None, authors[0] if authors else None)
+    named = (meta for meta in root.iter("meta") if meta.get("name", "").lower() in ("author", "dc.creator"))
+    return Source(text, title or None, next((meta.get("content") for meta in named), None))

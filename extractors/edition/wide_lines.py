@@ -119,9 +119,8 @@ def _korean_glue(paragraphs: list[list[_Line]]) -> Callable[[_Line, _Line], str]
 
     def is_spaced(above: _Line, below: _Line) -> bool:
         contexts = _contexts(above.text[-2:], below.text[:2])
-        return (
-            sum(log((seen[*each, True] + 0.1) / (seen[*each, False] + 0.1)) for each in contexts) > SPACE_ODDS
-        )
+        odds = sum(log((seen[*each, True] + 0.1) / (seen[*each, False] + 0.1)) for each in contexts)
+        return odds > SPACE_ODDS
 
     if sum(is_spaced(*pair) for pair in breaks) >= AT_SPACES * len(breaks):
         return lambda *_: " "
