@@ -30,7 +30,6 @@ class Sentence(Evidence):
     spoken: bool
     turn: int | None = None
     owner: str | None = None  # the id of the confident speaker, or of the subject of narration
-    listeners: tuple[str, ...] = ()
     named: tuple[str, ...] = ()
 
     @property
@@ -89,9 +88,8 @@ class AnnotatedBook:
         return within(self._sentences_in(scene.chapter), scene.start, scene.end)
 
     def evidence(self, span: Span) -> Evidence:
-        return Evidence(
-            chapter=span.chapter, start=span.start, end=span.end, text=self.text[span.start : span.end]
-        )
+        text = self.text[span.start : span.end]
+        return Evidence(chapter=span.chapter, start=span.start, end=span.end, text=text)
 
     def scene_at(self, span: Span) -> Scene:
         """The one in which a span starts."""
@@ -138,18 +136,15 @@ class AnnotatedBook:
         """Sentences, with the long ones cut at their semicolons."""
         for first, last in sentences(self.text, start, end):
             for stop in _SEMICOLON.finditer(self.text, first, last):
-                if (
-                    last - first > LONG_SENTENCE
-                    and min(stop.start() - first, last - stop.end()) > SHORT_CLAUSE
-                ):
+                shorter = min(stop.start() - first, last - stop.end())
+                if last - first > LONG_SENTENCE and shorter > SHORT_CLAUSE:
                     yield first, stop.start()
                     first = stop.end()
             yield first, last
 
     def _speech(self, line: Line, speaker: str | None) -> Iterator[Sentence]:
-        listeners = tuple(self.ids[name] for name in line.addressees if name in self.ids)
         for start, end in self._pieces(line.start, line.end):
-            yield self._sentence(line.chapter, start, end, turn=line.turn, owner=speaker, listeners=listeners)
+            yield self._sentence(line.chapter, start, end, turn=line.turn, owner=speaker)
 
     def _narration(
         self, chapter: Chapter, start: int, end: int, latest: dict[str, str | None]
@@ -169,13 +164,7 @@ class AnnotatedBook:
             yield self._sentence(chapter.chapter, first, last, owner=owner)
 
     def _sentence(
-        self,
-        chapter: int,
-        start: int,
-        end: int,
-        owner: str | None,
-        turn: int | None = None,
-        listeners: tuple[str, ...] = (),
+        self, chapter: int, start: int, end: int, owner: str | None, turn: int | None = None
     ) -> Sentence:
         scene = around(self.scenes, start)
         return Sentence(
@@ -187,6 +176,5 @@ class AnnotatedBook:
             spoken=turn is not None,
             turn=turn,
             owner=owner,
-            listeners=listeners,
             named=tuple(mention.character_id for mention in within(self.dialogue.mentions, start, end)),
         )

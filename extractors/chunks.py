@@ -15,11 +15,8 @@ def make_chunks(book: Book, scenes: Sequence[Scene]) -> list[Chunk]:
         row = list(group)
         for first in range(0, max(len(row) - 1, 1), CHUNK_WINDOWS - 1):
             start, end = row[first].start, row[first : first + CHUNK_WINDOWS][-1].end
-            overlapping = (
-                scene for scene in staged.get(chapter, []) if scene.start < end and scene.end > start
-            )
+            overlapping = (each for each in staged.get(chapter, []) if each.start < end and each.end > start)
             present = list(dict.fromkeys(name for scene in overlapping for name in scene.present))
-            chunks.append(
-                Chunk(chapter=chapter, start=start, end=end, text=book.text[start:end], present=present)
-            )
+            text = book.text[start:end]
+            chunks.append(Chunk(chapter=chapter, start=start, end=end, text=text, present=present))
     return chunks

@@ -5,8 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from avatar.extractors.paragraph_cues import COMING_OR_GOING, ParagraphCues
-from avatar.schemas.story import Aside
-from avatar.text.prose import WORD
+from avatar.schemas.corrections import Presence
+from avatar.schemas.dialogue import Character
+from avatar.schemas.errors import AvatarError
+from avatar.schemas.story import Aside, Scene
+from avatar.store.cast import find_character
+from avatar.text.prose import WORD, holds_words
 
 LINGERING = 5  # paragraphs within which someone must last have shown, to stay on in silence
 BUSY = 4  # times as a subject, for someone to be there who is never seen or heard in the chapter
@@ -82,10 +86,8 @@ def _shown(scene: Paragraphs, lead: str | None, players: set[str]) -> set[str]:
 def _is_one_speech(chapter: Paragraphs) -> bool:
     """A tale that runs on from the chapter before is told to the same listeners."""
     spoken = sum(each.words for each in chapter if each.opens_with_speech and len(each.narration.split()) < 3)
-    return (
-        spoken >= 0.9 * sum(each.words for each in chapter)
-        and len({*(s for each in chapter for s in each.speakers)}) <= 1
-    )
+    speakers = {speaker for each in chapter for speaker in each.speakers}
+    return spoken >= 0.9 * sum(each.words for each in chapter) and len(speakers) <= 1
 
 
 def behind_the_back(scene: Paragraphs, name: str) -> Iterator[Aside]:
@@ -124,3 +126,39 @@ def _answers(scene: Paragraphs, first: int, last: int, name: str) -> bool:
     has_gone = any(COMING_OR_GOING.search(each.narration) for each in scene[max(0, first - 1) : first + 1])
     joins = last < len(scene) and name in scene[last].speakers | scene[last].addressed
     return joins and not has_gone and scene[last - 1].has_speech
+
+
+def correct_presence(
+    text: str, cast: Sequence[Character], scenes: Sequence[Scene], corrections: Sequence[Presence]
+) -> list[Scene]:
+    corrected = list(scenes)
+    for correction in corrections:
+        try:
+            name = find_character(correction.name, cast, exact_first=True).name
+        except AvatarError as error:
+            raise AvatarError(f"In the corrections, presence names somebody unclear. {error}") from error
+        for scene in _corrected_scenes(text, corrected, correction):
+            into, out_of = ("present", "absent") if correction.present else ("absent", "present")
+            is_added = correction.present and name not in scene.present
+            update = {
+                into: sorted({*getattr(scene, into), name}),
+                out_of: [each for each in getattr(scene, out_of) if each != name],
+                "added": [each for each in scene.added if each != name] + [name] * is_added,
+                "private": [each for each in scene.private if each.behind != name],
+            }
+            corrected[scene.scene] = scene.model_copy(update=update)
+    return corrected
+
+
+def _corrected_scenes(text: str, scenes: Sequence[Scene], correction: Presence) -> list[Scene]:
+    words, found = correction.text, [scene for scene in scenes if scene.chapter == correction.chapter]
+    if words:
+        found = [scene for scene in found if holds_words(text[scene.start : scene.end], words)]
+        found = found or [scene for scene in scenes if holds_words(text[scene.start : scene.end], words)]
+    if not found or (words and len(found) > 1):
+        which = f'{len(found)} scenes have "{words}"' if words else "there is no such chapter"
+        raise AvatarError(
+            f"In the corrections, presence names chapter {correction.chapter}, but {which}. "
+            "Give words that stand in one scene alone."
+        )
+    return found

@@ -37,11 +37,8 @@ def _owner(annotated: AnnotatedBook, scene: Scene, sentences: Sequence[Sentence]
         is_thought = any(map(_tells_a_thought, _beside_its_turn(annotated.text, sentences, place)))
         return (person.name if person else None) if is_thought else PUBLIC
     beside = sentences[max(0, place - 1) : place + 2]
-    if (
-        sentence.length <= LONGEST_TAG
-        and any(each.spoken for each in beside)
-        and not _tells_a_thought(sentence)
-    ):
+    is_tag = sentence.length <= LONGEST_TAG and any(each.spoken for each in beside)
+    if is_tag and not _tells_a_thought(sentence):
         return PUBLIC
     if scene.narrator or not person:
         return scene.narrator

@@ -75,9 +75,5 @@ def _strength(paragraphs: Sequence[ParagraphCues], index: int) -> float:
         return change / 2
     opening = paragraph.narration[:EDGE]
     moves = COMING_OR_GOING.search(opening) or COMING_OR_GOING.search(previous.narration[-EDGE:])
-    return (
-        change * 0.9
-        + bool(NEW_TIME.search(opening)) * 0.85
-        + bool(moves) * 0.6
-        + min(paragraph.words, 100) / 500
-    )
+    is_new_time = bool(NEW_TIME.search(opening))
+    return change * 0.9 + is_new_time * 0.85 + bool(moves) * 0.6 + min(paragraph.words, 100) / 500

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.profile.portraits import BOOK_SHARE, LEAST_TOKENS, MOST_PORTRAITS, Portraitist
+from avatar.extractors.profile.portraits import BOOK_SHARE, LEAST_TOKENS, MOST_PORTRAITS, PortraitWriter
 from avatar.extractors.reading.notes import make_notes
 from avatar.extractors.reading.reader import Reader
 from avatar.extractors.reading.scenes import make_scenes
@@ -50,13 +50,13 @@ def estimate(job: Job) -> dict[str, Usage]:
     costs = {"reading": _reading_cost(model, Reader(book, dialogue, annotated.scenes, model), unread)}
     notes = [note for row in make_notes(annotated, reading) for note in row.notes]
     for character in chosen(job, dialogue.characters, so_far=True) if job.wants("profile") else ():
-        portraitist = Portraitist(annotated, notes, character, model)
+        writer = PortraitWriter(annotated, notes, character, model)
         usage = costs[f"profile of {character.name}"] = Usage()
-        for chapter in chapters_to_draw(job, portraitist, reading, max(last, *reading.chapters, 0)):
-            request, _ = portraitist.request(chapter)
+        for chapter in chapters_to_draw(job, writer, reading, max(last, *reading.chapters, 0)):
+            request, _ = writer.request(chapter)
             said = model.likely_tokens(request.messages[-1].content)
-            to_come = max(0, min(NOTES_SHARE * said, 0.9 * portraitist.room - said)) if unread else 0
-            _count(usage, model, request, int(to_come), BRIEF_PORTRAIT if portraitist.is_brief else PORTRAIT)
+            to_come = max(0, min(NOTES_SHARE * said, 0.9 * writer.room - said)) if unread else 0
+            _count(usage, model, request, int(to_come), BRIEF_PORTRAIT if writer.is_brief else PORTRAIT)
     if unread and len(costs) == 1 and job.wants("profile"):  # only the reading will tell who is in the book
         calls = MOST_PORTRAITS * max(1, len(job.characters))
         shown = max(LEAST_TOKENS, BOOK_SHARE * model.likely_tokens(book.text))

@@ -22,7 +22,7 @@ from avatar.story.note_search import note_vectors
 from avatar.story.view import Story
 
 if TYPE_CHECKING:
-    from avatar.extractors.profile.portraits import Portraitist
+    from avatar.extractors.profile.portraits import PortraitWriter
 
 INHERITED = "inherited"  # in place of the fingerprint of a profile that came with a merge
 
@@ -94,14 +94,14 @@ def stored_notes(job: Job) -> list[Note]:
     return [each for row in job.book.read(SceneNotes) for each in row.notes]
 
 
-def chapters_to_draw(job: Job, portraitist: "Portraitist", reading: Reading, through: int) -> list[int]:
+def chapters_to_draw(job: Job, writer: "PortraitWriter", reading: Reading, through: int) -> list[int]:
     """What one model made stays: a small one never adds to a capable one's portraits."""
-    drawn = reading.portraits_of(portraitist.character)
-    if _old_profile(job, reading, portraitist.character):
+    drawn = reading.portraits_of(writer.character)
+    if _old_profile(job, reading, writer.character):
         return []
-    if drawn and drawn[-1].is_brief != portraitist.is_brief:
-        return portraitist.chapters(through) if redoes_brief(job) else []
-    wanted = portraitist.chapters(through)
+    if drawn and drawn[-1].is_brief != writer.is_brief:
+        return writer.chapters(through) if redoes_brief(job) else []
+    wanted = writer.chapters(through)
     if drawn and len(drawn) >= len(wanted):  # a correction may move the chapters, and asks for nothing again
         return [chapter for chapter in wanted[-1:] if chapter > drawn[-1].chapter]
     return [chapter for chapter in wanted if chapter not in {each.chapter for each in drawn}]
@@ -109,14 +109,14 @@ def chapters_to_draw(job: Job, portraitist: "Portraitist", reading: Reading, thr
 
 def _draw(job: Job, model: Backend, reading: Reading, notes: Sequence[Note], character: Character) -> bool:
     """Returns whether the model gave every portrait that it was asked for."""
-    from avatar.extractors.profile.portraits import Portraitist
+    from avatar.extractors.profile.portraits import PortraitWriter
 
     store, is_whole = Readings(job.book), True
-    portraitist = Portraitist(job.annotated, notes, character, CachedModel(model, job.book.answers))
-    chapters = chapters_to_draw(job, portraitist, reading, max(reading.chapters, default=0))
+    writer = PortraitWriter(job.annotated, notes, character, CachedModel(model, job.book.answers))
+    chapters = chapters_to_draw(job, writer, reading, max(reading.chapters, default=0))
     if chapters and (origin := store.origin):
         note(f"Profiling {character.name} with {model.name}")
-        for portrait in portraitist.draw([each for each in chapters if each in reading.chapters]):
+        for portrait in writer.draw([each for each in chapters if each in reading.chapters]):
             if portrait:
                 store.save(origin, job.anchors, portrait)
             is_whole &= portrait is not None

@@ -54,7 +54,7 @@ def attribute(job: Job, book: Book, reading: Reading) -> Dialogue:
 def build_tables(job: Job, reading: Reading, *, under_way: bool = False) -> Revision:
     from avatar.extractors.annotated_book import AnnotatedBook
     from avatar.extractors.chunks import make_chunks
-    from avatar.extractors.presence_corrections import correct_presence
+    from avatar.extractors.presence import correct_presence
     from avatar.extractors.reading.scenes import make_scenes
 
     book, revision = job.book.book(), job.revise()
@@ -85,8 +85,8 @@ def build_tables(job: Job, reading: Reading, *, under_way: bool = False) -> Revi
 
 
 def put_notes(job: Job, revision: Revision, reading: Reading, *, under_way: bool = False) -> None:
+    from avatar.extractors.reading.anchoring import without_later_names
     from avatar.extractors.reading.graph import make_graph
-    from avatar.extractors.reading.later_names import without_later_names
     from avatar.extractors.reading.notes import make_notes, make_summaries
 
     reading = without_later_names(job.annotated, reading)

@@ -1,11 +1,12 @@
 """Gives each turn a speaker, addressees and a confidence."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from avatar.extractors.dialogue.candidates import Table
-from avatar.extractors.dialogue.epithets import adopt_descriptions
+from avatar.extractors.dialogue.epithets import Heirs, adopt_descriptions
 from avatar.extractors.dialogue.features import describe_turns
 from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
@@ -14,19 +15,18 @@ from avatar.extractors.dialogue.ranker import Posterior, Ranker
 from avatar.extractors.dialogue.references import NOBODY
 from avatar.extractors.dialogue.silent_narrator import discount_silent_narrator
 from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary
-from avatar.extractors.dialogue.tales import follow_tales
 from avatar.extractors.dialogue.turns import SpeechTurn
 from avatar.text.descriptions import VAGUE_NOUNS
 
 LEAST_CHANCE = 0.15  # below this, no speaker is named
 SOFTENING = 0.6  # of the log odds: the networks are too sure of novels they were not fitted on
 MOST_KEPT = 2  # weighings of one book: the last, and the one that an undo goes back to
-METHODS = {
-    "name": "named tag",
-    "narrator": "named tag",
-    "pronoun": "pronoun tag",
-    "description": "described tag",
-}
+TAG_KINDS = {"name": "named", "narrator": "named", "pronoun": "pronoun", "description": "described"}
+
+LONG_SPEECH = 500  # tokens of speech
+WHOLE_CHAPTER = 0.85  # of a chapter
+LOOK_BACK = 4  # turns
+TALE_CONFIDENCE = 0.85
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def attribute(story: ParsedBook, ranker: Ranker) -> list[Attribution]:
     discount_silent_narrator(story, table, belief)
     heirs = adopt_descriptions(story, table, belief)
     attributions = [_decide(story, table, belief, heirs, at) for at in range(len(story.turns))]
-    follow_tales(story, attributions)
+    _follow_tales(story, attributions)
     return attributions
 
 
@@ -65,9 +65,7 @@ def _weighed(story: ParsedBook, ranker: Ranker) -> tuple[Table, Posterior]:
     return table, belief._replace(speaks=belief.speaks.copy())
 
 
-def _decide(
-    story: ParsedBook, table: Table, belief: Posterior, heirs: dict[tuple[Person, int], Person], at: int
-) -> Attribution:
+def _decide(story: ParsedBook, table: Table, belief: Posterior, heirs: Heirs, at: int) -> Attribution:
     turn = story.turns[at]
     speaks: dict[Person, float] = defaultdict(float)
     hears: dict[Person, float] = defaultdict(float)
@@ -95,12 +93,70 @@ def _calibrated(chance: float) -> float:
 
 def _is_anonymous(turn: SpeechTurn) -> bool:
     """The book itself holds back whose "a voice" is."""
-    name = turn.tag.subject.name if turn.tag and turn.tag.place != "loose" else None
-    return (
-        name is not None and bool(name.words) and name.title in INDEFINITE and name.words[-1] in VAGUE_NOUNS
-    )
+    title, words = turn.sure_tag.subject.name if turn.sure_tag else ("", ())
+    return bool(words) and title in INDEFINITE and words[-1] in VAGUE_NOUNS
 
 
 def _method(turn: SpeechTurn) -> str:
-    tag = turn.tag
-    return METHODS[tag.subject.kind] if tag and tag.place != "loose" else "context"
+    return f"{TAG_KINDS[turn.sure_tag.subject.kind]} tag" if turn.sure_tag else "context"
+
+
+def _follow_tales(story: ParsedBook, attributions: list[Attribution]) -> None:
+    """A long speech with no tag goes on from the one before. One that fills a chapter is its narration."""
+    tokens = story.tokens
+    sizes: dict[int, int] = defaultdict(int)
+    for paragraph, span in zip(tokens.paragraphs, tokens.paragraph_ranges, strict=True):
+        sizes[paragraph.chapter] += len(span)
+    told: dict[tuple[int, Person], int] = defaultdict(int)
+    run = 0  # tokens of the speech so far
+    for at, turn in enumerate(story.turns):
+        goes_on = at > 0 and run >= 3 * LONG_SPEECH and _length(story, at) >= LONG_SPEECH / 3
+        run = _length(story, at) + run * goes_on
+        if declarer := _declarer(story, at):
+            attributions[at] = Attribution(declarer, [], TALE_CONFIDENCE, attributions[at].method)
+            run += 3 * LONG_SPEECH
+        elif not goes_on and (_length(story, at) < LONG_SPEECH or len(turn.quotes) < 3):
+            continue
+        chapter = tokens.chapter(turn.first)
+        opens = at > 0 and turn.first == tokens.paragraph_ranges[tokens.paragraph[turn.first]].start
+        is_open = opens and not (turn.tag or declarer)
+        if is_open and (before := _teller(story, attributions, at, sizes[chapter], goes_on)):
+            confidence = max(before.confidence, TALE_CONFIDENCE)
+            attributions[at] = replace(before, confidence=confidence, method="context")
+        if speaker := attributions[at].speaker:
+            told[chapter, speaker] += _length(story, at)
+    whole = (key for key, size in told.items() if size >= WHOLE_CHAPTER * sizes[key[0]])
+    tellers = {chapter: teller for chapter, teller in whole if chapter not in story.corrected_chapters}
+    story.narrators = [
+        tellers.get(paragraph.chapter, narrator)
+        for paragraph, narrator in zip(tokens.paragraphs, story.narrators, strict=True)
+    ]
+
+
+def _length(story: ParsedBook, at: int) -> int:
+    return story.turns[at].stop - story.turns[at].first
+
+
+def _declarer(story: ParsedBook, at: int) -> Person | None:
+    """The Ada Hale of a paper that opens "I, Ada Hale, ..."."""
+    first, lower = story.turns[at].first, story.tokens.lower
+    start = bisect_left(story.references, first, key=lambda each: each.first)
+    for each in story.references[start : start + 2]:
+        is_declared = lower[each.first - 2 : each.first] == ["i", ","] and lower[each.stop] == ","
+        if each.kind == "name" and each.first - first <= 3 and is_declared and each.person != NOBODY:
+            return story.people[each.person]
+    return None
+
+
+def _teller(
+    story: ParsedBook, attributions: list[Attribution], at: int, size: int, goes_on: bool
+) -> Attribution | None:
+    tokens, turn, last = story.tokens, story.turns[at], story.turns[at - 1]
+    if (goes_on or _length(story, at - 1) >= LONG_SPEECH) and turn.first - last.stop < 40:
+        return attributions[at - 1]
+    if tokens.chapter(last.first) == tokens.chapter(turn.first) or _length(story, at) < size / 2:
+        return None
+    # A narrator needs no quotation marks, so the tale is from the other one who last spoke.
+    narrator = story.narrator_at(last.first)
+    before = reversed(attributions[max(0, at - LOOK_BACK) : at])
+    return next((each for each in before if narrator and each.speaker and each.speaker is not narrator), None)

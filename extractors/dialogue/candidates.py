@@ -73,7 +73,7 @@ def pick_candidates(story: ParsedBook, guesses: dict[Reference, Guess]) -> Table
         scores = {person: score * (1 if person in speaks else 0.4) for person, score in scores.items()}
         chapter = story.tokens.chapter(turn.first)
         scores = {person: score for person, score in scores.items() if chapter in around[person]}
-        if narrator := story.narrators[story.tokens.paragraph[turn.first]]:
+        if narrator := story.narrator_at(turn.first):
             scores[numbers[narrator]] = np.inf
         for tag in turn.tags:
             scores |= dict.fromkeys([*tag.subject.options[:3], *guesses.get(tag.subject, {})][:5], np.inf)

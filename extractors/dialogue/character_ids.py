@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import count
 
 from avatar.schemas.dialogue import Character
 from avatar.text.prose import slug
@@ -52,9 +53,7 @@ def _links(cast: list[Character], previous: Sequence[Character]) -> list[tuple[i
         ours, theirs = cast[new], previous[old]
         scores[new, old] += 100 * (ours.name == theirs.name) + 50 * (ours.character_id == theirs.character_id)
         scores[new, old] += 2 * (slug(theirs.name) in map(slug, _keys(ours)))
-    return sorted(
-        scores, key=lambda pair: (-scores[pair], -cast[pair[0]].lines, -previous[pair[1]].lines, pair)
-    )
+    return sorted(scores, key=lambda p: (-scores[p], -cast[p[0]].lines, -previous[p[1]].lines, p))
 
 
 def _keys(character: Character) -> dict[str, int]:
@@ -74,8 +73,5 @@ def _reclaim(cast: list[Character], previous: Sequence[Character], ids: dict[int
 
 
 def _unused(wanted: str, taken: set[str]) -> str:
-    found, number = wanted, 1
-    while found in taken:
-        number += 1
-        found = f"{wanted}-{number}"
-    return found
+    numbered = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
+    return next(each for each in numbered if each not in taken)

@@ -57,8 +57,9 @@ class Clusters:
 
     def _order(self, name: Name) -> tuple[int, bool, bool]:
         given, surname = self.parts(name)
+        rank = 0 if given and surname else 1 if given else 2 if surname else 3
         return (
-            (0 if given and surname else 1 if given else 2 if surname else 3),
+            rank,
             len(given) == 1,
             not name.title and len(name.words) < 2,
         )
@@ -75,9 +76,8 @@ class Clusters:
             fitting = self._with_surname(form, surname)
         else:
             bearers = self.by_title[name.title]
-            fitting = [
-                p for p in bearers if len(p.mentions) * (20 if len(bearers) == 1 else 5) > len(form.mentions)
-            ]
+            factor = 20 if len(bearers) == 1 else 5
+            fitting = [p for p in bearers if len(p.mentions) * factor > len(form.mentions)]
         fitting = [person for person in fitting if not are_two(form, person) or _is_shortening(form, person)]
         fitting.sort(key=lambda person: -_fit(form, person))
         person = fitting[0] if fitting else form
@@ -112,11 +112,8 @@ class Clusters:
         family = self.by_surname[surname]
         title = title_class(_name(form).title)
         if title:  # whose surname it is takes more evidence, and is left to `linking`
-            return [
-                p
-                for p in family
-                if any((title_class(n.title), n.words) == (title, (surname,)) for n in p.forms)
-            ]
+            wanted = title, (surname,)
+            return [p for p in family if any((title_class(n.title), n.words) == wanted for n in p.forms)]
         men = [person for person in family if person.likely_gender() != "female"]
         if form.likely_gender() == "female" and len(form.mentions) > 10:
             return [person for person in family if person.likely_gender() != "male"]
@@ -138,19 +135,16 @@ def _is_shortening(form: Person, person: Person) -> bool:
     if lex.clash(form.gender, person.gender) or signs_of_two(form, person) >= 0.25 * len(form.mentions):
         return False
     is_polite = name.title in lex.UNMARRIED and set(name.words) <= person.givens  # "Miss Ada"
-    return any(
-        set(name.words) <= set(n.words) and (is_polite or name.title in ("", n.title)) for n in person.forms
-    )
+    longer = (other for other in person.forms if set(name.words) <= set(other.words))
+    return any(is_polite or name.title in ("", other.title) for other in longer)
 
 
 def _is_nickname(form: Person, person: Person, has_bearer: bool) -> bool:
     near = {page + step for page in person.pages for step in range(-10, 11)}
     together = len(form.pages & near) * 3 >= min(len(form.pages), len(person.pages))
     word = _name(form).words[0]
-    direct = any(
-        word in lex.SHORT_FORMS.get(given, ()) or given in lex.SHORT_FORMS.get(word, ())
-        for given in person.givens
-    )
+    short = lex.SHORT_FORMS
+    direct = any(word in short.get(given, ()) or given in short.get(word, ()) for given in person.givens)
     return signs_of_one(form, person) >= 2 or (together and direct and not has_bearer)
 
 
@@ -159,10 +153,8 @@ def _same_station(form: Person, person: Person, in_full: bool) -> bool:
     name = _name(form)
     if is_wife(name) != is_wife(_name(person)):
         return False
-    fathers = [
-        {word for n in one.forms for word in n.words if lex.is_patronymic(word)} for one in (form, person)
-    ]
-    if all(fathers) and not fathers[0] & fathers[1]:
+    ours, theirs = ({w for n in one.forms for w in n.words if lex.is_patronymic(w)} for one in (form, person))
+    if ours and theirs and not ours & theirs:
         return False
     noble = sum(count for other, count in person.forms.items() if other.title in lex.NOBLE)
     if name.title in lex.NOBLE:
@@ -178,9 +170,8 @@ def _fit(form: Person, person: Person) -> float:
     title = title_class(_name(form).title)
     same_title = any(title and title_class(name.title) == title for name in person.forms)
     together = signs_of_one(form, person) - signs_of_two(form, person)
-    return (
-        together + 2 * same_title + float(len(person.mentions) ** 0.5 + len(form.pages & person.pages) ** 0.5)
-    )
+    prominence = float(len(person.mentions) ** 0.5 + len(form.pages & person.pages) ** 0.5)
+    return together + 2 * same_title + prominence
 
 
 def is_wife(name: Name) -> bool:

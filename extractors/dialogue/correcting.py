@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from avatar.extractors.dialogue.line_corrections import corrected_quotes
 from avatar.extractors.dialogue.name_lookup import Lookup, NotAPersonError, key_of
 from avatar.extractors.dialogue.naming import spelling
 from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person, gender_of
 from avatar.extractors.dialogue.references import Reference
-from avatar.schemas.corrections import Corrections, Merge, Narrator, Rename, Split
+from avatar.schemas.corrections import Corrections, Line, Merge, Narrator, Rename, Split
 from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
+from avatar.text.prose import fold, holds_words
 
 
 def apply_corrections(story: ParsedBook, corrections: Corrections, previous: Sequence[Character]) -> None:
@@ -29,7 +29,7 @@ def apply_corrections(story: ParsedBook, corrections: Corrections, previous: Seq
         _set_narrator(story, lookup, narrator)
     _rename(story, lookup, corrections.rename)
     for line in corrections.line:
-        quotes = corrected_quotes(story, line)
+        quotes = _corrected_quotes(story, line)
         story.speakers |= dict.fromkeys(quotes, lookup.find(line.speaker, "line", new=line.new))
     for person in story.people:
         person.kept = person.kept or bool(person.label and person.mentions)
@@ -68,9 +68,8 @@ def _mentions(
         keys = {key_of(alias), key_of(alias).removeprefix("the-")}
         matching = {mention for mention, text in written.items() if key_of(text) in keys}
         if not matching:
-            raise lookup.unknown(
-                alias, action + " (in the chapters given)" * bool(chapters), [*written.values()]
-            )
+            where = action + " (in the chapters given)" * bool(chapters)
+            raise lookup.unknown(alias, where, [*written.values()])
         found |= matching
     return found
 
@@ -159,4 +158,43 @@ def _may_share(story: ParsedBook, lookup: Lookup, person: Person, other: Person,
         key_of(rename.to) in map(key_of, lookup.aliases(person))
         or (other.same_as is not None and other.same_as[0] is person)
         or (rename.from_chapter is not None and rename.from_chapter < min(chapters, default=0))
+    )
+
+
+def _corrected_quotes(story: ParsedBook, line: Line) -> list[int]:
+    """The whole speech, or exactly the run that `until` ends. Words, unlike offsets, outlast an edition."""
+    first = _quote(story, line)
+    if line.until is None:
+        return next(turn.quotes for turn in story.turns if first in turn.quotes)
+    following = range(first, len(story.tokens.quotes))
+    last = next((number for number in following if holds_words(_text(story, number), line.until)), None)
+    if last is None:
+        raise AvatarError(
+            f'In the corrections, no line from "{line.text}" on has "{line.until}". Check its words.'
+        )
+    return list(range(first, last + 1))
+
+
+def _text(story: ParsedBook, number: int) -> str:
+    return story.text[story.tokens.quotes[number].start : story.tokens.quotes[number].end]
+
+
+def _quote(story: ParsedBook, line: Line) -> int:
+    tokens = story.tokens
+    chapters = [tokens.paragraphs[quote.paragraph].chapter for quote in tokens.quotes]
+    anywhere = [n for n in range(len(chapters)) if holds_words(_text(story, n), line.text)]
+    found = [n for n in anywhere if chapters[n] == line.chapter]
+    if not found:  # the chapters may have been numbered anew
+        found = anywhere if len(anywhere) == 1 and len(line.text.split()) > 3 else []
+    if not found or (line.occurrence or 1) > len(found):
+        raise AvatarError(
+            f'In the corrections, no line of chapter {line.chapter} has "{line.text}"'
+            f"{' so many times' if found else ''}. Copy words from between one pair of quotation marks."
+        )
+    whole = [number for number in found if fold(_text(story, number)) == fold(line.text)]
+    if line.occurrence or len(found) == 1 or len(whole) == 1:
+        return found[line.occurrence - 1] if line.occurrence else (whole or found)[0]
+    raise AvatarError(
+        f'In the corrections, {len(found)} lines of chapter {line.chapter} have "{line.text}".',
+        hint="Give more of the words, or say which with `occurrence`.",
     )

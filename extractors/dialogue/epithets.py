@@ -1,7 +1,6 @@
 """Hands a description to the named person who turns out to speak its lines: "the doctor", "her father"."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table
@@ -32,7 +31,7 @@ def adopt_descriptions(story: ParsedBook, table: Table, belief: Posterior) -> He
     for described in (person for person in people if not (person.named or person.kept)):
         for at in described.spoke:
             # Nobody is "the young man" in their own telling.
-            narrator = story.narrators[story.tokens.paragraph[story.turns[at].first]]
+            narrator = story.narrator_at(story.turns[at].first)
             for number, slot in table.slots[at].items():
                 person = people[number]
                 if person.named and person is not narrator and not lex.clash(person.gender, described.gender):
@@ -58,20 +57,20 @@ def adopt_descriptions(story: ParsedBook, table: Table, belief: Posterior) -> He
             moved = {m for m in described.mentions if m.name.title == "the" and chapter(m.first) in chapters}
             heir.mentions += [mention for mention in described.mentions if mention in moved]
             described.mentions = [mention for mention in described.mentions if mention not in moved]
-    return heirs | dict(_introduced(story, table, belief))
+    return heirs | _introduced(story, table, belief)
 
 
-def _introduced(
-    story: ParsedBook, table: Table, belief: Posterior
-) -> Iterator[tuple[tuple[Person, int], Person]]:
+def _introduced(story: ParsedBook, table: Table, belief: Posterior) -> Heirs:
     """A stranger who says "My name is Ada" is she, in that chapter."""
+    heirs = {}
     for at, turn in enumerate(story.turns):
         likeliest = table.people[at, belief.speaks[at].argmax()]
         if likeliest != NOBODY and turn.own_names and turn.own_names[0].person != NOBODY:
             described, named = story.people[likeliest], story.people[turn.own_names[0].person]
-            is_narrator = named is story.narrators[story.tokens.paragraph[turn.first]]
+            is_narrator = named is story.narrator_at(turn.first)
             if not (described.named or described.kept or is_narrator):
-                yield (described, story.tokens.chapter(turn.first)), named
+                heirs[described, story.tokens.chapter(turn.first)] = named
+    return heirs
 
 
 def _noun(described: Person) -> str:

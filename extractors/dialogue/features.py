@@ -86,8 +86,8 @@ class _Reader:
 
     def rule_out_narrator(self, at: int, turn: SpeechTurn) -> None:
         """Nobody is "said he" in their own telling, though the networks often think so."""
-        narrator = self.story.narrators[self.tokens.paragraph[turn.first]]
-        if narrator and turn.tag and turn.tag.place != "loose" and turn.tag.subject.kind == "pronoun":
+        narrator = self.story.narrator_at(turn.first)
+        if narrator and turn.sure_tag and turn.sure_tag.subject.kind == "pronoun":
             self.table.mark("ruled out", at, self.story.people.index(narrator))
 
     def _to_self(self, tag: Tag) -> bool:
@@ -149,9 +149,8 @@ class _Reader:
         elif reference.role == "self":
             self._mark("introduces self", at, reference)
         else:
-            self._mark(
-                "quoted about" if reference.first in self.tokens.nested else "spoken of", at, reference
-            )
+            is_quoted = reference.first in self.tokens.nested
+            self._mark("quoted about" if is_quoted else "spoken of", at, reference)
 
     def read_surroundings(self, at: int, turn: SpeechTurn) -> None:
         tokens, turns, table = self.tokens, self.story.turns, self.table
@@ -209,9 +208,8 @@ class _Reader:
         for name, subject in (("first", subjects[0]), ("main", main), ("last", subjects[-1])):
             self._mark(f"{zone}: {name} subject", at, subject)
             if subject.kind == "description" and name != "first":
-                self.table.note(
-                    f"{zone}: subject is {'new' if subject.name.title in INDEFINITE else 'described'}", at
-                )
+                kind = "new" if subject.name.title in INDEFINITE else "described"
+                self.table.note(f"{zone}: subject is {kind}", at)
             if subject.kind != "name" and name != "last":
                 self._mark_gender(f"{zone}: {name} subject", at, subject.gender)
         for subject in subjects[-4:]:

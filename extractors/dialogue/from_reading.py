@@ -81,9 +81,8 @@ def with_plain_aliases(character: Character, reading: Reading, language: str) ->
     given = [character.name, *character.name.split()]
     first: dict[str, int] = {}
     for alias in character.aliases:
-        plain = next(
-            (each for each in (*first, *given) if is_form_of(alias.text, each, language)), alias.text
-        )
+        forms = (each for each in (*first, *given) if is_form_of(alias.text, each, language))
+        plain = next(forms, alias.text)
         first[plain] = min(alias.first_chapter, first.get(plain, alias.first_chapter))
     aliases = [Alias(text=text, first_chapter=chapter) for text, chapter in first.items()]
     return character.model_copy(update={"aliases": aliases})

@@ -84,16 +84,14 @@ def _goes_with(wife: Person, woman: Person) -> bool:
         return False
     shared, pages = len(wife.pages & woman.pages), wife.pages | woman.pages
     by_chance = len(wife.pages) * len(woman.pages) / (max(pages) + 1)
-    return shared >= max(3, 3 * by_chance) and signs_of_two(wife, woman) <= 0.17 * shared + len(
-        woman.surnames
-    )
+    allowed = 0.17 * shared + len(woman.surnames)
+    return shared >= max(3, 3 * by_chance) and signs_of_two(wife, woman) <= allowed
 
 
 def _may_be_father(one: Person, other: Person) -> bool:
     """Where there is a Mrs. Hale, the Mr. Hale of the narration may be her husband rather than her son."""
-    return any(
-        not man.givens and man.likely_gender() == "male" and len(man.scenes) >= 3 for man in (one, other)
-    )
+    men = (each for each in (one, other) if each.likely_gender() == "male")
+    return any(not man.givens and len(man.scenes) >= 3 for man in men)
 
 
 def _prior(one: Person, other: Person) -> float:
@@ -164,12 +162,8 @@ def _family_prior(fuller: Person, short: Person) -> float:
 def _is_set_apart(fuller: Person, short: Person) -> bool:
     """A book that keeps writing "Mr. John Hale" does so to tell him from Mr. Hale."""
     in_full = sum(count for name, count in fuller.forms.items() if name.title and len(name.words) > 1)
-    return (
-        in_full >= 15
-        and len(fuller.pages) > 10
-        and in_full * 2 > len(fuller.mentions)
-        and len(short.mentions) >= 15
-    )
+    is_usual = in_full >= 15 and in_full * 2 > len(fuller.mentions)
+    return is_usual and len(fuller.pages) > 10 and len(short.mentions) >= 15
 
 
 def _titles(person: Person) -> set[str]:

@@ -52,9 +52,8 @@ def find_quoted(body: str, style: Style) -> list[Quoted]:
     if style == "dash":
         return _after_dash(body)
     outer = DOUBLES if style == "double" else SINGLES
-    marks = [
-        (m.start(), m[0] in outer, role) for m in MARK.finditer(body) if (role := _role(body, m.start()))
-    ]
+    places = (mark.start() for mark in MARK.finditer(body))
+    marks = [(at, body[at] in outer, role) for at in places if (role := _role(body, at))]
     spans: list[Quoted] = []
     start: int | None = None
     fallback: int | None = None  # an apostrophe that closes the quotation if nothing better does
@@ -80,9 +79,8 @@ def find_quoted(body: str, style: Style) -> list[Quoted]:
             spans.append(Quoted(start, at))
             start = None
     if start is not None:
-        phrase = fallback is not None and start > 2
         spans.append(
-            Quoted(start, fallback) if fallback and phrase else Quoted(start, len(body), closed=False)
+            Quoted(start, fallback) if fallback and start > 2 else Quoted(start, len(body), closed=False)
         )
     return spans
 

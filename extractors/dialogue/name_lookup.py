@@ -55,9 +55,8 @@ class Lookup:
                 f'In the corrections, {action} "{wanted}" could mean {listed}. Write one of those.'
             )
         if not found:
-            raise self.unknown(
-                wanted, action, [*names.values(), *(a for p in names for a in self.aliases(p))]
-            )
+            known = [*names.values(), *(a for p in names for a in self.aliases(p))]
+            raise self.unknown(wanted, action, known)
         return found[0]
 
     def _bearers(self, wanted: str) -> list[Person]:
@@ -71,7 +70,7 @@ class Lookup:
 
     def _as_before(self, key: str) -> list[Person]:
         earlier = (
-            each for each in self.previous if key in (key_of(each.name), each.character_id, *each.former_ids)
+            old for old in self.previous if key in (key_of(old.name), old.character_id, *old.former_ids)
         )
         texts = (text for each in earlier for text in (each.name, *(alias.text for alias in each.aliases)))
         return next(filter(None, map(self._bearers, texts)), [])[:1]
@@ -84,9 +83,8 @@ class Lookup:
         if action in ("narrator", "line"):
             hints.append("For a name that the book never gives, add `new = true`.")
         words = (namesake[1] if (namesake := _NAMESAKE.fullmatch(wanted)) else wanted).removeprefix("the ")
-        is_in_text = re.search(
-            r"\b" + r"\W+".join(re.findall(r"\w+", words)) + r"\b", self.story.text, re.IGNORECASE
-        )
+        pattern = r"\b" + r"\W+".join(re.findall(r"\w+", words)) + r"\b"
+        is_in_text = re.search(pattern, self.story.text, re.IGNORECASE)
         fault = NotAPersonError if is_in_text and action in ("split", "merge", "rename") else AvatarError
         return fault(
             f'In the corrections, {action} names "{wanted}", who is not in the cast. {fix}'.strip(),

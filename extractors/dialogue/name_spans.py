@@ -20,11 +20,8 @@ def find_names(tokens: Tokens) -> list[NameSpan]:
     spans, at = [], 0
     while at < len(tokens.words):
         span = labelled.get(at)
-        if (
-            not span
-            and tokens.words[at][0].isupper()
-            and (tokens.lower[at] not in doubtful or _could_be_name(tokens, at))
-        ):
+        is_capital = not span and tokens.words[at][0].isupper()
+        if is_capital and (tokens.lower[at] not in doubtful or _could_be_name(tokens, at)):
             span = _name_at(tokens, at, proper)
         if span:
             spans.append(span)
@@ -109,10 +106,8 @@ def _part_neighbours(tokens: Tokens, spans: list[NameSpan], people: set[Name]) -
             ]
             is_thing.append(words[0] in lex.MONTHS and tokens.lower[span.first - 1] in lex.PREPOSITIONS)
             if any(is_thing) and counts[halves[0]] + counts[halves[1]] >= 5:
-                parted += [
-                    NameSpan(span.first, span.stop - 1, halves[0]),
-                    NameSpan(span.stop - 1, span.stop, halves[1]),
-                ]
+                last = span.stop - 1
+                parted += [NameSpan(span.first, last, halves[0]), NameSpan(last, span.stop, halves[1])]
                 continue
         parted.append(span)
     return parted
@@ -182,6 +177,5 @@ def _in_name(tokens: Tokens, at: int, proper: set[str], begun: bool) -> bool:
 
 def _is_name_alone(tokens: Tokens, at: int) -> bool:
     word = tokens.lower[at]
-    return word not in lex.NOT_NAMES and not (
-        word == "grace" and tokens.lower[at - 1] in ("your", "his", "her")
-    )
+    is_title = word == "grace" and tokens.lower[at - 1] in ("your", "his", "her")
+    return word not in lex.NOT_NAMES and not is_title

@@ -62,9 +62,8 @@ def name_of(text: str, tokens: Tokens, person: Person) -> str:
         return person.label
     names = [m for m in person.mentions if m.kind == "name" and m.name.title not in lex.DETERMINERS]
     if not names:
-        phrases = Counter(
-            " ".join(mention.name.words) for mention in person.mentions if mention.role == "subject"
-        )
+        subjects = (" ".join(mention.name.words) for mention in person.mentions if mention.role == "subject")
+        phrases = Counter(subjects)
         return f"the {max(phrases, key=phrases.__getitem__, default=person.mentions[0].name.words[-1])}"
     best = _best_form(Counter(mention.name for mention in _proper(tokens, names)), person)
     examples = [mention for mention in names if mention.name == best]
@@ -75,11 +74,8 @@ def name_of(text: str, tokens: Tokens, person: Person) -> str:
     if best.title in lex.PLAIN_MALE | lex.UNMARRIED and len(best.words) > 1:
         return written.split(" ", 1)[1]
     given_only = not best.title and len(best.words) == 1 and best.words[0] in person.givens
-    return (
-        _with_surname(text, tokens, names, written, person.surnames - person.givens)
-        if given_only
-        else written
-    )
+    surnames = person.surnames - person.givens
+    return _with_surname(text, tokens, names, written, surnames) if given_only else written
 
 
 def familiar_name(text: str, tokens: Tokens, person: Person) -> str:
@@ -105,14 +101,8 @@ def _with_surname(text: str, tokens: Tokens, names: list[Reference], given: str,
 def _best_form(counts: Counter[Name], person: Person) -> Name:
     """A full name that a reader would know; else a usual title and the surname; else the commonest form."""
     common = max([name for name in counts if name.words] or counts, key=counts.__getitem__)
-    givens = [
-        name for name in counts if not name.title and len(name.words) == 1 and name.words[0] in person.givens
-    ]
-    if (
-        common.title in lex.UNMARRIED
-        and givens
-        and sum(map(counts.__getitem__, givens)) * 2 >= counts[common]
-    ):
+    givens = [n for n in counts if not n.title and len(n.words) == 1 and n.words[0] in person.givens]
+    if common.title in lex.UNMARRIED and givens and sum(counts[n] for n in givens) * 2 >= counts[common]:
         common = max(givens, key=counts.__getitem__)  # her sisters are "Miss" too
 
     def weight(name: Name) -> float:

@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.person_names import Name
 from avatar.extractors.dialogue.references import NOBODY, Reference
@@ -15,7 +16,6 @@ from avatar.extractors.dialogue.turns import SpeechTurn
 from avatar.schemas.book import Book
 
 UNNAMED = -2
-PAPERS = frozenset(["journal", "diary", "narrative", "letter", "statement", "memorandum", "account", "log"])
 INTRODUCTIONS = ("my name is", "my name was", "call me", "called myself", "came to be called")
 LEAD = 4  # words in the longest of them
 LONGEST_HEADING = 14  # tokens
@@ -88,9 +88,8 @@ def _told_sections(sections: list[Section]) -> list[Section]:
 
 def _is_mostly_told(sections: list[Section]) -> bool:
     words = sum(section.words for section in sections)
-    chatty = (
-        sum(section.own_tags for section in sections) >= 30 and sum(s.own_tags > 0 for s in sections) >= 8
-    )
+    own_tags = sum(section.own_tags for section in sections)
+    chatty = own_tags >= 30 and sum(s.own_tags > 0 for s in sections) >= 8
     steady = sum(section.words for section in sections if section.first_person * 300 > section.words)
     return sum(s.words for s in sections if s.is_told) * 2 > words or (chatty and steady * 2 > words)
 
@@ -122,10 +121,8 @@ def _sections(book: Book, tokens: Tokens, references: list[Reference], people: l
         section = sections[-1] if sections else None
         if section is None or paragraph.chapter != tokens.paragraphs[index - 1].chapter:
             title = titles[paragraph.chapter]
-            section = Section(
-                author=_author_in_title(title, people), is_letter=title.lower().startswith("letter")
-            )
-            section.headed = _named_in_title(title, people)
+            author, headed = _author_in_title(title, people), _named_in_title(title, people)
+            section = Section(author=author, headed=headed, is_letter=title.lower().startswith("letter"))
         if index in first_named and _is_byline(tokens, index, first_named[index]):
             section = Section(headed=first_named[index].person)
         if index in first_named and _is_heading(tokens, span, first_named[index]):
@@ -139,8 +136,8 @@ def _is_heading(tokens: Tokens, span: range, name: Reference) -> bool:
     words = tokens.lower[span.start : span.stop]
     if len(words) > LONGEST_HEADING or tokens.quote[span.start] != NARRATION or "i" in words:
         return False
-    owns = name.first == span.start and name.role == "owner" and PAPERS.intersection(words)
-    return bool(owns) or (words[0] in PAPERS and name.first - span.start <= 3)
+    owns = name.first == span.start and name.role == "owner" and lex.PAPERS.intersection(words)
+    return bool(owns) or (words[0] in lex.PAPERS and name.first - span.start <= 3)
 
 
 def _is_byline(tokens: Tokens, index: int, name: Reference) -> bool:
@@ -161,7 +158,7 @@ def _named_in_title(title: str, people: list[Person]) -> int:
 
 
 def _author_in_title(title: str, people: list[Person]) -> int:
-    papers = "|".join(PAPERS)
+    papers = "|".join(lex.PAPERS)
     owner = re.search(rf"(?i)(\w+ )?(\w+)['’]s (?:\w+ )?(?:{papers})\b", title)
     if not owner:
         return NOBODY
@@ -220,7 +217,7 @@ def _weigh_calls(
     own = [turn.tag is not None and turn.tag.subject.kind == "narrator" for turn in turns]
     for at, turn in enumerate(turns):
         section = sections[tokens.paragraph[turn.first]]
-        section.own_tags += own[at] and turn.tag is not None and turn.tag.place != "loose"
+        section.own_tags += own[at] and turn.sure_tag is not None
         weight = -1 if own[at] else 1 if any(own[max(0, at - 1) : at + 2]) else 0.3
         for person in {call.person for call in turn.calls if call.kind == "name"}:
             # A narrator is spoken to far more than spoken of.

@@ -39,9 +39,8 @@ class Scores(NamedTuple):
 
 def gather_inputs(table: Table, turn_features: Sequence[str], candidate_features: Sequence[str]) -> Inputs:
     turns = len(table.people)
-    narration = np.cumsum(
-        np.expm1(table.of_turn["gap"] * 3) + 1000 * table.of_turn["new chapter"], dtype=float
-    )
+    gaps = np.expm1(table.of_turn["gap"] * 3) + 1000 * table.of_turn["new chapter"]
+    narration = np.cumsum(gaps, dtype=float)
     others = (np.arange(turns)[:, None] + STEPS).clip(0, turns - 1)
     bias = SURE * (table.of_candidate["tag: sure"] - 2 * table.of_candidate["ruled out"])
     return Inputs(
@@ -88,9 +87,8 @@ def forward(
         found = padded[rows] if xp is np else padded.index_select(0, rows)  # indexing is slow to fit
         return found.reshape(len(values), SLOTS, -1)
 
-    state = layer(
-        "state", activate(layer("candidate", inputs.of_candidate) + layer("turn", inputs.of_turn)[:, None])
-    )
+    features = layer("candidate", inputs.of_candidate) + layer("turn", inputs.of_turn)[:, None]
+    state = layer("state", activate(features))
     scores = [score(state)]
     for number in range(ROUNDS):
         chances = xp.exp(scores[-1].speaks[:, :SLOTS, None])

@@ -50,6 +50,9 @@ class ParsedBook:
         masks = [each for each in bearers if each.same_as and chapter < each.same_as[1]]
         return next(iter(masks or [each for each in bearers if not each.same_as]), None)
 
+    def narrator_at(self, token: int) -> Person | None:
+        return self.narrators[self.tokens.paragraph[token]]
+
     def renumber(self) -> None:
         """Point every reference at its person's place in `people`. Call it after a change to the cast."""
         for person in self.people:
@@ -57,7 +60,7 @@ class ParsedBook:
         number_people(self.people, self.namesakes, self.references)
         numbers = {person: number for number, person in enumerate(self.people)}
         for reference in self.references:
-            narrator = self.narrators[self.tokens.paragraph[reference.first]]
+            narrator = self.narrator_at(reference.first)
             if reference.kind == "narrator" and narrator:
                 reference.person, reference.options = numbers[narrator], (numbers[narrator],)
 
@@ -97,18 +100,17 @@ def read_story(book: Book) -> ParsedBook:
     references = find_references(tokens, find_names(tokens))
     turns = find_turns(tokens, references)
     collection, reader = is_collection(tokens, references), MentionReader(tokens, references, turns)
-    story = ParsedBook(
-        book.text, tokens, references, turns, find_named(reader, references, collection), {}, []
-    )
+    named = find_named(reader, references, collection)
+    story = ParsedBook(book.text, tokens, references, turns, named, {}, [])
     _add_narrators(book, story)
     kin = [] if collection else list(relatives(reader, references, story.narrators))
-    story.people += [*(person for _, person, _ in kin), *(() if collection else beings(reader, references))]
+    story.people += [*(person for person, _ in kin), *(() if collection else beings(reader, references))]
     _link(story, reader, collection)
     telling = {narrator for narrator in story.narrators if narrator}
     story.namesakes = settle_shared_names(reader, story.people, telling)
     story.people = [person for person in story.people if person.mentions or person in telling]
-    for _, person, noun in kin:
-        if person.is_figure and (narrator := story.narrators[tokens.paragraph[person.mentions[0].first]]):
+    for person, noun in kin:
+        if person.is_figure and (narrator := story.narrator_at(person.mentions[0].first)):
             person.label = f"{familiar_name(story.text, tokens, narrator)}'s {noun}"
     story.people += walk_ons(reader, references, collection)
     story.renumber()
@@ -130,9 +132,8 @@ def _link(story: ParsedBook, reader: MentionReader, collection: bool) -> None:
     for kept, absorbed in list(narrators_names(reader, story.people, story.narrators)):
         story.merge(kept, absorbed)
     telling = set(story.narrators)
-    for kept, absorbed in list(
-        familiar_names(reader, [each for each in story.people if each not in telling])
-    ):
+    others = [each for each in story.people if each not in telling]
+    for kept, absorbed in list(familiar_names(reader, others)):
         story.merge(kept, absorbed)
     join(marriages(story.tokens, story.people))
 
@@ -146,6 +147,6 @@ def _add_narrators(book: Book, story: ParsedBook) -> None:
         story.people.append(known[UNNAMED])
     story.narrators = [known.get(number) for number in numbers]
     for at, turn in enumerate(story.turns):
-        narrator = story.narrators[story.tokens.paragraph[turn.first]]
+        narrator = story.narrator_at(turn.first)
         if narrator and turn.tag and turn.tag.subject.kind == "narrator":
             narrator.spoke.add(at)

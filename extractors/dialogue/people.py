@@ -38,9 +38,7 @@ class Person:
     sentences: set[int] = field(default_factory=set)
     pages: set[int] = field(default_factory=set)  # stretches of PAGE tokens
     spoken_of: set[int] = field(default_factory=set)  # turns that mention the name
-    spoke: set[int] = field(
-        default_factory=set
-    )  # turns with the name in their tag, or as a subject beside them
+    spoke: set[int] = field(default_factory=set)  # turns with the name in their tag, or as a subject by them
     called: set[int] = field(default_factory=set)  # turns that address the name
     heard: set[int] = field(default_factory=set)  # turns whose tag says that they are said to the name
     same_as: tuple["Person", int] | None = None  # who this proves to be, and in which chapter
@@ -96,9 +94,7 @@ class MentionReader:
 
     def __init__(self, tokens: Tokens, references: list[Reference], turns: list[SpeechTurn]) -> None:
         self.tokens, self.following = tokens, dict(pairwise(references))
-        self.spoke = {
-            tag.subject: n for n, turn in enumerate(turns) for tag in turn.tags if tag.place != "loose"
-        }
+        self.spoke = {t.subject: n for n, turn in enumerate(turns) for t in turn.tags if t.place != "loose"}
         self.called = {call: at for at, turn in enumerate(turns) for call in turn.calls}
         self.heard = {tag.listener: n for n, turn in enumerate(turns) for tag in turn.tags if tag.listener}
         self.starts = [turn.first for turn in turns]
@@ -108,10 +104,9 @@ class MentionReader:
         tokens = self.tokens
         person.mentions.append(reference)
         person.forms[reference.name] += 1
-        person.elder += tokens.lower[reference.first - 1] == "old"
-        person.articles += (
-            tokens.lower[reference.first - 1] == "the" or reference.name.title in lex.DETERMINERS
-        )
+        before = tokens.lower[reference.first - 1]
+        person.elder += before == "old"
+        person.articles += before == "the" or reference.name.title in lex.DETERMINERS
         person.pronouns.update(self._next_pronoun(reference))
         person.pages.add(reference.first // PAGE)
         at = bisect_right(self.starts, reference.first) - 1
@@ -128,11 +123,8 @@ class MentionReader:
                 person.sentences.add(tokens.sentence[reference.first])
             if reference.name.title or len(reference.name.words) == 1:  # people give their own full names
                 person.spoken_of.add(at)
-        for turns, found in (
-            (person.spoke, self.spoke),
-            (person.called, self.called),
-            (person.heard, self.heard),
-        ):
+        roles = (person.spoke, self.spoke), (person.called, self.called), (person.heard, self.heard)
+        for turns, found in roles:
             if reference in found:
                 turns.add(found[reference])
 

@@ -36,24 +36,16 @@ def personal_names(
     if on_own_evidence:
         return sure
     known = {word for name in sure if name.title or len(name.words) > 1 for word in name.words}
-    alone = {
-        name.words[0]
-        for name in sure
-        if len(name.words) == 1 and not name.title and not _is_mostly_thing(evidence[name])
-    }
-    return sure | {
-        name
-        for name, clues in evidence.items()
-        if name.words and not _is_mostly_thing(clues) and _shares_a_name(name, known, alone)
-    }
+    bare = (name for name in sure if len(name.words) == 1 and not name.title)
+    alone = {name.words[0] for name in bare if not _is_mostly_thing(evidence[name])}
+    likely = (name for name, clues in evidence.items() if name.words and not _is_mostly_thing(clues))
+    return sure | {name for name in likely if _shares_a_name(name, known, alone)}
 
 
 def _is_family(name: Name, clues: Counter[str], words: Counter[str]) -> bool:
     """ "the Miss Hales"."""
     last = name.words[-1] if name.words else ""
-    singular = max(
-        words[last.removesuffix("s")], words[last.removesuffix("es")] if last.endswith("es") else 0
-    )
+    singular = words[last.removesuffix("s")] or (last.endswith("es") and words[last.removesuffix("es")])
     return last.endswith("s") and singular > 0 and clues["article"] * 4 >= clues["all"] > clues["speaks"] * 5
 
 
@@ -91,15 +83,10 @@ def _clues(tokens: Tokens, span: NameSpan) -> list[str]:
         clues.append("acts")
     if after == "s" or after == "who" or (after == "," and lower[span.stop + 1] == "who"):
         clues.append("owns")
+    follows_verb = lex.is_verb(lower[span.first - 2])
     if article:
         clues.append("article")
-    elif (
-        before in lex.PLACE_PREPOSITIONS
-        and after != "s"
-        and not lex.is_verb(lower[span.first - 2])
-        or before == "in"
-        and after != "s"
-    ):
+    elif after != "s" and (before == "in" or (before in lex.PLACE_PREPOSITIONS and not follows_verb)):
         clues.append("place")
     return clues
 
@@ -124,8 +111,5 @@ def _is_person(name: Name, clues: Counter[str]) -> bool:
     if name.words[0] in lex.GIVEN_GENDER:
         return len(name.words) == 1 or last not in lex.PLACE_NOUNS
     score = 2 * clues["acts"] + clues["called"] + clues["owns"]
-    return (
-        score >= 2
-        and score * 6 >= count
-        and (clues["acts"] > 0 or (clues["called"] > 1 and clues["opens"] < count - 1))
-    )
+    is_active = clues["acts"] > 0 or (clues["called"] > 1 and clues["opens"] < count - 1)
+    return score >= 2 and score * 6 >= count and is_active

@@ -23,8 +23,7 @@ INDEFINITE = frozenset(["a", "an", "another", "one"])
 
 def guess_people(story: ParsedBook) -> dict[Reference, Guess]:
     """For every reference of the narration, whom it may mean. A second sweep knows the book's usage."""
-    usage = _usage(story, _sweep(story, {}))
-    return _sweep(story, usage)
+    return _sweep(story, _usage(story, _sweep(story, {})))
 
 
 def _is_anaphor(reference: Reference) -> bool:
@@ -56,9 +55,8 @@ def _usage(story: ParsedBook, guesses: dict[Reference, Guess]) -> dict[Phrase, G
 
 
 def _phrases(story: ParsedBook, reference: Reference) -> list[Phrase]:
-    return [
-        (reference.name.words, chapter) for chapter in (WHOLE_BOOK, story.tokens.chapter(reference.first))
-    ]
+    chapters = (WHOLE_BOOK, story.tokens.chapter(reference.first))
+    return [(reference.name.words, chapter) for chapter in chapters]
 
 
 def _vote_by_conversation(story: ParsedBook, at: int, subject: Reference) -> dict[int, float]:
@@ -115,7 +113,7 @@ def _guess_pronoun(
     following = reference.stop
     owns = story.tokens.is_word(following) and story.tokens.lower[following] not in story.tokens.stop_words
     is_object = reference.role == "object" or (reference.name.words == ("her",) and not owns)
-    narrator = story.narrators[story.tokens.paragraph[reference.first]]
+    narrator = story.narrator_at(reference.first)
     weights = {}
     for number, level in salience.items():
         person = story.people[number]
@@ -130,7 +128,7 @@ def _guess_described(
     story: ParsedBook, reference: Reference, salience: dict[int, float], subject: Guess, usage: Guess
 ) -> Guess:
     head = reference.name.words[-1]
-    narrator = story.narrators[story.tokens.paragraph[reference.first]]
+    narrator = story.narrator_at(reference.first)
     weights = {}
     for number in salience | usage:
         person = story.people[number]

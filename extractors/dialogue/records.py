@@ -16,6 +16,8 @@ from avatar.text.prose import slug
 
 AGREED, READ = 0.98, 0.9  # the confidence in a model's speaker, where the network agrees and where not
 
+ByQuote = list[tuple[int, Attribution]]  # each quotation's turn and attribution
+
 
 def build_dialogue(
     story: ParsedBook, attributions: list[Attribution], previous: Sequence[Character]
@@ -42,21 +44,19 @@ def build_dialogue(
     )
 
 
-def _by_quote(story: ParsedBook, attributions: list[Attribution]) -> list[tuple[int, Attribution]]:
-    """Each quotation's turn and attribution, with the reading's word on it, and over that the user's."""
+def _by_quote(story: ParsedBook, attributions: list[Attribution]) -> ByQuote:
+    """With the reading's word on each quotation, and over that the user's."""
     found, person_read_as = [], cache(story.person_read_as)
     for at, (turn, guess) in enumerate(zip(story.turns, attributions, strict=True)):
         chapter = story.tokens.chapter(turn.first)
         for quote in turn.quotes:
-            read = (
-                person_read_as(story.read_speakers[quote], chapter) if quote in story.read_speakers else None
-            )
+            key = story.read_speakers.get(quote)
+            read = None if key is None else person_read_as(key, chapter)
             if quote in story.speakers:
                 found.append((at, _overruled(guess, story.speakers[quote], 1.0, "corrected")))
             elif read and (read, chapter) not in story.disputed:
-                found.append(
-                    (at, _overruled(guess, read, AGREED if read is guess.speaker else READ, "model"))
-                )
+                confidence = AGREED if read is guess.speaker else READ
+                found.append((at, _overruled(guess, read, confidence, "model")))
             else:
                 found.append((at, guess))
     runs = (list(run) for _, run in groupby(found, lambda pair: (pair[0], pair[1].speaker)))
@@ -69,9 +69,7 @@ def _overruled(guess: Attribution, speaker: Person, confidence: float, method: s
     return Attribution(speaker, [each for each in heard if each], confidence, method)
 
 
-def _cast(
-    story: ParsedBook, by_quote: list[tuple[int, Attribution]], previous: Sequence[Character]
-) -> dict[Person, Character]:
+def _cast(story: ParsedBook, by_quote: ByQuote, previous: Sequence[Character]) -> dict[Person, Character]:
     tokens = story.tokens
     lines: Counter[Person] = Counter()
     chapters = {
@@ -110,9 +108,7 @@ def _cast(
     return dict(zip(people, assign_ids(cast, previous), strict=True))
 
 
-def _lines(
-    story: ParsedBook, by_quote: list[tuple[int, Attribution]], cast: dict[Person, Character]
-) -> list[Line]:
+def _lines(story: ParsedBook, by_quote: ByQuote, cast: dict[Person, Character]) -> list[Line]:
     return [
         Line(
             chapter=story.tokens.paragraphs[quote.paragraph].chapter,

@@ -21,12 +21,6 @@ PRONOUN_ROLES: dict[str, Role] = {
     **dict.fromkeys(("him", "me"), "object"),
     **dict.fromkeys(("his", "her", "my"), "owner"),
 }
-BEFORE_ADDRESS = frozenset(
-    ["my", "dear", "dearest", "poor", "good", "old", "little", "own", "sweet", "young"]
-)
-CALLS = frozenset(
-    ["oh", "o", "ah", "well", "yes", "no", "why", "now", "you", "hello", "hullo", "morning", "night"]
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -105,10 +99,8 @@ def _speaking_nouns(tokens: Tokens, name_at: dict[int, NameSpan]) -> set[str]:
         at += inverted
         if tokens.quote[at] != NARRATION or tokens.words[at] not in lex.DETERMINERS:
             continue
-        stop = at + 1
-        while (
-            stop - at <= LONGEST_DESCRIPTION and _in_phrase(tokens, stop) and not lex.is_adverb(lower[stop])
-        ):
+        stop, limit = at + 1, at + LONGEST_DESCRIPTION
+        while stop <= limit and _in_phrase(tokens, stop) and not lex.is_adverb(lower[stop]):
             stop += 1
         phrase = range(at + 1, stop)
         known = any(word in name_at or lower[word] in lex.PERSON_NOUNS for word in phrase)
@@ -145,11 +137,11 @@ def _is_address(tokens: Tokens, first: int, stop: int) -> bool:
     if tokens.is_word(stop) or first in tokens.nested:
         return False
     at = first - 1
-    while lower[at] in BEFORE_ADDRESS and first - at < 4:
+    while lower[at] in lex.BEFORE_ADDRESS and first - at < 4:
         at -= 1
     if lower[stop] == "," and lower[stop + 1] in ("who", "whom", "whose"):
         return False
-    return not tokens.is_word(at) or lower[at] in CALLS
+    return not tokens.is_word(at) or lower[at] in lex.CALLS
 
 
 def _is_answer(tokens: Tokens, reference: Reference) -> bool:
@@ -164,11 +156,9 @@ def _is_introduction(tokens: Tokens, first: int) -> bool:
     lower = tokens.lower
     if first in tokens.nested:
         return False
-    if (lower[first - 2], lower[first - 1]) == (EDGE, "is"):
+    if (lead := (lower[first - 2], lower[first - 1])) == (EDGE, "is"):
         return any(pair == ("my", "name") for pair in pairwise(lower[max(0, first - 16) : first]))
-    return (lower[first - 2], lower[first - 1]) in lex.INTRODUCTIONS and (
-        lower[first - 2] != "name" or lower[first - 3] == "my"
-    )
+    return lead in lex.INTRODUCTIONS and (lead[0] != "name" or lower[first - 3] == "my")
 
 
 def _role(tokens: Tokens, reference: Reference) -> Role:
@@ -193,13 +183,5 @@ def _role(tokens: Tokens, reference: Reference) -> Role:
     if tokens.opens_sentence(at + 1) or before == ";":
         return "subject"
     acts = lex.is_verb(after) or lex.is_adverb(after) or after in ("then", "now", "still", "never")
-    opens_clause = before in lex.CLAUSE_OPENERS or before in (
-        ",",
-        "—",
-        "afterwards",
-        "moment",
-        "last",
-        "length",
-    )
     goes_on = after == "," or (tokens.is_word(reference.stop) and lex.is_verb(lower[reference.stop + 1]))
-    return "subject" if acts or (opens_clause and goes_on) else "object"
+    return "subject" if acts or (before in lex.BEFORE_SUBJECT and goes_on) else "object"

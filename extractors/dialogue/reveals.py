@@ -53,9 +53,9 @@ def explained_names(tokens: Tokens, people: list[Person], turns: list[SpeechTurn
         )
     ]
     pairs += [
-        (turn.tag.subject, name)
+        (tag.subject, name)
         for turn in turns
-        if turn.tag and turn.tag.place != "loose" and turn.tag.subject in owners
+        if (tag := turn.sure_tag) and tag.subject in owners
         for name in turn.own_names
         if name in owners and tokens.lower[name.first - 1] in ("is", "s", "me")
     ]
@@ -73,25 +73,19 @@ def marriages(tokens: Tokens, people: list[Person]) -> Iterator[Reveal]:
     """A Mrs. Wren who turns up late is the woman whom the story has been marrying to Mr. Wren."""
     women = [person for person in people if person.named and person.likely_gender() == "female"]
     husbands: dict[str, list[Person]] = defaultdict(list)
-    for man in (
-        person for person in people if person.likely_gender() == "male" and len(person.mentions) >= 10
-    ):
+    for man in (each for each in people if each.likely_gender() == "male" and len(each.mentions) >= 10):
         for surname in man.surnames:
             husbands[surname].append(man)
     couples = _couples(tokens, people)
     for wife in (each for each in women if len(each.surnames) == 1):
-        first = min(mention.first for mention in wife.mentions)
+        first = _first(wife)
         if not all(name.title in lex.MARRIED or len(name.words) > 1 for name in wife.forms):
             continue
         men = [man for man in husbands[min(wife.surnames)] if _first(man) < first - 5000]
         chapter = tokens.chapter(first)
-        courted = Counter(
-            {
-                bride: sum(when <= chapter for man in men for when in couples.get((man, bride), ()))
-                for bride in women
-                if men and _may_become(bride, wife, first)
-            }
-        )
+        courted = Counter[Person]()
+        for bride in (each for each in women if men and _may_become(each, wife, first)):
+            courted[bride] = sum(when <= chapter for man in men for when in couples.get((man, bride), ()))
         (bride, most), (_, second) = [*courted.most_common(2), (wife, 0), (wife, 0)][:2]
         vanishes = sum(mention.first > first for mention in bride.mentions) * 10 < len(bride.mentions)
         least = 1 if bride.givens & wife.givens else math.inf if len(wife.mentions) < 3 else 3 - vanishes
@@ -108,16 +102,13 @@ def _may_become(bride: Person, wife: Person, wedding: int) -> bool:
     formal = [mention.first for mention in bride.mentions if mention.name.title]
     keeps_her_name = sum(first > wedding for first in formal) > 2 + len(formal) / 5 + 5 * len(wife.givens)
     is_earlier = len(bride.mentions) >= 10 and _first(bride) < wedding
-    return is_earlier and not (
-        has_other_name or keeps_her_name or bride.surnames & wife.surnames or _have_met(bride, wife, 2)
-    )
+    is_another = has_other_name or keeps_her_name or bride.surnames & wife.surnames
+    return is_earlier and not (is_another or _have_met(bride, wife, 2))
 
 
 def _couples(tokens: Tokens, people: list[Person]) -> dict[tuple[Person, Person], list[int]]:
     """The chapters in which a man and a woman are named around talk of marriage."""
-    at: dict[int, Person] = {
-        mention.first: person for person in people if person.named for mention in person.mentions
-    }
+    at = {mention.first: person for person in people if person.named for mention in person.mentions}
     couples = defaultdict(list)
     for place, word in enumerate(tokens.lower):
         if word in lex.WEDDING:

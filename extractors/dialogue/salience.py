@@ -20,7 +20,7 @@ def note_salience(story: ParsedBook, table: Table, guesses: dict[Reference, Gues
     tokens = story.tokens
     known = [reference for reference in story.references if reference.person != NOBODY]
     narrated = [reference for reference in known if tokens.quote[reference.first] == NARRATION]
-    tagged = {turn.tag.subject for turn in story.turns if turn.tag and turn.tag.place != "loose"}
+    tagged = {tag.subject for turn in story.turns if (tag := turn.sure_tag)}
     spoken = [reference for reference in known if tokens.quote[reference.first] != NARRATION]
     kinds = {
         "narrated": narrated,
@@ -30,24 +30,12 @@ def note_salience(story: ParsedBook, table: Table, guesses: dict[Reference, Gues
         "spoken of": [reference for reference in spoken if reference.role != "address"],
     }
     events = {kind: [(r.person, r.first) for r in references] for kind, references in kinds.items()}
-    events["pronoun"] = [
-        (person, reference.first)
-        for reference, guess in guesses.items()
-        for person, share in guess.items()
-        if reference.kind == "pronoun" and share > 0.5
-    ]
-    events["described"] = [
-        (person, reference.first)
-        for reference, guess in guesses.items()
-        for person, share in guess.items()
-        if reference.kind == "description" and share > 0.4
-    ]
+    guessed = [(r, person, share) for r, guess in guesses.items() for person, share in guess.items()]
+    events["pronoun"] = [(p, r.first) for r, p, share in guessed if r.kind == "pronoun" and share > 0.5]
+    events["described"] = [(p, r.first) for r, p, share in guessed if r.kind == "description" and share > 0.4]
     events["introduced"] = [(r.person, r.first) for r in narrated if r.name.title in INDEFINITE]
-    events["there"] = [
-        *events["subject"],
-        *events["called"],
-        *((r.person, r.first) for r in spoken if r.role == "self"),
-    ]
+    events["there"] = [*events["subject"], *events["called"]]
+    events["there"] += [(r.person, r.first) for r in spoken if r.role == "self"]
     for kind, mentions in events.items():
         _note_mentions(story, table, kind, mentions)
     _note_traits(story, table)
@@ -68,15 +56,13 @@ def _note_mentions(story: ParsedBook, table: Table, kind: str, mentions: list[tu
     columns = table.of_candidate
     for side, distance in (("before", here - line[index - 1]), ("after", line[index] - here)):
         distance = distance.clip(0, FAR)
-        columns[f"{kind}: nearness {side}"] = (1 - np.log1p(distance / 10) / np.log1p(FAR / 10)).astype(
-            np.float32
-        )
+        nearness = 1 - np.log1p(distance / 10) / np.log1p(FAR / 10)
+        columns[f"{kind}: nearness {side}"] = nearness.astype(np.float32)
         if kind in ("narrated", "subject", "tagged"):
             columns[f"{kind}: rank {side}"] = _rank(distance, np.ones((1, SLOTS, SLOTS), bool))
             genders = table.spread(("female", "male", "unknown").index(p.gender) for p in story.people)
-            columns[f"{kind}: rank in gender {side}"] = _rank(
-                distance, genders[:, :, None] == genders[:, None, :]
-            )
+            alike = genders[:, :, None] == genders[:, None, :]
+            columns[f"{kind}: rank in gender {side}"] = _rank(distance, alike)
     for reach in (150, 1000):
         columns[f"{kind}: {reach} before"] = count(here - reach, here, 2)
         columns[f"{kind}: {reach} after"] = count(here, here + reach, 2)
@@ -107,13 +93,12 @@ def _note_traits(story: ParsedBook, table: Table) -> None:
     heads = [next(iter(p.forms)).words[-1] if p.forms and not p.named else "" for p in people]
     columns["unnamed: common"] = table.spread(head in GENERAL_NOUNS for head in heads)
     columns["unnamed: kin"] = table.spread(head in lex.KIN_NOUNS for head in heads)
-    owned = [
-        Counter(m.name.title in ("the", "a", "an") for m in p.mentions if m.kind != "name") for p in people
-    ]
+    articles = ("the", "a", "an")
+    owned = [Counter(m.name.title in articles for m in p.mentions if m.kind != "name") for p in people]
     columns["unnamed: owned"] = table.spread(counts[False] / (counts.total() or 1) for counts in owned)
     columns["tags by description"] = table.spread(np.log1p(len(p.spoke)) / 2 * (not p.named) for p in people)
     numbers = {person: number for number, person in enumerate(people)}
     for at, turn in enumerate(story.turns):
-        if narrator := story.narrators[story.tokens.paragraph[turn.first]]:
+        if narrator := story.narrator_at(turn.first):
             table.note("first person", at)
             table.mark("narrator", at, numbers[narrator])

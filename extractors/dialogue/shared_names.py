@@ -21,7 +21,7 @@ CONFLICT = 0.03  # what is left of someone's odds where the name cannot well be 
 MOST_NEAR = 40  # mentions weighed on each side
 
 
-class Stage:
+class Whereabouts:
     """Where each person is, going by the mentions that are surely theirs."""
 
     def __init__(self, reader: MentionReader, sure: dict[Person, list[Reference]]) -> None:
@@ -29,9 +29,7 @@ class Stage:
         self.mentions = {person: sorted(found, key=lambda each: each.first) for person, found in sure.items()}
         self.firsts = {person: [each.first for each in found] for person, found in self.mentions.items()}
         self.spoke = {p: {reader.spoke[m] for m in found if m in reader.spoke} for p, found in sure.items()}
-        self.called = {
-            p: {reader.called[m] for m in found if m in reader.called} for p, found in sure.items()
-        }
+        self.called = {p: {reader.called[m] for m in own if m in reader.called} for p, own in sure.items()}
 
     def _near(self, person: Person, mention: Reference) -> list[Reference]:
         at = bisect_left(self.firsts[person], mention.first)
@@ -59,10 +57,7 @@ class Stage:
     def conflicts(self, person: Person, mention: Reference) -> bool:
         """Whether the name shares a sentence with them, is said by them, or answers them."""
         tokens, turn = self.tokens, self.reader.spoke.get(mention)
-        if any(
-            tokens.sentence[each.first] == tokens.sentence[mention.first]
-            for each in self._near(person, mention)
-        ):
+        if tokens.sentence[mention.first] in (tokens.sentence[m.first] for m in self._near(person, mention)):
             return True
         if turn is not None:
             return bool(self.spoke[person] & {turn - 1, turn + 1}) or turn in self.called[person]
@@ -89,7 +84,7 @@ def settle_shared_names(reader: MentionReader, people: list[Person], narrators: 
         if person.named and len(name.words) == 1
     }
     sure = {p: [m for m in p.mentions if not rivals.get((p, m.name))] for p in people}
-    stage = Stage(reader, sure)
+    where = Whereabouts(reader, sure)
     uses: dict[tuple[Person, Name, bool], list[Reference]] = defaultdict(list)
     for home in people:
         for mention in (each for each in home.mentions if rivals.get((home, each.name))):
@@ -99,13 +94,11 @@ def settle_shared_names(reader: MentionReader, people: list[Person], narrators: 
         # Someone with no other name, or a narrator, leaves no trace to go by.
         is_traced = len(sure[home]) * 4 >= len(home.mentions) and home not in narrators
         others = [other for other in rivals[home, name] if sure[other]]
-        for mention, odds in zip(mentions, _odds(stage, mentions, home, others), strict=True):
+        for mention, odds in zip(mentions, _odds(where, mentions, home, others), strict=True):
             ranked = sorted(odds, key=lambda person: -odds[person])
-            first = ranked[0] if is_traced or stage.live_apart(home, ranked[0]) else home
-            namesakes[mention] = [
-                first,
-                *(p for p in ranked if p is not first and odds[p] > 0.05 * odds[first]),
-            ]
+            first = ranked[0] if is_traced or where.live_apart(home, ranked[0]) else home
+            likely = (p for p in ranked if p is not first and odds[p] > 0.05 * odds[first])
+            namesakes[mention] = [first, *likely]
     for person in people:
         person.mentions = sure[person]
     for mention, (bearer, *_) in namesakes.items():
@@ -114,19 +107,18 @@ def settle_shared_names(reader: MentionReader, people: list[Person], narrators: 
 
 
 def _odds(
-    stage: Stage, mentions: list[Reference], home: Person, others: list[Person]
+    where: Whereabouts, mentions: list[Reference], home: Person, others: list[Person]
 ) -> Iterator[dict[Person, float]]:
     """The mentions are all in speech, or all in narration, which may keep a name for one sister."""
     everyone = [home, *others]
-    weights = {p: [stage.weight(p, mention) for mention in mentions] for p in everyone}
-    conflicts = {p: [stage.conflicts(p, mention) for mention in mentions] for p in everyone}
+    weights = {p: [where.weight(p, mention) for mention in mentions] for p in everyone}
+    conflicts = {p: [where.conflicts(p, mention) for mention in mentions] for p in everyone}
+    presence = {p: sum(min(1, weight) for weight in weights[p]) for p in everyone}
     priors = {
         person: (AT_HOME if person is home else 1)
-        * (1 + sum(stage.answers(person, mention) for mention in mentions))
-        * (1 + sum(min(1, weight) for weight in weights[person]))
-        * math.exp(
-            -min(25 * (0.7 + sum(conflicts[person])) / (4 + sum(min(1, w) for w in weights[person])), 8)
-        )
+        * (1 + sum(where.answers(person, mention) for mention in mentions))
+        * (1 + presence[person])
+        * math.exp(-min(25 * (0.7 + sum(conflicts[person])) / (4 + presence[person]), 8))
         for person in everyone
     }
     for at, mention in enumerate(mentions):
@@ -134,8 +126,8 @@ def _odds(
             person: priors[person]
             * (min(weights[person][at], 3) + ABSENT * (person is home))
             * (CONFLICT if conflicts[person][at] else 1)
-            * (CONFLICT if mention in stage.reader.spoke and not stage.spoke[person] else 1)
-            * (30 if stage.answers(person, mention) else 1)
+            * (CONFLICT if mention in where.reader.spoke and not where.spoke[person] else 1)
+            * (30 if where.answers(person, mention) else 1)
             for person in everyone
         }
 
@@ -143,7 +135,7 @@ def _odds(
 def familiar_names(reader: MentionReader, people: list[Person]) -> Iterator[tuple[Person, Person]]:
     """One whom only speakers call Ada is the Mrs. Hale who is there each time: that bearer, and the name."""
     formal = [p for p in people if p.named and not (p.givens or p.is_figure) and len(p.scenes) >= 3]
-    stage = Stage(reader, {person: person.mentions for person in formal})
+    where = Whereabouts(reader, {person: person.mentions for person in formal})
     taken = set()
     for name in sorted(people, key=lambda person: -len(person.called)):
         if not name.givens or name.surnames or name.narrated * 5 > len(name.mentions) or len(name.called) < 2:
@@ -152,12 +144,12 @@ def familiar_names(reader: MentionReader, people: list[Person]) -> Iterator[tupl
         scores = Counter[Person]()
         for person in formal:
             fits = person not in taken and name.gender != "unknown" and person.likely_gender() == name.gender
-            weights = [stage.weight(person, call) for call in calls] if fits else [0]
+            weights = [where.weight(person, call) for call in calls] if fits else [0]
             talks = sum(any(abs(turn - each) <= 2 for each in person.spoke) for turn in name.called)
             is_there = sum(weight > 0.05 for weight in weights) >= 0.75 * len(weights)
             if is_there and talks * 4 >= len(name.called):
-                against = sum(stage.conflicts(person, mention) for mention in name.mentions)
-                for_it = sum(stage.answers(person, call) for call in calls)
+                against = sum(where.conflicts(person, mention) for mention in name.mentions)
+                for_it = sum(where.answers(person, call) for call in calls)
                 scores[person] = round(10 * (sum(min(w, 1.5) for w in weights) + 2 * for_it - 2 * against))
         (best, most), (_, second) = [*scores.most_common(2), (name, 0), (name, 0)][:2]
         if most >= 15 and most >= 1.5 * second:

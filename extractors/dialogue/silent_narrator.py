@@ -22,20 +22,17 @@ def discount_silent_narrator(story: ParsedBook, table: Table, belief: Posterior)
     numbers = {person: number for number, person in enumerate(story.people)}
     likeliest = table.people[np.arange(len(story.turns)), belief.speaks.argmax(axis=1)]
     # Who is known to speak each turn, by its tag, and who to hear it, by a form of address.
-    tagged = [
-        int(person) if turn.tag and turn.tag.place != "loose" else None
-        for turn, person in zip(story.turns, likeliest, strict=True)
-    ]
+    tagged = [int(one) if turn.sure_tag else None for turn, one in zip(story.turns, likeliest, strict=True)]
     called = [{call.person for call in turn.calls} for turn in story.turns]
     chapters = [story.tokens.chapter(turn.first) for turn in story.turns]
     tags = Counter(person for person in tagged if person is not None)
 
     for at, turn in enumerate(story.turns):
-        narrator = story.narrators[story.tokens.paragraph[turn.first]]
+        narrator = story.narrator_at(turn.first)
         if narrator is None or tagged[at] is not None or likeliest[at] != numbers[narrator]:
             continue
         me = numbers[narrator]
-        if tags[me] == max(tags.values(), default=0):  # the hero, and no onlooker
+        if tags[me] == max(tags.values(), default=0):  # the hero, who speaks most
             continue
         reach = range(max(0, at - COMPANY_REACH), min(at + COMPANY_REACH + 1, len(tagged)))
         near = [other for other in reach if chapters[other] == chapters[at]]

@@ -49,21 +49,13 @@ class SpeakerVocabulary:
         speeches = [spoken(turn) for turn in turns]
         chapters = [tokens.chapter(turn.first) for turn in turns]
         calls = Keys([call.name for call in turn.calls] for turn in turns)
-        nearby = (
-            [(chapter, key) for key in described(t)] for chapter, t in zip(chapters, turns, strict=True)
-        )
-        manners = (
-            [len(words).bit_length(), *words[:1], tuple(words[:2]), tuple(words[-1:])] for words in speeches
-        )
+        nearby = ([(c, key) for key in described(t)] for c, t in zip(chapters, turns, strict=True))
+        manners = ([len(s).bit_length(), *s[:1], tuple(s[:2]), tuple(s[-1:])] for s in speeches)
+        content = ([word for word in words if word not in tokens.stop_words] for words in speeches)
+        topics = ([(c, word) for word in words] for c, words in zip(chapters, content, strict=True))
         keys = {
             "words": (Keys(speeches), WORD_PRIOR),
-            "topic": (
-                Keys(
-                    [(c, w) for w in s if w not in tokens.stop_words]
-                    for c, s in zip(chapters, speeches, strict=True)
-                ),
-                300,
-            ),
+            "topic": (Keys(topics), 300),
             "manner": (Keys(manners), 150),
             "calls": (calls, 8),
             "names": (Keys(map(named, turns)), 20),

@@ -64,11 +64,8 @@ def _finish_tag(
         at += 1
     speaks = lower[at] in lex.SPEECH_VERBS or (lower[at], lower[at + 1]) in (("went", "on"), ("put", "in"))
     complete = lower[at] in ("said", "replied", "answered", "asked") and lower[at + 1] in ".;"
-    if (
-        attached
-        or complete
-        or (speaks and ending != "." and lower[at] not in lex.THOUGHT_VERBS | {"began", "laughed"})
-    ):
+    is_aloud = speaks and ending != "." and lower[at] not in lex.THOUGHT_VERBS | {"began", "laughed"}
+    if attached or complete or is_aloud:
         if not attached and lower[at + 1] in ("nothing", "no", "not"):
             return None
         place: Literal["after", "loose"] = "after" if speaks or ending == "," else "loose"
@@ -103,11 +100,8 @@ def tag_before(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
     subjects = [found for found in found_before if found.role == "subject"]
     verbs = [at for at in range(start, end + 1) if lower[at] in lex.SPEECH_VERBS]
     verb = verbs[-1] if verbs else end + 1
-    if (
-        (inverted := finder.at.get(verb + 1))
-        and lower[verb] == "said"
-        and lower[verb - 1] in (EDGE, ",", "then")
-    ):
+    inverted = finder.at.get(verb + 1)
+    if inverted and lower[verb] == "said" and lower[verb - 1] in (EDGE, ",", "then"):
         return Tag(inverted, "said", "before")
     owner = finder.at.get(verb - 2) if lower[verb - 1] == "s" else finder.at.get(verb - 1)
     if verbs and owner and owner.role == "owner":
@@ -138,8 +132,7 @@ def tag_of_label(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
 def signature(tokens: Tokens, finder: Finder, quoted: range) -> Tag | None:
     """A paragraph of a letter that is one name and a full stop."""
     name = finder.at.get(quoted.start)
-    is_alone = name and name.kind == "name" and tokens.lower[name.stop : quoted.stop] in ([], ["."])
-    if not name or not is_alone:
+    if not name or name.kind != "name" or tokens.lower[name.stop : quoted.stop] not in ([], ["."]):
         return None
     name.role = "self"
     return Tag(name, "", "after")
@@ -150,29 +143,15 @@ def _main_subject(tokens: Tokens, subjects: list[Reference], verb: int) -> Refer
     lower = tokens.lower
     if lower[verb - 1] != "and":
         for subject in reversed(subjects):
-            if lower[subject.stop] in (",", "who") and lower[subject.first - 1] not in lex.PREPOSITIONS - {
-                "by"
-            }:
+            is_object = lower[subject.first - 1] in lex.PREPOSITIONS - {"by"}
+            if lower[subject.stop] in (",", "who") and not is_object:
                 return subject
     main = None
     for index, subject in enumerate(subjects):
         before = lower[subject.first - 1]
         listed = index > 0 and subjects[index - 1].stop + 1 == subject.first and before == "and"
-        subordinate = before in lex.CLAUSE_OPENERS - {
-            "and",
-            "but",
-            "then",
-            "so",
-            "yet",
-            "whereupon",
-            "while",
-            "when",
-        }
-        if (
-            not subordinate
-            and not listed
-            and (main is None or before in (";", "and", "but", "then", "while"))
-        ):
+        takes_over = main is None or before in (";", "and", "but", "then", "while")
+        if before not in lex.SUBORDINATORS and not listed and takes_over:
             main = subject if before != "when" or index else None
         elif before == "when" and index:
             main = subject

@@ -23,9 +23,11 @@ class SpeechTurn:
     @property
     def tag(self) -> Tag | None:
         """The tag that says most."""
-        return min(
-            self.tags, key=lambda tag: (tag.place == "loose", TAG_RANK[tag.subject.kind]), default=None
-        )
+        return min(self.tags, key=lambda t: (t.place == "loose", TAG_RANK[t.subject.kind]), default=None)
+
+    @property
+    def sure_tag(self) -> Tag | None:
+        return tag if (tag := self.tag) and tag.place != "loose" else None
 
 
 def find_turns(tokens: Tokens, references: list[Reference]) -> list[SpeechTurn]:

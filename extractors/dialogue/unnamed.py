@@ -22,9 +22,8 @@ def walk_ons(reader: MentionReader, references: list[Reference], collection: boo
         noun = reference.name.words[-1] if reference.kind == "description" else ""
         if not noun or noun in VAGUE_NOUNS or tokens.quote[reference.first] != NARRATION:
             continue
-        patience = (
-            0 if collection else AWAY if noun in GENERAL_NOUNS | lex.KIN_NOUNS else len(tokens.paragraphs)
-        )
+        is_common = noun in GENERAL_NOUNS | lex.KIN_NOUNS
+        patience = 0 if collection else AWAY if is_common else len(tokens.paragraphs)
         chapter = tokens.chapter(reference.first)
         bearers = latest[noun] = [p for p in latest[noun] if chapter - _last_chapter(tokens, p) <= patience]
         person = next((each for each in reversed(bearers) if _may_be(each, reference)), None)
@@ -50,8 +49,8 @@ def _may_be(person: Person, reference: Reference) -> bool:
 
 def relatives(
     reader: MentionReader, references: list[Reference], narrators: list[Person | None]
-) -> Iterator[tuple[Person, Person, str]]:
-    """Each narrator, with a "my father" or the like who has a part, and the word for them."""
+) -> Iterator[tuple[Person, str]]:
+    """Each narrator's "my father" or the like who has a part, and the word for them."""
     tokens = reader.tokens
     found: dict[tuple[Person, str], list[Reference]] = defaultdict(list)
     introduced = set()  # "my sister Ada" goes by that name too
@@ -63,11 +62,7 @@ def relatives(
             before = [word for word in tokens.lower[reference.first - 3 : reference.first] if word != ","]
             is_listed = tokens.lower[reference.stop : reference.stop + 2] == [",", "and"]
             is_listed |= tokens.lower[reference.stop] == "and" or lex.is_verb(tokens.lower[reference.stop])
-            fits = (
-                not lex.clash(reference.gender, lex.NOUN_GENDER.get(before[-1], "unknown"))
-                if before
-                else False
-            )
+            fits = before and not lex.clash(reference.gender, lex.NOUN_GENDER.get(before[-1], "unknown"))
             if before[-2:-1] == ["my"] and fits and not is_listed:
                 introduced.add((narrator, before[-1]))
         elif reference.name.title == "my" and reference.name.words[-1] in lex.HOUSEHOLD:
@@ -76,19 +71,14 @@ def relatives(
         speaks = sum(mention in reader.spoke for mention in mentions)
         is_only_one = noun not in ("brother", "sister") or speaks >= LEAST_MENTIONS
         if speaks and is_only_one and (narrator, noun) not in introduced:
-            yield narrator, _figure(reader, mentions), noun
+            yield _figure(reader, mentions), noun
 
 
 def beings(reader: MentionReader, references: list[Reference]) -> Iterator[Person]:
     """One who speaks as "the ghost" is also "the spectre" and "the phantom"."""
     for plainest, nouns in lex.SYNONYMS.items():
-        mentions = [
-            each
-            for each in references
-            if each.kind == "description"
-            and each.name.title in ("the", "this")
-            and each.name.words[-1] in nouns
-        ]
+        described = (each for each in references if each.kind == "description")
+        mentions = [m for m in described if m.name.title in ("the", "this") and m.name.words[-1] in nouns]
         words = Counter(mention.name.words[-1] for mention in mentions)
         if len(mentions) >= LEAST_MENTIONS and sum(mention in reader.spoke for mention in mentions) > 1:
             being = _figure(reader, mentions)

@@ -7,7 +7,7 @@ from typing import Any
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.profile.arc import Arc
 from avatar.extractors.profile.speech import counted_phrase, measure_voice, measured_patterns
-from avatar.extractors.reading.later_names import without_later_names
+from avatar.extractors.reading.anchoring import without_later_names
 from avatar.extractors.reading.notes import own_words
 from avatar.schemas.dialogue import Character
 from avatar.schemas.notes import Note
@@ -33,30 +33,32 @@ def make_profile(
     portraits, arc = reading.portraits_of(character), Arc(annotated, reading, notes, facts, character)
     # Each portrait holds until the next. The latest comes first.
     ends = [*(each.chapter for each in portraits[1:]), None]
-    drawn = [_Drawn(annotated, character, *pair) for pair in zip(portraits, ends, strict=False)][::-1]
+    claims = [_PortraitClaims(annotated, character, *pair) for pair in zip(portraits, ends, strict=False)][
+        ::-1
+    ]
     described = min((each.chapter for each in portraits if each.speech), default=None)
+    life = _life(notes, character, portraits)
     parts: dict[str, Any] = {
         "biography": [
-            *(q for each in drawn for q in each.qualities("biography")),
-            *_life(notes, character, portraits),
+            *(q for each in claims for q in each.qualities("biography")),
+            *life,
         ],
-        "big_five": _traits(drawn),
+        "big_five": _traits(claims),
         "speech_patterns": [
-            *(pattern for each in drawn for pattern in each.speech()),
+            *(pattern for each in claims for pattern in each.speech()),
             *measured_patterns(annotated, character, described),
         ],
-        "values": [quality for each in drawn for quality in each.qualities("values")],
-        "habits": [quality for each in drawn for quality in each.qualities("habits")],
-        "reasoning_style": [quality for each in drawn for quality in each.qualities("reasoning")],
-        "rules": [rule for each in drawn for rule in each.rules()],
+        "values": [quality for each in claims for quality in each.qualities("values")],
+        "habits": [quality for each in claims for quality in each.qualities("habits")],
+        "reasoning_style": [quality for each in claims for quality in each.qualities("reasoning")],
+        "rules": [rule for each in claims for rule in each.rules()],
         "relationships": arc.relationships(),
         "snapshots": arc.snapshots,
     }
     made_by = {"speech_patterns": Method(model=None, method="phrases counted against the rest of the cast")}
     for read in reading.in_order[-1:]:
-        made_by |= dict.fromkeys(
-            FROM_CHAPTERS, Method(model=read.model, method="the reading of each chapter")
-        )
+        method = Method(model=read.model, method="the reading of each chapter")
+        made_by |= dict.fromkeys(FROM_CHAPTERS, method)
     for portrait in portraits[-1:]:
         method = Method(model=portrait.model, method="portraits from their own lines and notes")
         made_by |= dict.fromkeys([*FROM_PORTRAITS, *["speech_patterns"] * bool(portrait.speech)], method)
@@ -77,7 +79,7 @@ def make_profile(
     )
 
 
-class _Drawn:
+class _PortraitClaims:
     """A portrait's findings as claims, which hold from the latest chapter that it saw."""
 
     def __init__(
@@ -96,9 +98,8 @@ class _Drawn:
 
     def speech(self) -> Iterator[SpeechPattern]:
         for finding in self.portrait.speech:
-            yield SpeechPattern(
-                **counted_phrase(self.annotated, self.me, finding.name), **self.claim(finding)
-            )
+            counted = counted_phrase(self.annotated, self.me, finding.name)
+            yield SpeechPattern(**counted, **self.claim(finding))
 
     def rules(self) -> Iterator[Rule]:
         for place, rule in enumerate(self.portrait.rules):
@@ -115,9 +116,9 @@ class _Drawn:
             )
 
 
-def _traits(drawn: Sequence[_Drawn]) -> dict[str, Trait]:
+def _traits(claims: Sequence[_PortraitClaims]) -> dict[str, Trait]:
     ratings: dict[str, list[Rating]] = {}
-    for each in reversed(drawn):
+    for each in reversed(claims):
         for found in each.portrait.big_five:
             ratings.setdefault(found.name, []).append(Rating(score=found.score / 100, **each.claim(found)))
     return {name: Trait(**dict(own[-1]), earlier=own[:-1]) for name, own in ratings.items()}
@@ -128,9 +129,8 @@ def _life(notes: Sequence[Note], me: Character, portraits: Sequence[Portrait[Spa
     for note in (each for each in notes if each.topic and each.is_about(me.name)):
         if known := [each.chapter for each in note.learned if each.name == me.name]:
             ends = [each.chapter for each in portraits if each.biography and each.chapter >= known[0]]
-            until = min(
-                [*ends, *(each.chapter for each in note.outdated if each.name == me.name)], default=None
-            )
+            ends += [each.chapter for each in note.outdated if each.name == me.name]
+            until = min(ends, default=None)
             if until != known[0]:
                 claim = {"from_chapter": known[0], "until_chapter": until, "evidence": [note.evidence]}
                 yield Quality.model_validate({"name": note.topic, "description": note.text, **claim})

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.reading.cast import CastNames
+from avatar.extractors.reading.notes import CastNames
 from avatar.schemas.dialogue import CONFIDENT, Character
 from avatar.schemas.notes import Note
 from avatar.schemas.profile import EMOTIONS, Belief, Claim, Relationship, Snapshot, Stance
@@ -33,11 +33,8 @@ class Arc:
         for note in notes:
             if chapters := [each.chapter for each in note.learned if each.name == me.name]:
                 self.learned[min(chapters)].append(note)
-        self.ties = [
-            each
-            for each in facts
-            if each.kind == "relation" and each.object == me.name and each.relation != "alias"
-        ]
+        relations = (each for each in facts if each.kind == "relation" and each.relation != "alias")
+        self.ties = [each for each in relations if each.object == me.name]
         self.talks: dict[int, list[tuple[str, Span]]] = defaultdict(list)
         for line in annotated.dialogue.lines:
             pair = [line.speaker or "", *line.addressees[:1]]
@@ -70,16 +67,15 @@ class Arc:
         changes = list(self._relate(chapter, states))
         events = [note for note in notes if note.kind == "event" and note.evidence.chapter == chapter]
         told = [*events[:1], *events[1:][-1:]]
-        emotions = (
-            before.emotions if before and chapter not in self.present else dict.fromkeys(EMOTIONS, RESTING)
-        )
+        resting = dict.fromkeys(EMOTIONS, RESTING)
+        emotions = before.emotions if before and chapter not in self.present else resting
         goals, feeling = (before.goals, "") if before else ([], "")
         for state in states[-1:]:
-            emotions = dict.fromkeys(EMOTIONS, RESTING) | dict(zip(state.emotions, LEVELS, strict=False))
-            goals = (
-                [_claim(state.wants, chapter, self.annotated.evidence(state.quote))] if state.wants else []
-            )
+            emotions = resting | dict(zip(state.emotions, LEVELS, strict=False))
+            evidence = self.annotated.evidence(state.quote)
+            goals = [_claim(state.wants, chapter, evidence)] if state.wants else []
             feeling = state.feels
+        cited = notes if states else told
         return Snapshot(
             chapter=chapter,
             present=chapter in self.present,
@@ -89,9 +85,7 @@ class Arc:
             feeling=feeling,
             emotions=emotions,
             relationships=self.relationships(CLOSEST),
-            evidence=[
-                note.evidence for note in (notes if states else told) if note.evidence.chapter == chapter
-            ],
+            evidence=[note.evidence for note in cited if note.evidence.chapter == chapter],
             changes=changes,
             beliefs=list(self._beliefs(chapter))[-MOST_BELIEFS:],
         )
@@ -115,9 +109,8 @@ class Arc:
                 evidence = [each for tie in ties for each in tie.evidence]
                 fresh[name] |= {"kind": kind, "evidence": evidence} if kind else {"kind": None}
                 if kind:
-                    names = (
-                        self.annotated.name(self.annotated.ids[each], chapter) for each in (name, self.me)
-                    )
+                    keys = self.annotated.ids[name], self.annotated.ids[self.me]
+                    names = (self.annotated.name(key, chapter) for key in keys)
                     yield _claim("{} is {}'s {}.".format(*names, kind), chapter, *evidence)
         for opinion in (each for state in states for each in state.opinions):
             if (other := self.cast.one(opinion.of, chapter)) and other != self.me:
@@ -140,9 +133,8 @@ class Arc:
             for other in (name for name in note.people[1:] if name != self.me):
                 if note.thought_known(self.me, other, chapter) == "unaware":
                     claim = _claim(note.text, chapter, note.evidence)
-                    yield Belief(
-                        **dict(claim), about=other, is_mistaken=note.known_to(other, chapter) != "unaware"
-                    )
+                    is_mistaken = note.known_to(other, chapter) != "unaware"
+                    yield Belief(**dict(claim), about=other, is_mistaken=is_mistaken)
 
 
 def _claim(text: str, chapter: int, *evidence: Evidence) -> Claim:

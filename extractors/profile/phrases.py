@@ -99,10 +99,8 @@ def _phrases(annotated: AnnotatedBook, text: str) -> Iterator[tuple[str, bool]]:
         tokens = WORD.findall(clause.replace("’", "'"))
         for first in range(len(tokens)):
             for last in range(first, min(first + LONGEST, len(tokens))):
-                word = tokens[last]
-                if annotated.names.is_name(word.split("'")[0]) or (
-                    last and word[0].isupper() and word.split("'")[0] != "I"
-                ):
+                word = tokens[last].split("'")[0]
+                if annotated.names.is_name(word) or (last and word[0].isupper() and word != "I"):
                     break
                 set_off = first == 0 and (number == 0 or last == len(tokens) - 1)
                 yield " ".join(tokens[first : last + 1]).lower(), set_off
@@ -115,11 +113,8 @@ def _is_manner(phrase: str, opening: float) -> bool:
     if _CANNOT_END.fullmatch(tokens[-1]) or (_CANNOT_OPEN.match(phrase) and opening < 0.8):
         return False
     if len(tokens) == 1:
-        return (
-            phrase not in STOP_WORDS
-            and not phrase.endswith(("'s", "'ll", "'d", "'m", "'ve", "'re"))
-            and (opening >= 0.5 or phrase.endswith("ly"))
-        )
+        is_plain = phrase in STOP_WORDS or phrase.endswith(("'s", "'ll", "'d", "'m", "'ve", "'re"))
+        return not is_plain and (opening >= 0.5 or phrase.endswith("ly"))
     if all(token in STOP_WORDS for token in tokens):
         return (len(tokens) > 2 or tokens[0] == "quite") and opening >= 0.5
     return opening >= 0.5 or bool(_MANNER.search(phrase))

@@ -37,7 +37,7 @@ class Passage:
     kind: str
 
 
-class Portraitist:
+class PortraitWriter:
     def __init__(
         self, annotated: AnnotatedBook, notes: Sequence[Note], character: Character, model: LanguageModel
     ) -> None:
@@ -71,11 +71,8 @@ class Portraitist:
         passages = self._chosen([each for each in self.passages if each.span.chapter <= chapter])
         name = self.annotated.names.of(self.character, chapter)
         prompt = straight_quotes(render(__file__, "passages", name=name, chapter=chapter, passages=passages))
-        system = render(
-            __file__,
-            "brief_portrait" if self.is_brief else "portrait",
-            language=other_language(self.annotated.book.language),
-        )
+        language = other_language(self.annotated.book.language)
+        system = render(__file__, "brief_portrait" if self.is_brief else "portrait", language=language)
         messages = [Message("system", system), Message("user", prompt)]
         if self.is_brief:
             return Request(messages, BriefAnswer, BRIEF_ANSWER_TOKENS), passages
@@ -93,18 +90,16 @@ class Portraitist:
         parts: dict[str, list[dict[str, Any]]] = {}
         for part, findings in answer.model_dump().items():
             for finding in findings:
-                cited = [
-                    passages[n - 1] for n in dict.fromkeys(finding.pop("passages")) if 0 < n <= len(passages)
-                ]
+                numbers = dict.fromkeys(finding.pop("passages"))
+                cited = [passages[n - 1] for n in numbers if 0 < n <= len(passages)]
                 if not cited:
                     dropped["it cites no passage"] += 1
                 elif names.later_people(" ".join(map(str, finding.values())), chapter):
                     dropped["names someone whom the book has not brought in"] += 1
                 else:
                     spans = (Span(chapter=p.span.chapter, start=p.span.start, end=p.span.end) for p in cited)
-                    parts.setdefault(part, []).append(
-                        finding | {"evidence": [{"quote": span} for span in spans]}
-                    )
+                    evidence = [{"quote": span} for span in spans]
+                    parts.setdefault(part, []).append(finding | {"evidence": evidence})
         who = {"id": min(self.character.reading_ids, default=""), "name": self.character.name}
         stamp = {"chapter": chapter, "model": self.model.name, "is_brief": self.is_brief, "dropped": dropped}
         return Portrait[Span].model_validate(who | stamp | parts)
@@ -116,9 +111,8 @@ class Portraitist:
             lengths = list(accumulate(each.length for each in turn))
             if turn[0].owner != me or lengths[-1] < SPEECH_WORDS.start:
                 continue
-            said = [s for s, total in zip(turn, lengths, strict=True) if total < SPEECH_WORDS.stop] or turn[
-                :1
-            ]
+            said = [s for s, total in zip(turn, lengths, strict=True) if total < SPEECH_WORDS.stop]
+            said = said or turn[:1]
             chapter, scene = turn[0].chapter, annotated.scene_at(turn[0])
             heard = [
                 each

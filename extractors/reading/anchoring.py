@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.reading.answers import Answer
-from avatar.schemas.reading import ChapterReading
+from avatar.schemas.reading import ChapterReading, Reading
 from avatar.schemas.record import Span
 from avatar.text.conventions import HAN, KANA
 from avatar.text.letters import Letters, letters_of
@@ -55,9 +56,15 @@ class QuoteFinder:
 
 
 def anchor(
-    answer: Answer, text: str, piece: Span, speeches: Sequence[Span], names: Names, **stamp: Any
+    answer: Answer,
+    text: str,
+    piece: Span,
+    speeches: Sequence[Span],
+    names: Names,
+    model: str,
+    notes_before: int,
 ) -> ChapterReading[Span]:
-    """`stamp` has the model's name, and `notes_before`, the count of the chapter's earlier notes."""
+    """`notes_before` counts the chapter's earlier notes."""
     finder, dropped = QuoteFinder(text, piece), Counter[str]()
 
     def is_spoiler(words: str) -> bool:
@@ -94,7 +101,7 @@ def anchor(
         dropped[LATER] += sum(map(is_spoiler, told))
         return " ".join(each for each in told if not is_spoiler(each))
 
-    written, before = answer.model_dump(), stamp.pop("notes_before")
+    written = answer.model_dump()
     notes = found(written["notes"], in_order=True)
     fields: dict[str, Any] = {
         **{key: found(written[key]) for key in ("unmaskings", "learning", "ties", "states")},
@@ -102,9 +109,7 @@ def anchor(
         **{key: safe(written[key]) for key in ("summary", "gist")},
         "closed": answer.closed,
         "cast": list(filter(None, map(entity, written["cast"]))),
-        "notes": [
-            note | {"id": f"{piece.chapter}.{number}"} for number, note in enumerate(notes, before + 1)
-        ],
+        "notes": [note | {"id": f"{piece.chapter}.{n}"} for n, note in enumerate(notes, notes_before + 1)],
         "speakers": [
             {"id": speaker.id, "quote": speeches[number - 1]}
             for speaker in answer.speakers
@@ -112,4 +117,38 @@ def anchor(
             if 0 < number <= len(speeches)
         ],
     }
-    return ChapterReading[Span](chapter=piece.chapter, dropped=+dropped, **fields, **stamp)
+    return ChapterReading[Span](chapter=piece.chapter, model=model, dropped=+dropped, **fields)
+
+
+def without_later_names(annotated: AnnotatedBook, reading: Reading) -> Reading:
+    """English is checked as it is read. Elsewhere only the later chapters' reading tells what is a name."""
+    if annotated.book.language == "en":
+        return reading
+    chapters = {number: _checked(read, annotated.names) for number, read in reading.chapters.items()}
+    return Reading(chapters, reading.portraits)
+
+
+def _checked(read: ChapterReading[Span], names: Names) -> ChapterReading[Span]:
+    dropped = Counter(read.dropped)
+
+    def is_safe(text: str) -> bool:
+        dropped[LATER] += (is_later := bool(names.later_people(text, read.chapter)))
+        return not is_later
+
+    def kept(items: list[Any]) -> list[Any]:
+        prose = ((getattr(item, key, "") for key in PROSE) for item in items)
+        texts = (" ".join(each for each in fields if isinstance(each, str)) for fields in prose)
+        return [item for item, text in zip(items, texts, strict=True) if is_safe(text)]
+
+    def cut(text: str) -> str:
+        told = (text[start:end] for start, end in sentences(text))
+        return " ".join(filter(is_safe, told)) if names.later_people(text, read.chapter) else text
+
+    fields = {
+        "cast": [each.model_copy(update={"about": cut(each.about)}) for each in read.cast],
+        "notes": kept(read.notes),
+        "states": [each.model_copy(update={"opinions": kept(each.opinions)}) for each in kept(read.states)],
+        "summary": cut(read.summary),
+        "gist": cut(read.gist),
+    }
+    return read.model_copy(update={**fields, "dropped": dict(+dropped)})

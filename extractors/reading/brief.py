@@ -16,9 +16,8 @@ def anchor_briefly(
     answer: BriefAnswer, text: str, piece: Span, model: str, notes_before: int
 ) -> ChapterReading[Span]:
     """Each note rests on the sentence that has most of its rarer words."""
-    spans = [
-        (a, b) for a, b in sentences(text, piece.start, piece.end) if len(text[a:b].split()) in SHOWN_WORDS
-    ]
+    spans = sentences(text, piece.start, piece.end)
+    spans = [(a, b) for a, b in spans if len(text[a:b].split()) in SHOWN_WORDS]
     terms = {span: set(stems(text[span[0] : span[1]])) for span in spans}
     counts = Counter(term for each in terms.values() for term in each)
     keys: dict[tuple[int, int], str] = {}

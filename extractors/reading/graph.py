@@ -6,8 +6,7 @@ from itertools import product
 from typing import Any
 
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.reading.cast import CastNames
-from avatar.extractors.reading.notes import learnings
+from avatar.extractors.reading.notes import CastNames, learnings
 from avatar.schemas.notes import SceneNotes
 from avatar.schemas.reading import Reading
 from avatar.schemas.record import Span
@@ -44,9 +43,8 @@ def _people(annotated: AnnotatedBook) -> Iterator[Fact]:
         new = [name for name in new if is_there or not scene.hides(mention.start, mention.end, name)]
         known |= {each.name: each for each in learnings(new, scene)}
     for key, span in first.items():
-        yield _fact(
-            annotated, "person", (annotated.cast[key].name, "is a", "person"), span, [*heard[key].values()]
-        )
+        triple = (annotated.cast[key].name, "is a", "person")
+        yield _fact(annotated, "person", triple, span, [*heard[key].values()])
 
 
 def _entities(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> list[Fact]:
@@ -70,9 +68,8 @@ def _entities(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> li
             name = cast.one(entity.id, read.chapter) if entity.is_person else names[entity.id]
             if name and entity.about:
                 if name in latest:
-                    facts[latest[name]] = facts[latest[name]].model_copy(
-                        update={"until_chapter": read.chapter}
-                    )
+                    at = latest[name]
+                    facts[at] = facts[at].model_copy(update={"until_chapter": read.chapter})
                 latest[name] = len(facts)
                 facts.append(_fact(annotated, kind, (name, "is", entity.about), entity.quote, []))
     return facts
@@ -82,26 +79,16 @@ def _disguises(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> I
     """Known to those who see the unmasking, and to those who then know a note about both."""
     for read in reading.in_order:
         for unmasking in read.unmaskings:
-            keys, span, scene = (
-                {unmasking.id, unmasking.is_really},
-                unmasking.quote,
-                annotated.scene_at(unmasking.quote),
-            )
+            keys, span = {unmasking.id, unmasking.is_really}, unmasking.quote
+            scene = annotated.scene_at(span)
             pair = cast.all([unmasking.id, unmasking.is_really], read.chapter - 1)
             if len(pair) == 2:
                 seen = [name for name in scene.present if not scene.hides(span.start, span.end, name)]
                 learned = learnings(list(dict.fromkeys([*pair, *seen])), scene)
-                for note in (
-                    n
-                    for each in reading.in_order[read.chapter - 1 :]
-                    for n in each.notes
-                    if keys <= {*n.about}
-                ):
-                    new = [
-                        n
-                        for n in cast.all(note.known_by, note.quote.chapter)
-                        if n not in {e.name for e in learned}
-                    ]
+                later = (note for each in reading.in_order[read.chapter - 1 :] for note in each.notes)
+                for note in (each for each in later if keys <= {*each.about}):
+                    known = {each.name for each in learned}
+                    new = [name for name in cast.all(note.known_by, note.quote.chapter) if name not in known]
                     learned += learnings(new, annotated.scene_at(note.quote))
                 yield _fact(annotated, "relation", (pair[0], "alias", pair[1]), span, learned)
 
@@ -114,11 +101,8 @@ def _ties(annotated: AnnotatedBook, reading: Reading, cast: CastNames) -> list[F
         for tie in read.ties:
             scene = annotated.scene_at(tie.quote)
             for one, other in product(cast.all(tie.people, read.chapter), cast.all(tie.of, read.chapter)):
-                knowers = (
-                    cast.all(tie.known_only_to, read.chapter)
-                    if tie.known_only_to
-                    else [one, other, *scene.present]
-                )
+                only = tie.known_only_to
+                knowers = cast.all(only, read.chapter) if only else [one, other, *scene.present]
                 learned = learnings(list(dict.fromkeys(knowers)), scene)
                 both_ways = [(one, tie.are.strip().lower(), other), (other, tie.who_are.strip().lower(), one)]
                 for triple in (each for each in both_ways if each[1] and one != other):

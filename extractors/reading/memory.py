@@ -76,9 +76,8 @@ class Memory:
             self.cast.put(entity.id, entity.model_copy(update={"names": names, "about": about}), [entity.id])
             for name in entity.names:
                 self.bearers.setdefault(fold(name), set()).add(entity.id)
-                self.names[fold(name).partition(" ")[0] if self.language == "en" else name[:1].lower()].add(
-                    name
-                )
+                first = fold(name).partition(" ")[0] if self.language == "en" else name[:1].lower()
+                self.names[first].add(name)
         for key in (key for scene in read.scenes for key in scene.present if key in self.cast.items):
             self.cast.put(key, self.cast.items[key], [key])
         for scene in (each for each in read.scenes if len(each.present) <= CROWD):
@@ -103,9 +102,8 @@ class Memory:
             self.ties.drop(pair := (frozenset([*tie.people, *tie.of]), tie.are))
             if not tie.ends:
                 secret = f" (known to {', '.join(tie.known_only_to)})" if tie.known_only_to else ""
-                self.ties.put(
-                    pair, f"{', '.join(tie.people)}: {tie.are} of {', '.join(tie.of)}{secret}", pair[0]
-                )
+                line = f"{', '.join(tie.people)}: {tie.are} of {', '.join(tie.of)}{secret}"
+                self.ties.put(pair, line, pair[0])
         self.summary = read.summary
         self.gists.append(read.gist)
 

@@ -1,12 +1,12 @@
 """The notes and summaries tables: a reading's notes, each with who knows it and from when."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, get_args
 
 from avatar.extractors.annotated_book import AnnotatedBook
-from avatar.extractors.reading.cast import CastNames
 from avatar.extractors.spans import around, within
+from avatar.schemas.dialogue import Character
 from avatar.schemas.notes import ChapterSummary, Note, SceneNotes, Topic, Want
 from avatar.schemas.reading import Reading, SavedNote
 from avatar.schemas.record import Span
@@ -17,6 +17,23 @@ SURE_SPEAKER = 0.9
 SHOWN_IN_A_SUMMARY = 4  # of the book's own sentences
 
 
+class CastNames:
+    """Finds the reading's people in the book's cast."""
+
+    def __init__(self, cast: Sequence[Character]) -> None:
+        self.bearers = defaultdict(list)
+        for character in sorted(cast, key=lambda each: each.same_from or 10**9):
+            for key in character.reading_ids:
+                self.bearers[key].append(character)
+
+    def one(self, key: str, chapter: int) -> str | None:
+        """A disguise is someone else until the chapter that reveals it."""
+        return next((each.name for each in self.bearers[key] if chapter < (each.same_from or 10**9)), None)
+
+    def all(self, keys: Iterable[str], chapter: int) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.one(key, chapter) for key in keys))))
+
+
 def make_notes(annotated: AnnotatedBook, reading: Reading) -> list[SceneNotes]:
     cast, notes = CastNames(annotated.dialogue.characters), dict[str, Note]()
     for read in reading.in_order:
@@ -25,9 +42,8 @@ def make_notes(annotated: AnnotatedBook, reading: Reading) -> list[SceneNotes]:
         for telling in (each for each in read.learning if each.note in notes):
             note, scene = notes[telling.note], annotated.scene_at(telling.quote)
             new = [name for name in cast.all(telling.who, read.chapter) if name not in scene.absent]
-            more = learnings(
-                [name for name in new if note.known_to(name, read.chapter) == "unaware"], scene, "told"
-            )
+            unaware = [name for name in new if note.known_to(name, read.chapter) == "unaware"]
+            more = learnings(unaware, scene, "told")
             notes[telling.note] = note.model_copy(update={"learned": [*note.learned, *more]})
     for read in reading.in_order:
         for saved in (each for each in read.notes if each.replaces in notes and each.replaces != each.id):
@@ -79,12 +95,11 @@ def _note(annotated: AnnotatedBook, cast: CastNames, saved: SavedNote[Span], *, 
     elif {*scene.present} <= {*knowers, *scene.added}:
         knowers += [name for name in scene.added if name not in knowers]  # it is known to everyone there
     is_lasting = saved.kind in get_args(Topic)
+    has_topic = is_lasting and people[:1] == cast.all(saved.about[:1], span.chapter)
     return Note.model_validate(
         {
             "kind": "fact" if is_lasting else saved.kind,
-            "topic": saved.kind
-            if is_lasting and people[:1] == cast.all(saved.about[:1], span.chapter)
-            else None,
+            "topic": saved.kind if has_topic else None,
             "text": own_words(annotated, span) if saved.is_key else saved.text,
             "key": saved.text if saved.is_key else None,
             "people": people,

@@ -35,14 +35,12 @@ class Reader:
         self.book, self.dialogue, self.scenes, self.model = book, dialogue, scenes, model
         self.is_brief, self.memory = not is_capable(model), Memory(book.language)
         self.instructions = render(__file__, "read", language=other_language(book.language))
-        self.names = Names(
-            book.text, book.chapters, dialogue.characters if book.language == "en" else []
-        ).by_word()
+        cast = dialogue.characters if book.language == "en" else []
+        self.names = Names(book.text, book.chapters, cast).by_word()
         tokens, budget = model.count_tokens(book.text), reading_budget(model)
         wanted = max(MEMORY_SHARE * tokens, MEMORY_FOR_A_BOOK) / len(book.chapters)
-        self.memory_tokens = (
-            0 if self.is_brief else int(min(max(wanted, LEAST_MEMORY), MOST_MEMORY, budget / 5))
-        )
+        most = int(min(max(wanted, LEAST_MEMORY), MOST_MEMORY, budget / 5))
+        self.memory_tokens = 0 if self.is_brief else most
         room = min(budget - FRAME_TOKENS - self.memory_tokens, LONGEST_PIECE) * 0.92  # marks take some
         room = min(BRIEF_PIECE, model.budget * 0.7) if self.is_brief else room
         self.longest = int(room * len(book.text) / tokens)
@@ -76,17 +74,15 @@ class Reader:
     def request(self, chapter: Chapter, pieces: Sequence[Span], piece: Span) -> Request[Any]:
         text = self.book.text
         if self.is_brief:
-            messages = [
-                Message("system", render(__file__, "brief")),
-                Message("user", marked(text, piece, [])),
-            ]
+            system, prompt = render(__file__, "brief"), marked(text, piece, [])
+            messages = [Message("system", system), Message("user", prompt)]
             return Request(messages, BriefAnswer, BRIEF_ANSWER_TOKENS)
+        passage = text[piece.start : piece.end]
+        memory = self.memory.recall(passage, self.memory_tokens, self.model.count_tokens)
         prompt = render(
             __file__,
             "chapter",
-            memory=self.memory.recall(
-                text[piece.start : piece.end], self.memory_tokens, self.model.count_tokens
-            ),
+            memory=memory,
             names=self._names_to_place(piece) if self.book.language == "en" else [],
             chapter=chapter,
             part=pieces.index(piece) + 1,
@@ -106,15 +102,7 @@ class Reader:
                 part = anchor_briefly(answer, text, piece, name, taken + len(whole.notes))
             else:
                 speeches = doubtful_speeches(text, piece, self.dialogue.lines)
-                part = anchor(
-                    answer,
-                    text,
-                    piece,
-                    speeches,
-                    self.names,
-                    model=name,
-                    notes_before=taken + len(whole.notes),
-                )
+                part = anchor(answer, text, piece, speeches, self.names, name, taken + len(whole.notes))
             self.memory.add(part)
             whole = _joined(whole, part)
         return whole
@@ -122,9 +110,8 @@ class Reader:
     def _names_to_place(self, piece: Span) -> list[str]:
         """Those that are new, or that more than one person bears."""
         mentions = within(self.dialogue.mentions, piece.start, piece.end)
-        spelt = {
-            fold(name): name for each in mentions for name in [plain(self.book.text[each.start : each.end])]
-        }
+        written = (plain(self.book.text[each.start : each.end]) for each in mentions)
+        spelt = {fold(name): name for name in written}
         return [
             name
             for key, name in spelt.items()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.privacy import private_narration
-from avatar.extractors.reading.cast import CastNames
+from avatar.extractors.reading.notes import CastNames
 from avatar.extractors.scenes import find_scenes
 from avatar.extractors.spans import around, within
 from avatar.schemas.book import Book, Chapter

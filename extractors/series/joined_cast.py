@@ -38,9 +38,8 @@ def join_casts(
     people = _named(groups)
     for rename in corrections.rename:
         place = groups.index(_find(groups, rename.name))
-        people[place] = people[place].model_copy(
-            update={"name": rename.to, "named_from": rename.from_chapter}
-        )
+        update = {"name": rename.to, "named_from": rename.from_chapter}
+        people[place] = people[place].model_copy(update=update)
     joined = zip(assign_ids(people, previous), groups, strict=True)
     return sorted(joined, key=lambda pair: -pair[0].lines)
 
@@ -75,9 +74,7 @@ def _named(groups: list[list[Member]]) -> list[Character]:
         members = [each for _, each in group]
         lead = max(members, key=lambda each: (each.name != NAMELESS, each.lines))
         first = min(each.first_chapter for each in members)
-        aliases = sorted(
-            (alias for each in members for alias in each.aliases), key=lambda a: -a.first_chapter
-        )
+        aliases = sorted((a for each in members for a in each.aliases), key=lambda a: -a.first_chapter)
         name = lead.name
         while name.casefold() in taken:
             name += f" (book {group[0][0] + 1})"

@@ -8,15 +8,8 @@ from pydantic import BaseModel
 Row = TypeVar("Row", bound=BaseModel)
 
 CHAPTERS = {
-    "chapter",
-    "first_chapter",
-    "from_chapter",
-    "until_chapter",
-    "closed_chapter",
-    "support_chapters",
-    "narrates",
-    "same_from",
-    "named_from",
+    *("chapter", "first_chapter", "from_chapter", "until_chapter", "closed_chapter", "support_chapters"),
+    *("narrates", "same_from", "named_from"),
 }
 IDS = {"character_id", "speaker_id"}
 NAMES = {

@@ -4,7 +4,7 @@ from avatar.extractors.annotated_book import AnnotatedBook
 from avatar.extractors.dialogue import read_dialogue
 from avatar.extractors.edition import read_book
 from avatar.extractors.profile import make_profile
-from avatar.extractors.profile.portraits import Portraitist
+from avatar.extractors.profile.portraits import PortraitWriter
 from avatar.extractors.reading.graph import make_graph
 from avatar.extractors.reading.notes import make_notes, make_summaries
 from avatar.extractors.reading.reader import Reader
@@ -40,6 +40,6 @@ class ReadBy:
     def profile(self, name, model=None):
         character = self.book.cast[self.book.ids[name]]
         if model:
-            portraitist = Portraitist(self.book, self.notes, character, model)
-            self.reading.portraits += portraitist.draw(portraitist.chapters(len(self.reading.chapters)))
+            writer = PortraitWriter(self.book, self.notes, character, model)
+            self.reading.portraits += writer.draw(writer.chapters(len(self.reading.chapters)))
         return make_profile(self.book, self.reading, self.notes, self.facts, character, "book")
