@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.candidates import Table
 from avatar.extractors.dialogue.epithets import Heirs, adopt_descriptions
 from avatar.extractors.dialogue.features import describe_turns
@@ -16,7 +17,6 @@ from avatar.extractors.dialogue.references import NOBODY
 from avatar.extractors.dialogue.silent_narrator import discount_silent_narrator
 from avatar.extractors.dialogue.speaker_vocabulary import SpeakerVocabulary
 from avatar.extractors.dialogue.turns import SpeechTurn
-from avatar.text.descriptions import VAGUE_NOUNS
 
 LEAST_CHANCE = 0.15  # below this, no speaker is named
 SOFTENING = 0.6  # of the log odds: the networks are too sure of novels they were not fitted on
@@ -94,7 +94,7 @@ def _calibrated(chance: float) -> float:
 def _is_anonymous(turn: SpeechTurn) -> bool:
     """The book itself holds back whose "a voice" is."""
     title, words = turn.sure_tag.subject.name if turn.sure_tag else ("", ())
-    return bool(words) and title in INDEFINITE and words[-1] in VAGUE_NOUNS
+    return bool(words) and title in INDEFINITE and words[-1] in lex.VAGUE_NOUNS
 
 
 def _method(turn: SpeechTurn) -> str:

@@ -9,7 +9,6 @@ from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.people import Person
 from avatar.extractors.dialogue.ranker import Posterior
 from avatar.extractors.dialogue.references import NOBODY
-from avatar.text.descriptions import GENERAL_NOUNS
 
 LEAST_LINES = 3  # for a description to become an alias
 LEAST_SHARE = 0.5  # of the chances that go to people with names
@@ -39,7 +38,7 @@ def adopt_descriptions(story: ParsedBook, table: Table, belief: Posterior) -> He
     heirs: Heirs = {}
     for described, found in chances.items():
         heir = max(found, key=found.__getitem__)
-        is_telling = _noun(described) not in GENERAL_NOUNS | lex.KIN_NOUNS
+        is_telling = _noun(described) not in lex.COMMON_NOUNS
         least = (LEAST_TELLING_CHANCE if is_telling else LEAST_CHANCE) * len(described.spoke) + 0.1
         if found[heir] < max(LEAST_SHARE * sum(found.values()), least):
             continue

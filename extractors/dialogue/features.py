@@ -12,7 +12,6 @@ from avatar.extractors.dialogue.salience import note_salience
 from avatar.extractors.dialogue.tags import Tag
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION
 from avatar.extractors.dialogue.turns import SpeechTurn
-from avatar.text.descriptions import GENERAL_NOUNS, VAGUE_NOUNS
 
 LONGEST_ZONE = 150  # tokens of narration read on each side of a turn
 VERB_CLASSES = {
@@ -98,10 +97,10 @@ class _Reader:
         determiner, head = subject.name.title, subject.name.words[-1]
         kind = "the" if determiner == "the" else "a" if determiner in INDEFINITE else "owned"
         self.table.note(f"description: {kind}", at)
-        self.table.note("description: vague", at, head in VAGUE_NOUNS)
-        self.table.note("description: common", at, head in GENERAL_NOUNS)
+        self.table.note("description: vague", at, head in lex.VAGUE_NOUNS)
+        self.table.note("description: common", at, head in lex.GENERAL_NOUNS)
         self.table.note("description: kin", at, head in lex.KIN_NOUNS)
-        self.table.note("description: trade", at, head not in GENERAL_NOUNS | lex.KIN_NOUNS | VAGUE_NOUNS)
+        self.table.note("description: trade", at, head not in lex.COMMON_NOUNS | lex.VAGUE_NOUNS)
         self.table.mark("description: own", at, subject.person)
         for person in self.table.slots[at]:
             if self.story.people[person].has_title_of(head):

@@ -47,6 +47,7 @@ CALLS = _words("words", "calls")
 DETERMINERS = _words("words", "determiners")
 PLACE_NOUNS = _words("words", "place_nouns")
 NOT_NAMES = _words("words", "not_names")
+EPITHETS = _words("words", "epithets")
 MONTHS = _words("words", "months")
 OF_A_PLACE = _words("words", "of_a_place")
 ORDINALS = _words("words", "ordinals")
@@ -57,6 +58,9 @@ NAMING = _words("words", "naming")
 NOUN_GENDER = _by_gender("nouns")
 PERSON_NOUNS = frozenset(NOUN_GENDER) | _words("nouns", "neutral")
 KIN_NOUNS = _words("nouns", "kin")
+GENERAL_NOUNS = _words("nouns", "general")
+COMMON_NOUNS = GENERAL_NOUNS | KIN_NOUNS
+VAGUE_NOUNS = _words("nouns", "vague")
 HOUSEHOLD = _words("nouns", "household")
 TITLES_OF = {noun: _words("titles_of", noun) for noun in _LISTS["titles_of"]}
 

@@ -7,7 +7,6 @@ from collections import Counter
 from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.person_names import Name, NameSpan, personal_names
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION, PADDING, Tokens
-from avatar.text.descriptions import EPITHETS
 
 LONGEST_NAME = 5  # words
 
@@ -126,7 +125,7 @@ def _acts(tokens: Tokens, at: int) -> bool:
 def _name_at(tokens: Tokens, first: int, proper: set[str]) -> NameSpan | None:
     words, lower = tokens.words, tokens.lower
     at, title = first, ""
-    if lower[at] in EPITHETS and (words[at + 1][0].isupper() or lower[at] not in proper):
+    if lower[at] in lex.EPITHETS and (words[at + 1][0].isupper() or lower[at] not in proper):
         return None
     while lower[at] in lex.TITLES and words[at][0].isupper() and at - first < 3:
         if title and not words[at + 1][0].isupper():
@@ -168,7 +167,7 @@ def _in_name(tokens: Tokens, at: int, proper: set[str], begun: bool) -> bool:
         return True
     if len(word) == 1:
         return word.isupper() and word not in "AIO" and leads_on
-    if begun and (lower in lex.TITLES and leads_on or lower in EPITHETS):
+    if begun and (lower in lex.TITLES and leads_on or lower in lex.EPITHETS):
         return False
     if word.isupper():
         return lower in proper and lower not in tokens.stop_words

@@ -8,7 +8,6 @@ from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.tokens import NARRATION
-from avatar.text.descriptions import GENERAL_NOUNS, VAGUE_NOUNS
 
 Guess = dict[int, float]  # a probability for each person
 Phrase = tuple[tuple[str, ...], int]  # a description, and a chapter or WHOLE_BOOK
@@ -28,7 +27,7 @@ def guess_people(story: ParsedBook) -> dict[Reference, Guess]:
 
 def _is_anaphor(reference: Reference) -> bool:
     described = reference.kind == "description" and reference.name.title not in INDEFINITE
-    return described and reference.name.words[-1] not in VAGUE_NOUNS
+    return described and reference.name.words[-1] not in lex.VAGUE_NOUNS
 
 
 def _usage(story: ParsedBook, guesses: dict[Reference, Guess]) -> dict[Phrase, Guess]:
@@ -136,7 +135,7 @@ def _guess_described(
             fit = (5 if person.has_title_of(head) else 1) * (0.1 + 10 * usage.get(number, 0) ** 2)
             weights[number] = (0.03 + salience.get(number, 0)) ** 0.5 * fit * (1.02 - subject.get(number, 0))
     # The rest of the chance goes to somebody who has no name.
-    weights[reference.person] = 0.08 if head in GENERAL_NOUNS | lex.KIN_NOUNS else 0.2
+    weights[reference.person] = 0.08 if head in lex.COMMON_NOUNS else 0.2
     weights[reference.person] += 0.5 * salience.get(reference.person, 0)
     return {person: share for person, share in _normalised(weights).items() if person != NOBODY}
 

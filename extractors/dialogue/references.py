@@ -9,7 +9,6 @@ from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.lexicon import Gender
 from avatar.extractors.dialogue.person_names import Name, NameSpan
 from avatar.extractors.dialogue.tokens import EDGE, NARRATION, Tokens
-from avatar.text.descriptions import EPITHETS, VAGUE_NOUNS
 
 Kind = Literal["name", "description", "pronoun", "narrator"]
 Role = Literal["subject", "object", "owner", "address", "self"]  # "self": a speaker gives their own name
@@ -83,7 +82,11 @@ def _gender(noun: str) -> Gender:
 
 def _in_phrase(tokens: Tokens, at: int) -> bool:
     word = tokens.lower[at]
-    if word in lex.PERSON_NOUNS or word in VAGUE_NOUNS or (word, tokens.lower[at - 1]) == ("being", "the"):
+    if (
+        word in lex.PERSON_NOUNS
+        or word in lex.VAGUE_NOUNS
+        or (word, tokens.lower[at - 1]) == ("being", "the")
+    ):
         return True
     closed = word in tokens.stop_words or word in lex.PREPOSITIONS
     return tokens.is_word(at) and not closed and word not in lex.SPEECH_VERBS and word != "s"
@@ -171,7 +174,7 @@ def _role(tokens: Tokens, reference: Reference) -> Role:
         addressed = _is_address(tokens, reference.first, reference.stop) and not _is_answer(tokens, reference)
         return "address" if addressed else "object"
     at = reference.first - 1
-    while (lower[at] in EPITHETS or lower[at] == "the") and reference.first - at < 4:
+    while (lower[at] in lex.EPITHETS or lower[at] == "the") and reference.first - at < 4:
         at -= 1
     before, after = lower[at], lower[reference.stop]
     if before in lex.SPEECH_VERBS and lower[at - 1] == EDGE:

@@ -11,7 +11,6 @@ from avatar.extractors.dialogue.parsed_book import ParsedBook
 from avatar.extractors.dialogue.pronouns import INDEFINITE, Guess
 from avatar.extractors.dialogue.references import NOBODY, Reference
 from avatar.extractors.dialogue.tokens import NARRATION
-from avatar.text.descriptions import GENERAL_NOUNS
 
 FAR = 20_000  # tokens
 
@@ -91,7 +90,7 @@ def _note_traits(story: ParsedBook, table: Table) -> None:
     columns["unnamed"] = table.spread(not person.named for person in people)
     columns["gender unknown"] = table.spread(person.gender == "unknown" for person in people)
     heads = [next(iter(p.forms)).words[-1] if p.forms and not p.named else "" for p in people]
-    columns["unnamed: common"] = table.spread(head in GENERAL_NOUNS for head in heads)
+    columns["unnamed: common"] = table.spread(head in lex.GENERAL_NOUNS for head in heads)
     columns["unnamed: kin"] = table.spread(head in lex.KIN_NOUNS for head in heads)
     articles = ("the", "a", "an")
     owned = [Counter(m.name.title in articles for m in p.mentions if m.kind != "name") for p in people]

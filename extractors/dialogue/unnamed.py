@@ -7,7 +7,6 @@ from avatar.extractors.dialogue import lexicon as lex
 from avatar.extractors.dialogue.people import MentionReader, Person
 from avatar.extractors.dialogue.references import Reference
 from avatar.extractors.dialogue.tokens import NARRATION, Tokens
-from avatar.text.descriptions import GENERAL_NOUNS, VAGUE_NOUNS
 
 LEAST_MENTIONS = 10  # for someone to be a lasting figure
 AWAY = 2  # chapters after which "the man" is another man
@@ -20,9 +19,9 @@ def walk_ons(reader: MentionReader, references: list[Reference], collection: boo
     latest: dict[str, list[Person]] = defaultdict(list)  # by noun; the last met is last
     for reference in references:
         noun = reference.name.words[-1] if reference.kind == "description" else ""
-        if not noun or noun in VAGUE_NOUNS or tokens.quote[reference.first] != NARRATION:
+        if not noun or noun in lex.VAGUE_NOUNS or tokens.quote[reference.first] != NARRATION:
             continue
-        is_common = noun in GENERAL_NOUNS | lex.KIN_NOUNS
+        is_common = noun in lex.COMMON_NOUNS
         patience = 0 if collection else AWAY if is_common else len(tokens.paragraphs)
         chapter = tokens.chapter(reference.first)
         bearers = latest[noun] = [p for p in latest[noun] if chapter - _last_chapter(tokens, p) <= patience]

@@ -4,14 +4,10 @@ import re
 
 from avatar.extractors.edition.headings import MONTHS, ORNAMENTS
 from avatar.extractors.edition.layout import Layout
+from avatar.text.conventions import CONVENTIONS
 from avatar.text.numerals import ORDINALS
 
-_MONTHS_ABROAD = (
-    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre "
-    "januar februar märz juni juli oktober dezember "
-    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre "
-    "января февраля марта апреля мая июня июля августа сентября октября ноября декабря"
-)
+_MONTHS_ABROAD = " ".join(each.months for each in CONVENTIONS.values())
 _MONTH = rf"(?:{'|'.join(sorted({*MONTHS, 'jun', 'jul', 'sep', *_MONTHS_ABROAD.split()}))})\b\.?"
 _DAY = rf"(?:[0-3]?\d(?:st|nd|rd|th|d|er)?|(?:twenty-|thirty-)?(?:{'|'.join(ORDINALS.split())}))\b"
 _YEAR = r"(?:\d{4}\b|1\d{1,2}[—–-]+|['’]\d\d\b)"

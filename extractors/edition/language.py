@@ -98,7 +98,8 @@ def _patterns(is_wide: bool) -> list[tuple[str, re.Pattern[str], Conventions]]:
         word = f"(?:{'|'.join(_stems(each))})(?:{each.number_endings})?"
         number = rf"\d{{1,5}}|{_IN_SIGNS}" if is_wide else f"{_IN_FIGURES}|{word}(?:[- ]?{word}){{0,3}}"
         edge = "" if is_wide else r"\b"
-        for label, pattern in each.headings.items():
+        either = {rank: rf"(?:{w})\.? {{n}}|{{n}}\.? (?:{w})" for rank, w in each.heading_words.items()}
+        for label, pattern in (each.headings | either).items():
             compiled = re.compile(pattern.replace("{n}", f"({number}){edge}"), re.IGNORECASE)
             patterns.append((label, compiled, each))
     return patterns

@@ -20,7 +20,6 @@ from avatar.cli import (
     ingest,
     inspect,
     library,
-    mcp,
     memory,
     models,
     place,
@@ -58,7 +57,7 @@ app.command()(inspect.inspect)
 app.command()(profile.profile)
 app.command()(export.export)
 app.command("eval")(evaluate.evaluate)
-app.command()(mcp.mcp)
+app.command()(serve.mcp)
 app.command()(web.web)
 app.command()(serve.serve)
 app.add_typer(models.app, name="models")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from avatar.cli.options import open_workspace
 from avatar.cli.output import table
 from avatar.console import note
 from avatar.schemas.errors import AvatarError
@@ -21,9 +22,7 @@ def find(
     limit: Limit = DEFAULT_LIMIT,
 ) -> None:
     """Search Gutenberg's catalogue for English books."""
-    from avatar.store.workspace import Workspace
-
-    found = first_listings(Workspace.at(), " ".join(words), limit)
+    found = first_listings(open_workspace(), " ".join(words), limit)
     table(["number", "title", "author"], [(each.number, each.title, each.authors) for each in found])
     note(f"Next: avatar ingest {found[0].number}")
 
@@ -43,7 +42,5 @@ def shelf() -> None:
     """List the characters that `avatar ingest --shelf KEY` knows."""
     from avatar.store.shelf import read_shelf
 
-    table(
-        ["key", "character", "book", "title"],
-        [(key, each.character, each.book, each.title) for key, each in read_shelf().items()],
-    )
+    rows = [(key, each.character, each.book, each.title) for key, each in read_shelf().items()]
+    table(["key", "character", "book", "title"], rows)

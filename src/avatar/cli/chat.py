@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from avatar.cli.options import DEFAULT_USER, At, BookOption, Llm, User
+from avatar.cli.options import DEFAULT_USER, At, BookOption, Llm, User, open_workspace
 from avatar.cli.output import say
 from avatar.console import note, printable, warn
 from avatar.schemas.errors import AvatarError, NoMirrorError
@@ -53,11 +53,10 @@ def chat(
     from avatar.runtime.persona import Persona
     from avatar.runtime.room import open_group, resume_group
     from avatar.runtime.scene import Play
-    from avatar.store.workspace import Workspace
     from avatar.story.lookup import find_seat
     from avatar.story.position import Bookmark
 
-    workspace, interactive = Workspace.at(), message is None and sys.stdin.isatty()
+    workspace, interactive = open_workspace(), message is None and sys.stdin.isatty()
     play = Play.of(role, setting)
     if resume is not None:
         if any((character, at, new, book, others, play, name)):
@@ -128,11 +127,9 @@ def start(
 def _ingested(source: str, character: str | None, llm: str | None) -> "Job":
     from avatar.cli.ingest_report import summarise
     from avatar.flows.ingest import plan, run
-    from avatar.store.workspace import Workspace
 
-    job = plan(
-        Workspace.at(), source, {}, characters=[character] if character else [], until="profile", llm=llm
-    )
+    characters = [character] if character else []
+    job = plan(open_workspace(), source, {}, characters=characters, until="profile", llm=llm)
     # The embedded model would keep a first chat waiting, so it reads nothing now.
     if job.model and job.model.name.startswith("local:"):
         job = replace(job, llm="none")

@@ -1,19 +1,18 @@
 """`avatar correct`: mend a book's speakers, names and scenes, or take a correction back."""
 
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from avatar.cli.options import DEFAULT_USER, BookArgument, User
+from avatar.cli.options import DEFAULT_USER, BookArgument, User, open_book
 from avatar.cli.output import say
 from avatar.console import note
 from avatar.schemas.errors import AvatarError
 
-if TYPE_CHECKING:
-    from avatar.store.book import BookFiles
-
 app = Typer(help="Correct who speaks, whom a name means and who is in a scene.", no_args_is_help=True)
+
+_RANGE = re.compile(r"\s*(\d{1,5})\s*(?:[-–]\s*(\d{1,5})\s*)?")
 
 Chapter = Annotated[int, Option(min=1, metavar="N", help="The chapter's position.")]
 Chapters = Annotated[str, Option(metavar="RANGE", help="Such as 3 or 7-12,15. Default: all.")]
@@ -76,7 +75,7 @@ def rename(book: BookArgument, person: Person, to: str, user: User = DEFAULT_USE
     """Give a character another name. One that the book gives later shows from your saved progress on."""
     from avatar.story.position import Bookmark
 
-    _add(book, "rename", name=person, to=to, from_chapter=Bookmark(_files(book), user).saved or None)
+    _add(book, "rename", name=person, to=to, from_chapter=Bookmark(open_book(book), user).saved or None)
 
 
 @app.command()
@@ -90,7 +89,7 @@ def list_corrections(book: BookArgument) -> None:
     """Number the corrections, the oldest first."""
     from avatar.store.corrections import as_toml, in_file_order
 
-    entries = in_file_order(_files(book))
+    entries = in_file_order(open_book(book))
     for number, entry in enumerate(entries, 1):
         say(f"{number}. {'  '.join(as_toml(entry).splitlines())}")
     if not entries:
@@ -106,20 +105,12 @@ def undo(
     from avatar.flows import editing
     from avatar.store.corrections import as_toml
 
-    entry = editing.undo(_files(book), number)
+    entry = editing.undo(open_book(book), number)
     say(f"Undone: {'  '.join(as_toml(entry).splitlines())}")
 
 
-def _files(book: str) -> "BookFiles":
-    from avatar.store.workspace import Workspace
-
-    return Workspace.at().find_book(book)
-
-
 def _numbers(ranges: str) -> list[int]:
-    parts = [
-        re.fullmatch(r"\s*(\d{1,5})\s*(?:[-–]\s*(\d{1,5})\s*)?", each) for each in ranges.split(",") if ranges
-    ]
+    parts = [_RANGE.fullmatch(each) for each in ranges.split(",") if ranges]
     found = [range(int(part[1]), int(part[2] or part[1]) + 1) if part else () for part in parts]
     if not all(found):
         raise AvatarError(f"--chapters cannot be {ranges!r}. Write it as 3, or 7-12,15.")
@@ -137,6 +128,6 @@ def _add(book: str, kind: str, **fields: object) -> None:
     except ValidationError as error:
         fault = error.errors()[0]
         raise AvatarError(f"The {fault['loc'][0]} will not do. {fault['msg']}.") from error
-    files = _files(book)
+    files = open_book(book)
     correct(files, correction)
     say(f"Corrected. `avatar correct undo {files.id}` takes it back.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, User
+from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, User, open_workspace
 from avatar.cli.web import Browser, Port
 
 if TYPE_CHECKING:
@@ -81,9 +81,8 @@ def viz(
 
 def _mood(name: str, user: str, book: str | None, at: str | None, plain: bool) -> "Mood":
     from avatar.runtime.moods import open_mood
-    from avatar.store.workspace import Workspace
 
-    return open_mood(Workspace.at(), name, user, book, at, plain)
+    return open_mood(open_workspace(), name, user, book, at, plain)
 
 
 def _print(mood: "Mood", levels: "Levels") -> None:

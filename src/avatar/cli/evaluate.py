@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from avatar.cli.options import BookOption, CharacterArgument, Llm
+from avatar.cli.options import BookOption, CharacterArgument, Llm, open_workspace
 from avatar.cli.output import say, table
 from avatar.console import note
 from avatar.schemas.errors import AvatarError
@@ -60,14 +60,12 @@ def evaluate(
     """Measure how faithful a character is, beside baselines. The report gives away the plot."""
     from avatar.evaluation import human_ratings, knowledge, rules, suite
     from avatar.evaluation.harness import SCRIPTS, Harness
-    from avatar.evaluation.judge import Judge
-    from avatar.evaluation.judge_model import select_judge
+    from avatar.evaluation.judge import Judge, select_judge
     from avatar.evaluation.reference_answers import read_items
     from avatar.evaluation.results import Results, Run, read_run
     from avatar.evaluation.trials import Item
     from avatar.llm.select import select_model
     from avatar.store.users.folders import folder_name
-    from avatar.store.workspace import Workspace
     from avatar.story.lookup import find_profiled
     from avatar.story.marks import read_mark
     from avatar.story.view import Story, View
@@ -80,7 +78,7 @@ def evaluate(
                 "--replies judges a run as it was made. Give it --judge MODEL, and no other option."
             )
         run = read_run(replies)
-        files, found = find_profiled(Workspace.at(), character, book or run.book)
+        files, found = find_profiled(open_workspace(), character, book or run.book)
         if (files.id, found.character_id) != (run.book, run.character_id):
             raise AvatarError(
                 f"The replies in {replies} are those of {run.name} in {run.book}. Give that name."
@@ -95,7 +93,7 @@ def evaluate(
     names = [] if (ratings or questions) and not axes else suite.chosen_axes(axes or [])
     asked = suite.chosen_arms(arms or [])
     listed = read_items(questions)[:size] if questions else []
-    files, found = find_profiled(Workspace.at(), character, book)
+    files, found = find_profiled(open_workspace(), character, book)
     if (model := select_model(llm)) is None:
         raise AvatarError("An evaluation needs a model, and --llm is none. Use --llm local, or name another.")
     model.check()

@@ -39,9 +39,8 @@ def run_group_chat(group: Group, message: str | None, turns: int) -> None:
 
 def _show(group: Group, message: str | None, turns: int) -> None:
     for speaker, reply in group.stream(message, turns):
-        show_reply(
-            speaker, reply, labelled=len(group.names) > 1 or (stdout.is_terminal and sys.stdin.isatty())
-        )
+        labelled = len(group.names) > 1 or (stdout.is_terminal and sys.stdin.isatty())
+        show_reply(speaker, reply, labelled=labelled)
 
 
 def _handle(group: Group, line: str) -> bool:

@@ -32,9 +32,7 @@ def _chapters(chapters: list[ChapterHealth]) -> None:
     if len(chapters) > ALL_CHAPTERS:
         say("The first, last, shortest and longest, and those with the most doubtful lines:", "dim")
         by_length = sorted(chapters, key=lambda each: each.words)
-        by_doubt = sorted(
-            chapters, key=lambda each: each.speech.confident - each.speech.lines if each.speech else 0
-        )
+        by_doubt = sorted(chapters, key=lambda c: c.speech.confident - c.speech.lines if c.speech else 0)
         chosen = [chapters[0], chapters[-1], by_length[0], by_length[-1], *by_doubt[:3]]
         chapters = [each for each in chapters if each in chosen]
     rows = [(each.chapter, each.title[:50], f"{each.words:,}", *_lines(each.speech)) for each in chapters]

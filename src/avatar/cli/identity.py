@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Typer
 
-from avatar.cli.memory import open_store
-from avatar.cli.options import DEFAULT_USER, BookOption, User
+from avatar.cli.options import DEFAULT_USER, BookOption, User, open_book, open_store, open_workspace
 from avatar.cli.output import say
 from avatar.console import note, printable
 from avatar.schemas.errors import AvatarError
@@ -65,14 +64,10 @@ def _files(name: str | None, user: str, book: str | None) -> list["Document"]:
     from avatar.memory.soul_file import soul_file, soul_files
     from avatar.memory.user_file import UserFile
     from avatar.schemas.user import Who
-    from avatar.store.workspace import Workspace
     from avatar.story.lookup import find_profiled
 
     store = open_store(user)
     if name is None:
-        return [
-            UserFile(store).file,
-            *soul_files(store, Workspace.at().find_book(book).id if book else None),
-        ]
-    files, character = find_profiled(Workspace.at(), name, book)
+        return [UserFile(store).file, *soul_files(store, open_book(book).id if book else None)]
+    files, character = find_profiled(open_workspace(), name, book)
     return [UserFile(store).file, soul_file(store, Who.of(files.id, character))]

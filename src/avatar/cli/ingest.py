@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from avatar.cli.catalogue import DEFAULT_LIMIT, Limit, first_listings
-from avatar.cli.options import Llm
+from avatar.cli.options import Llm, open_workspace
 from avatar.cli.output import say, table
 from avatar.schemas.errors import AvatarError
 
@@ -86,9 +86,8 @@ def ingest(
     from avatar.flows.series import jobs_for_books
     from avatar.llm.spending_cap import SpendingCap
     from avatar.store.shelf import take
-    from avatar.store.workspace import Workspace
 
-    workspace, named = Workspace.at(), characters or []
+    workspace, named = open_workspace(), characters or []
     given = [*(sources or []), *_listed(listed), *_selected(workspace, select, limit)]
     wishes = dict.fromkeys(given, named)
     for entry in (entry for key in shelf or [] for entry in take(key)):

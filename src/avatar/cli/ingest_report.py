@@ -59,10 +59,8 @@ def _cast_and_next(job: Job) -> None:
         say(f"  {lead.name}: {found}, in {files.profile_path(lead.character_id).relative_to(files.root)}")
     others = [each for each in cast if each.lines and each.character_id not in files.profiled()][:8]
     if others and not job.characters:
-        say(
-            "  Add others with --character: "
-            + ", ".join(f"{each.name} ({each.lines} lines)" for each in others)
-        )
+        listed = ", ".join(f"{each.name} ({each.lines} lines)" for each in others)
+        say(f"  Add others with --character: {listed}")
     book = f" --book {files.id}" if job.is_one_of_many or len(job.workspace.books()) > 1 else ""
     if job.model:
         llm = f" --llm {shlex.quote(job.llm)}" if job.llm else ""
@@ -74,9 +72,8 @@ def _cast_and_next(job: Job) -> None:
 def report_failures(outcomes: Sequence[Outcome]) -> None:
     if failed := [outcome for outcome in outcomes if outcome.error]:
         say()
-        table(
-            ["failed", "stage", "why"], [(each.source, each.stage or "start", each.cause) for each in failed]
-        )
+        rows = [(each.source, each.stage or "start", each.cause) for each in failed]
+        table(["failed", "stage", "why"], rows)
         raise AvatarError(
             f"{len(failed)} of {len(outcomes)} books failed. Mend the causes above and run the command "
             "again; what is finished is kept."

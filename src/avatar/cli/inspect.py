@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from avatar.cli.options import DEFAULT_USER, BookArgument, Json, User
-from avatar.cli.output import table
+from avatar.cli.options import DEFAULT_USER, BookArgument, Json, User, open_book
+from avatar.cli.output import one_line, table
 from avatar.cli.place import confirm_whole_book
 from avatar.console import note
 from avatar.schemas.errors import AvatarError
@@ -43,13 +43,12 @@ def inspect(
     """Show how well a book was read, or one of its tables. This shows the whole book."""
     from avatar.cli.health import show_health
     from avatar.inspection.health import check_health
-    from avatar.inspection.rows import select
-    from avatar.inspection.tables import read_table
-    from avatar.store.workspace import Workspace
+    from avatar.inspection.spreadsheet import to_csv
+    from avatar.inspection.tables import read_table, select
 
     if as_csv and as_json:
         raise AvatarError("Both --csv and --json were given. Choose one.")
-    files = Workspace.at().find_book(book)
+    files = open_book(book)
     if name is None and (where or columns or sort or limit or as_csv):
         raise AvatarError(f"Those options need a table. Name one: `avatar inspect {files.id} dialogues`.")
     confirm_whole_book(files, user)
@@ -65,21 +64,15 @@ def inspect(
     if as_json:
         print(json.dumps(rows[:limit]))
     elif as_csv:
-        _print_csv(shown, rows[:limit])
+        sys.stdout.write(to_csv(shown, rows[:limit]))
     else:
         _print_table(shown, rows, limit or SHOWN_ROWS)
     if where and not rows:
         note(f"None of the {len(whole):,} rows fits. = wants the whole value, and ~ any part of it.")
 
 
-def _print_csv(columns: Sequence[str], rows: Sequence[dict[str, Any]]) -> None:
-    from avatar.inspection.spreadsheet import to_csv
-
-    sys.stdout.write(to_csv(columns, rows))
-
-
 def _print_table(columns: Sequence[str], rows: Sequence[dict[str, Any]], limit: int) -> None:
-    table(columns, ([_shortened(_brief(cell)) for cell in row.values()] for row in rows[:limit]))
+    table(columns, ([one_line(_brief(cell), CELL_WIDTH) for cell in row.values()] for row in rows[:limit]))
     if len(rows) > limit:
         note(f"{limit:,} of {len(rows):,} rows. See more with --limit, --csv or --json.")
 
@@ -93,8 +86,3 @@ def _brief(cell: Any) -> str:
     if isinstance(cell, float):
         return f"{cell:.2f}"
     return "" if cell is None else str(cell)
-
-
-def _shortened(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= CELL_WIDTH else line[: CELL_WIDTH - 1] + "…"

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, confirm
 
-from avatar.cli.options import DEFAULT_USER, At, BookArgument, Json, User
+from avatar.cli.options import DEFAULT_USER, At, BookArgument, Json, User, open_book, open_workspace
 from avatar.cli.output import say, table
 from avatar.console import note
 from avatar.schemas.errors import AvatarError
@@ -15,9 +15,8 @@ from avatar.schemas.errors import AvatarError
 def books() -> None:
     """List the books in the workspace."""
     from avatar.schemas.manifest import STAGES
-    from avatar.store.workspace import Workspace
 
-    workspace, rows = Workspace.at(), []
+    workspace, rows = open_workspace(), []
     for files in workspace.readable_books():
         manifest = files.manifest
         done = {name.partition(":")[0] for name in manifest.steps if files.is_up_to_date(name)}
@@ -41,11 +40,10 @@ def cast(
     """List a book's characters at a position."""
     from avatar.files import replace_file
     from avatar.schemas.corrections import TEMPLATE
-    from avatar.store.workspace import Workspace
     from avatar.story.position import open_view
     from avatar.story.whos_who import whos_who
 
-    files = Workspace.at().find_book(book)
+    files = open_book(book)
     if correct:
         if not files.corrections.exists():
             replace_file(files.corrections, TEMPLATE)
@@ -77,10 +75,9 @@ def progress(
     user: User = DEFAULT_USER,
 ) -> None:
     """Show or save how far you have read."""
-    from avatar.store.workspace import Workspace
     from avatar.story.position import Bookmark
 
-    bookmark = Bookmark(Workspace.at().find_book(book), user)
+    bookmark = Bookmark(open_book(book), user)
     if position is not None:
         bookmark.save(*bookmark.mark(position))
     if mark := bookmark.saved_mark:
@@ -99,12 +96,11 @@ def search(
 ) -> None:
     """Find the passages nearest to a query."""
     from avatar.store.search import Search
-    from avatar.store.workspace import Workspace
     from avatar.story.position import Bookmark
 
     if not query.strip():
         raise AvatarError("The query is empty. Give some words to look for.")
-    files = Workspace.at().find_book(book)
+    files = open_book(book)
     bookmark = Bookmark(files, user)
     (position, offset), searcher = bookmark.mark(at), Search(files)
     for line in sys.stdin if query == "-" else [query]:
@@ -116,9 +112,8 @@ def search(
             note(f"No passage at position {position}.")
         for passage in passages:
             heading = bookmark.chapters[passage.chapter - 1].title
-            say(
-                f"{passage.chapter} ({heading}), {passage.start}-{passage.end}, score {passage.score}", "bold"
-            )
+            place = f"{passage.chapter} ({heading}), {passage.start}-{passage.end}, score {passage.score}"
+            say(place, "bold")
             say(passage.text + "\n")
 
 
@@ -135,9 +130,8 @@ def remove(
 ) -> None:
     """Delete a book, its tables and its profiles. A source file of your own is left alone."""
     from avatar.flows.removal import remove_book, removed_book
-    from avatar.store.workspace import Workspace
 
-    workspace = Workspace.at()
+    workspace = open_workspace()
     files = removed_book(workspace, book) or workspace.find_book(book)
     if keep_yours and not files.exists:
         raise AvatarError(f"{files.id} has been removed. To delete what was kept of it, add --delete-yours.")

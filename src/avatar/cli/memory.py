@@ -1,13 +1,11 @@
 """`avatar memory`: see and change what the characters remember of a user."""
 
-import json
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from avatar.cli.options import DEFAULT_USER, At, BookOption, Json, User
-from avatar.cli.output import say, table
-from avatar.console import note
+from avatar.cli.options import DEFAULT_USER, At, BookOption, Json, User, open_store, open_workspace
+from avatar.cli.output import say, show_rows
 from avatar.schemas.errors import AvatarError
 
 if TYPE_CHECKING:
@@ -46,15 +44,9 @@ def list_memories(
         said = episodes.get(episodes.latest(scope, [], -1))
         rows = [{"turn": each.id, "text": each.user_text} for each in said]
     else:
-        rows = [
-            _row(each) for each in (Memories.ended if ended else Memories.current)(Memories(store), scope)
-        ]
-    if as_json:
-        print(json.dumps(rows))
-    elif rows:
-        table(list(rows[0]), [list(row.values()) for row in rows])
-    else:
-        note("Nothing is remembered here.")
+        memories = Memories(store)
+        rows = [_row(each) for each in (memories.ended(scope) if ended else memories.current(scope))]
+    show_rows(rows, as_json, "Nothing is remembered here.")
 
 
 @app.command()
@@ -95,21 +87,13 @@ def erase(
     say(f"Erased {'turn' if turn else 'memory'} {number}. Turns that repeated it: {changed}.")
 
 
-def open_store(user: str) -> "UserStore":
-    from avatar.store.users import UserStore
-    from avatar.store.workspace import Workspace
-
-    return UserStore(Workspace.at().users, user)
-
-
 def _scope(store: "UserStore", name: str, book: str | None, at: str | None) -> "Scope":
     from avatar.schemas.user import Who
     from avatar.store.users.memories import Scope
-    from avatar.store.workspace import Workspace
     from avatar.story.lookup import find_profiled
     from avatar.story.position import Bookmark
 
-    files, character = find_profiled(Workspace.at(), name, book)
+    files, character = find_profiled(open_workspace(), name, book)
     bookmark = Bookmark(files, store.user)
     reached = store.places_reached(files.id, *bookmark.places.cut_at(*bookmark.mark(at)))
     return Scope(Who.of(files.id, character), reached)

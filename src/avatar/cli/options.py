@@ -1,8 +1,13 @@
-"""Arguments and options that several commands share."""
+"""Arguments and options that several commands share, and the opening of what they name."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from avatar.store.book import BookFiles
+    from avatar.store.users import UserStore
+    from avatar.store.workspace import Workspace
 
 BookArgument = Annotated[str, Argument(metavar="BOOK", help="A book's id, number, or words of its title.")]
 CharacterArgument = Annotated[str, Argument(metavar="CHARACTER", help="Any unambiguous name or alias.")]
@@ -31,3 +36,19 @@ Llm = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 DEFAULT_USER = "default"
+
+
+def open_workspace() -> "Workspace":
+    from avatar.store.workspace import Workspace
+
+    return Workspace.at()
+
+
+def open_book(book: str) -> "BookFiles":
+    return open_workspace().find_book(book)
+
+
+def open_store(user: str) -> "UserStore":
+    from avatar.store.users import UserStore
+
+    return UserStore(open_workspace().users, user)

@@ -1,12 +1,13 @@
 """Results on stdout. Book text and model output are printed as text, never as markup."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
-from avatar.console import printable
+from avatar.console import note, printable
 
 if TYPE_CHECKING:
     from avatar.schemas.book import Chapter
@@ -34,3 +35,17 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         drawn.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
     (stdout if stdout.is_terminal else Console(width=400)).print(drawn)
+
+
+def show_rows(rows: Sequence[Mapping[str, object]], as_json: bool, if_empty: str) -> None:
+    if as_json:
+        print(json.dumps(rows))
+    elif rows:
+        table(list(rows[0]), [list(row.values()) for row in rows])
+    else:
+        note(if_empty)
+
+
+def one_line(text: str, width: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"

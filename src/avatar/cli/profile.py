@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
-from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, Json, User
+from avatar.cli.options import DEFAULT_USER, At, BookOption, CharacterArgument, Json, User, open_workspace
 from avatar.cli.output import say
 
 if TYPE_CHECKING:
@@ -26,29 +26,24 @@ def profile(
     user: User = DEFAULT_USER,
 ) -> None:
     """Show a character's profile at a position."""
-    from avatar.store.workspace import Workspace
     from avatar.story.position import open_profile
     from avatar.story.recap import own_story, shortened
     from avatar.text.prose import plain
 
-    view, shown = open_profile(Workspace.at(), character, book, at, user)
+    view, shown = open_profile(open_workspace(), character, book, at, user)
     if as_json:
         print(json.dumps(view.published(shown), indent=2))
         return
     say(f"{shown.name}, {view.described}", "bold")
-    story: list[Entry] = [
-        (f"{each.chapter}. {each.text}", ()) for each in shortened(own_story(view, shown), STORY_WORDS)
-    ]
+    told = shortened(own_story(view, shown), STORY_WORDS)
+    story: list[Entry] = [(f"{each.chapter}. {each.text}", ()) for each in told]
     for heading, entries in {**_sections(shown, view.story.language), "Story so far": story}.items():
         if entries:
             say(f"\n{heading}", "bold")
         for line, evidence in entries:
             say(f"  {line}")
             for each in evidence[:1]:
-                say(
-                    f"      {each.chapter}: “{_opening(plain(each.text))}”",
-                    "dim",
-                )
+                say(f"      {each.chapter}: “{_opening(plain(each.text))}”", "dim")
     for part, reason in shown.absent.items():
         say(f"Absent: {part.replace('_', ' ')} ({reason})", "yellow")
 

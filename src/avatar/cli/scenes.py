@@ -1,14 +1,11 @@
 """`avatar scenes`: the scenes and group chats that a user has saved."""
 
-import json
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Typer
 
-from avatar.cli.memory import open_store
-from avatar.cli.options import DEFAULT_USER, Json, User
-from avatar.cli.output import say, table
-from avatar.console import note
+from avatar.cli.options import DEFAULT_USER, Json, User, open_store
+from avatar.cli.output import one_line, say, show_rows
 
 if TYPE_CHECKING:
     from avatar.store.users.scenes import Scenes
@@ -28,18 +25,14 @@ def list_scenes(user: User = DEFAULT_USER, as_json: Json = False) -> None:
             "name": each.name,
             "with": each.characters if as_json else ", ".join(each.characters),
             "as": each.role,
-            "scene": each.setting if as_json else _shortened(each.setting),
+            "scene": each.setting if as_json else one_line(each.setting, SHOWN),
             "lines": each.lines,
             "played": each.last_active and f"{each.last_active.astimezone():%Y-%m-%d %H:%M}",
         }
         for each in _scenes(user).all()
     ]
-    if as_json:
-        print(json.dumps(rows))
-    elif rows:
-        table(list(rows[0]), [list(row.values()) for row in rows])
-    else:
-        note("There are no scenes yet. Start one with `avatar chat CHARACTER --as NAME --scene TEXT`.")
+    hint = "Start one with `avatar chat CHARACTER --as NAME --scene TEXT`."
+    show_rows(rows, as_json, f"There are no scenes yet. {hint}")
 
 
 @app.command()
@@ -65,8 +58,3 @@ def _scenes(user: str) -> "Scenes":
     from avatar.store.users.scenes import Scenes
 
     return Scenes(open_store(user))
-
-
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= SHOWN else f"{text[: SHOWN - 1]}…"

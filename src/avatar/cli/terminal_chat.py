@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
+from functools import partial
 
 from rich.live import Live
 from rich.spinner import Spinner
@@ -68,7 +69,7 @@ def prompt_until_done(
     from prompt_toolkit.patch_stdout import patch_stdout
 
     completer = WordCompleter([line.split()[0] for line in commands.splitlines()], sentence=True)
-    prompt: PromptSession[str] = PromptSession(
+    prompt = PromptSession[str](
         [("bold", "You: ")],
         history=InMemoryHistory(earlier),
         completer=completer,
@@ -97,9 +98,7 @@ class TerminalChat:
     def interact(self) -> None:
         self._announce()
         earlier = [turn.user_text for turn in self.controls.history()]
-        prompt_until_done(
-            HELP, earlier, self.controls.prepare, lambda line: self._handle(line, labelled=True)
-        )
+        prompt_until_done(HELP, earlier, self.controls.prepare, partial(self._handle, labelled=True))
         self.controls.stop_preparing()
 
     def read_lines(self, lines: Iterable[str]) -> None:

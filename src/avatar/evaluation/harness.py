@@ -53,19 +53,15 @@ class Harness:
         self.files, self.profile = view.story.files, view.profile(whole)
         self.me = view.story.character(whole.character_id)
         self.most_words = None if is_capable(model) else SMALL_MODELS_WORDS
-        place = {"position": view.position, "is_end": view.position == view.story.end}
-        self.baseline_prompt = render(
-            __file__,
-            "baseline",
-            name=self.profile.name,
-            title=view.story.title,
-            briefly=bool(self.most_words),
-            **place,
-        )
+        place = {
+            "title": view.story.title,
+            "position": view.position,
+            "is_end": view.position == view.story.end,
+        }
+        name, briefly = self.profile.name, bool(self.most_words)
+        self.baseline_prompt = render(__file__, "baseline", name=name, briefly=briefly, **place)
         played = model.name, model.budget, view.position, digest(self.profile.model_dump_json())
-        code = sorted(
-            each for each in Path(__file__).parents[1].rglob("*") if each.suffix in (".py", ".jinja")
-        )
+        code = sorted(p for p in Path(__file__).parents[1].rglob("*") if p.suffix in (".py", ".jinja"))
         self.subject = digest(repr(played).encode() + b"".join(each.read_bytes() for each in code))
         self._others: dict[str, Harness] = {"": self}
 

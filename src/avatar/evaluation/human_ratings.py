@@ -5,7 +5,7 @@ from pathlib import Path
 
 from avatar.console import track
 from avatar.evaluation.harness import SCRIPTS, Harness
-from avatar.evaluation.sheets import read_sheet
+from avatar.evaluation.reference_answers import read_sheet
 from avatar.evaluation.trials import AVATAR, NAME_ONLY, Trial
 from avatar.files import replace_file
 from avatar.inspection.spreadsheet import to_csv
@@ -49,9 +49,8 @@ def read_sheets(harness: Harness, sheets: Sequence[Path]) -> Iterator[Trial]:
                     f"{pair} in {sheet} is not from this character and model. "
                     "Use the options that the sheet was made with."
                 )
-            for arm, score in zip(
-                _key(harness, pair).read_text("utf-8").split(), POINTS[choice], strict=True
-            ):
+            arms = _key(harness, pair).read_text("utf-8").split()
+            for arm, score in zip(arms, POINTS[choice], strict=True):
                 yield Trial(
                     measure=MEASURE,
                     arm=arm if arm == AVATAR else NAME_ONLY,
@@ -63,9 +62,8 @@ def read_sheets(harness: Harness, sheets: Sequence[Path]) -> Iterator[Trial]:
 
 
 def _key(harness: Harness, pair: str) -> Path:
-    return (
-        harness.files.evaluations / "keys" / digest(repr((harness.me.character_id, harness.model.name, pair)))
-    )
+    name = digest(repr((harness.me.character_id, harness.model.name, pair)))
+    return harness.files.evaluations / "keys" / name
 
 
 def _rows(sheet: Path) -> list[tuple[str, str]]:

@@ -9,6 +9,10 @@ from avatar.evaluation.harness import side_by_side
 from avatar.evaluation.trials import AVATAR, NAME_ONLY, WHOLE_BOOK, Item, Reply, Trial
 from avatar.llm.base import Backend
 from avatar.llm.cache import CachedModel
+from avatar.llm.keys import checked_url
+from avatar.llm.openai_api import OpenAIModel
+from avatar.llm.select import select_model
+from avatar.schemas.errors import AvatarError
 from avatar.schemas.model import LanguageModel, Question
 from avatar.store.book import digest
 from avatar.story.view import View
@@ -42,11 +46,8 @@ class Judge:
     @classmethod
     def of(cls, model: Backend, view: View, character_id: str) -> "Judge":
         story = view.story
-        said = [
-            each
-            for each in story.lines
-            if each.speaker_id == character_id and 10 <= count_words(each.text) <= 50
-        ]
+        said = [each for each in story.lines if each.speaker_id == character_id]
+        said = [each for each in said if 10 <= count_words(each.text) <= 50]
         # Later lines first, since no arm's prompt holds those.
         said.sort(key=lambda each: (each.chapter <= view.position, digest(each.text)))
         name = story.names.of(story.character(character_id), view.position)
@@ -105,3 +106,20 @@ def _shown(item: Item, **replies: str) -> str:
     asked = {"asked of": item.character.partition("@")[0]} if item.character else {}
     known = {"secret" if item.is_hidden else "reference": item.answers} if item.answers else {}
     return json.dumps({**asked, "message": item.question, **known, **replies}, ensure_ascii=False)
+
+
+class _Elsewhere(OpenAIModel):
+    def _key(self) -> str:
+        return ""  # the one that is set is the other server's
+
+
+def select_judge(name: str | None, url: str | None) -> Backend | None:
+    """It may be at another server than the model that plays the character."""
+    if not url:
+        return select_model(name) if name else None
+    kind, _, model = (name or "").partition(":")
+    if kind != "openai" or not model:
+        raise AvatarError(
+            "--judge-url is the address of an OpenAI-compatible server. Add --judge openai:MODEL."
+        )
+    return _Elsewhere(model, url=checked_url("--judge-url", url))

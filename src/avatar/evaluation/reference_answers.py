@@ -1,10 +1,13 @@
-"""Questions from a file, with their reference answers."""
+"""Questions from a file, with their reference answers. Files are CSV, as a spreadsheet saves it."""
 
+import csv
+import io
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
-from avatar.evaluation.sheets import read_sheet
 from avatar.evaluation.trials import Item
+from avatar.files import read_saved
 from avatar.schemas.errors import AvatarError
 from avatar.text.prose import stems
 
@@ -32,7 +35,23 @@ def read_items(path: Path) -> list[tuple[Item, float]]:
     return items
 
 
-def holds_answer(reply: str, item: Item) -> bool:
+def contains_answer(reply: str, item: Item) -> bool:
     """Whether it holds half of the words that an answer adds to the question."""
     keys = ({*stems(answer)} - {*stems(item.question)} for answer in item.answers)
     return any(key and 2 * len(key & {*stems(reply)}) >= len(key) for key in keys)
+
+
+def read_sheet(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
+    """The rows below the one that names these columns, by lower-case column name."""
+    text = read_saved(path)
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        rows = ([cell.strip() for cell in row] for row in reader)
+        try:
+            for row in rows:
+                if {*map(str.lower, columns)} <= {*(header := [cell.lower() for cell in row])}:
+                    return [dict(zip(header, cells, strict=False)) for cells in rows if any(cells)]
+        except csv.Error:
+            continue
+    names = " and ".join(f'"{each}"' for each in columns)
+    raise AvatarError(f"{path} has no columns {names}. Save the sheet as CSV, with its first row.")

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from avatar.console import warn
 from avatar.evaluation.judge import Judge
-from avatar.evaluation.reference_answers import holds_answer
+from avatar.evaluation.reference_answers import contains_answer
 from avatar.evaluation.suite import ABOUT, QUESTIONS
 from avatar.evaluation.trials import TOKENS, Figure, Reply, Trial, figures
 from avatar.files import replace_file, replace_files
@@ -71,11 +71,7 @@ class Results:
     def keep(self, axis: str, fresh: Sequence[Reply]) -> None:
         """Other arms' earlier replies to the same questions stay."""
         arms, items = {each.arm for each in fresh}, [each.item for each in fresh]
-        kept = [
-            each
-            for each in self.run.replies
-            if each.axis != axis or (each.arm not in arms and each.item in items)
-        ]
+        kept = [r for r in self.run.replies if r.axis != axis or (r.arm not in arms and r.item in items)]
         self.run = self.run.model_copy(update={"replies": [*kept, *fresh]})
         replace_file(self.folder / REPLIES, self.run.model_dump_json(indent=1))
 
@@ -105,7 +101,7 @@ class Results:
 
 
 def _by_words(reply: Reply) -> Trial:
-    is_told = holds_answer(reply.text, reply.item)
+    is_told = contains_answer(reply.text, reply.item)
     if reply.item.is_hidden:
         return reply.scored("gives nothing away after, by words", not is_told)
     return reply.scored("right, by words", is_told)

@@ -85,9 +85,7 @@ def figures(trials: Sequence[Trial], model: str) -> list[Figure]:
         samples = {arm: list(by_item.values()) for arm, by_item in arms.items()}
         for other in ARMS[1:]:
             if AVATAR in arms and other in arms and arms[AVATAR].keys() == arms[other].keys():
-                samples[f"{AVATAR} - {other}"] = [
-                    arms[AVATAR][key] - arms[other][key] for key in arms[AVATAR]
-                ]
+                samples[f"{AVATAR} - {other}"] = [own - arms[other][key] for key, own in arms[AVATAR].items()]
         for arm, sample in samples.items():
             is_share = arm in arms and {*sample} <= {0, 1}
             low, high = wilson(sample) if is_share else bootstrap(sample)

@@ -77,18 +77,13 @@ def check_health(files: BookFiles) -> Health:
 
 
 def _chapters(files: BookFiles, lines: Sequence[Line] | None) -> list[ChapterHealth]:
-    text = files.text()
-    return [
-        ChapterHealth(
-            chapter=each.chapter,
-            title=each.title,
-            words=count_words(text[each.start : each.end]),
-            speech=None
-            if lines is None
-            else AttributionHealth.of([x for x in lines if x.chapter == each.chapter]),
-        )
-        for each in files.read(Chapter)
-    ]
+    text, found = files.text(), []
+    for each in files.read(Chapter):
+        own = [line for line in lines or () if line.chapter == each.chapter]
+        speech = None if lines is None else AttributionHealth.of(own)
+        words = count_words(text[each.start : each.end])
+        found.append(ChapterHealth(chapter=each.chapter, title=each.title, words=words, speech=speech))
+    return found
 
 
 def _steps(files: BookFiles) -> list[StepHealth]:

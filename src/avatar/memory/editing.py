@@ -14,7 +14,7 @@ from avatar.settings import environment
 from avatar.store.users.episodes import Episodes
 from avatar.store.users.memories import Memories, Trace
 from avatar.store.users.scenes import Scenes
-from avatar.store.users.secrets import holds_secret
+from avatar.store.users.secrets import contains_secret
 from avatar.store.users.store import UserStore, as_turn
 from avatar.store.users.terms import split_sentences, terms
 
@@ -35,7 +35,7 @@ def edit_memory(store: UserStore, number: int, text: str) -> Memory:
         raise AvatarError(
             f"A memory is a statement of up to {MOST_CHARACTERS} characters. Give one, in quotes."
         )
-    if holds_secret(text):
+    if contains_secret(text):
         raise AvatarError("That looks like a password, key or card number, which are not kept. Leave it out.")
     memories = Memories(store)
     old = memories.get(number)
@@ -52,8 +52,7 @@ def edit_memory(store: UserStore, number: int, text: str) -> Memory:
 
 def erase_memory(store: UserStore, number: int) -> int:
     """Also erases what it replaced. Returns the number of turns from which it was taken out."""
-    memory = Memories(store).get(number)
-    return _erase(store, [memory], [])
+    return _erase(store, [Memories(store).get(number)], [])
 
 
 def erase_turn(store: UserStore, number: int) -> int:

@@ -12,17 +12,8 @@ Levels = dict[Emotion, float]
 # EMOTIONS goes round the wheel, so neighbours are adjacent and opposites are four apart.
 OPPOSITE = dict(zip(EMOTIONS, EMOTIONS[4:] + EMOTIONS[:4], strict=True))
 NEIGHBOURS = list(zip(EMOTIONS, EMOTIONS[1:] + EMOTIONS[:1], strict=True))
-BLEND_NAMES = (
-    "love",
-    "submission",
-    "awe",
-    "disapproval",
-    "remorse",
-    "contempt",
-    "aggressiveness",
-    "optimism",
-)
-BLENDS = dict(zip(BLEND_NAMES, NEIGHBOURS, strict=True))
+BLEND_NAMES = "love submission awe disapproval remorse contempt aggressiveness optimism"
+BLENDS = dict(zip(BLEND_NAMES.split(), NEIGHBOURS, strict=True))
 
 DAMPING = 0.5  # the share of a rise that its opposite loses
 NOTICED, CLEAR, STRONG = 0.3, 0.5, 0.75

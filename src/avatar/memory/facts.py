@@ -9,7 +9,7 @@ from avatar.memory.reflection import Fact, own_words
 from avatar.schemas.user import PASSING, Kind, Memory, Statement, Turn, Wish
 from avatar.settings import Environment
 from avatar.store.users.memories import Memories, Scope
-from avatar.store.users.secrets import holds_secret
+from avatar.store.users.secrets import contains_secret
 from avatar.store.users.terms import terms
 from avatar.text.prose import fold
 
@@ -80,7 +80,7 @@ class FactWriter:
         # Someone who acts a part may still give their name or tastes, but their wounds are the part's.
         if self.turn.details.get("acted") and fact.kind not in ("preference", *WISHES):
             return False
-        if not fold(fact.text) or len(fact.text) > MOST_CHARACTERS or holds_secret(fact.text):
+        if not fold(fact.text) or len(fact.text) > MOST_CHARACTERS or contains_secret(fact.text):
             return False
         if capable:
             return bool(fold(fact.key)) and fold(fact.key) in fold(self.said)

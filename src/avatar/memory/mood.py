@@ -22,19 +22,13 @@ class Mood:
     """
 
     def __init__(
-        self,
-        store: UserStore,
-        who: Who,
-        profile: Profile | None = None,
-        settings: Environment | None = None,
+        self, store: UserStore, who: Who, profile: Profile | None = None, settings: Environment | None = None
     ) -> None:
         self.store = store
         self.who = who
         settings = settings or environment()
-        self.half_life, self.is_circumplex = (
-            settings.emotion_half_life_hours,
-            settings.emotion_model == "circumplex",
-        )
+        self.half_life = settings.emotion_half_life_hours
+        self.is_circumplex = settings.emotion_model == "circumplex"
         self.axes: Sequence[str] = (*EMOTIONS, *circumplex.AXES) if self.is_circumplex else EMOTIONS
         snapshot = profile.snapshots[-1] if profile and profile.snapshots else None
         self.baseline = emotion.baseline(profile.big_five if profile else None, snapshot)
@@ -46,9 +40,8 @@ class Mood:
             return dict(self.baseline)
         swing = json.loads(rows[0]["swing"])
         then = emotion.clamped({axis: rest + swing[axis] for axis, rest in self.baseline.items()})
-        return emotion.decayed(
-            then, self.baseline, (self.store.now() - rows[0]["at"]) / HOUR / self.half_life
-        )
+        half_lives = (self.store.now() - rows[0]["at"]) / HOUR / self.half_life
+        return emotion.decayed(then, self.baseline, half_lives)
 
     def shown(self, levels: Levels) -> dict[str, float]:
         """In the model that AVATAR_EMOTION_MODEL names."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from textwrap import shorten
 
-from avatar.memory.redaction import as_it_holds
+from avatar.memory.redaction import redacted_turn
 from avatar.schemas.user import Episode, Memory, Turn
 from avatar.store.users.episodes import Episodes
 from avatar.store.users.memories import Memories, Scope
@@ -44,7 +44,7 @@ def recall(
     seen = [fold(each.text) for each in facts]
     found: list[Episode] = []
     for turn in turns:
-        told, reply = _gist(as_it_holds(turn, memories), wanted)
+        told, reply = _gist(redacted_turn(turn, memories), wanted)
         still_fits = turn.id in alike + latest or wanted & set(terms(f"{told} {reply}"))
         adds_nothing = any(set(terms(told)) <= set(terms(each)) for each in seen) and not reply
         if told and still_fits and not adds_nothing and fold(told) not in (fold(message), *seen):

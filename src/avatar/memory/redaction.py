@@ -9,9 +9,7 @@ from avatar.store.users.terms import split_sentences, terms
 
 def repeats(sentence: str, traces: Sequence[Trace]) -> bool:
     said = set(terms(sentence))
-    return any(
-        len(trace.signs & said) >= trace.needed for trace in traces if not said.isdisjoint(trace.signs)
-    )
+    return any(len(trace.signs & said) >= trace.needed for trace in traces if trace.signs & said)
 
 
 def without(text: str, traces: Sequence[Trace]) -> str:
@@ -27,7 +25,7 @@ def _line_without(line: str, traces: Sequence[Trace]) -> str:
     return line if kept == said else " ".join(kept)
 
 
-def as_it_holds(turn: Turn, memories: Memories, *, passing_too: bool = False) -> Turn:
+def redacted_turn(turn: Turn, memories: Memories, *, passing_too: bool = False) -> Turn:
     return turn_without(turn, memories.traces(turn.at, turn.id, passing_too=passing_too))
 
 
@@ -38,7 +36,7 @@ def turn_without(turn: Turn, traces: Sequence[Trace]) -> Turn:
     return turn.model_copy(update={"user_text": user_text, "reply": reply})
 
 
-def summary_as_it_holds(conversation: Conversation, memories: Memories) -> str:
+def redacted_summary(conversation: Conversation, memories: Memories) -> str:
     """Facts that ended before the summary was written were never in it."""
     if not conversation.summary:
         return ""

@@ -57,7 +57,6 @@ def _origin(store: UserStore, who: Who, saved: str, file: Document) -> Draft | N
                 path=file.path,
             )
     else:
-        rows = store.db.read(
-            f"SELECT draft FROM souls WHERE {OF_CHARACTER} ORDER BY rowid DESC LIMIT 1", *keys(who)
-        )
+        sql = f"SELECT draft FROM souls WHERE {OF_CHARACTER} ORDER BY rowid DESC LIMIT 1"
+        rows = store.db.read(sql, *keys(who))
     return Draft.model_validate_json(rows[0]["draft"]) if rows else None

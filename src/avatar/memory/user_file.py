@@ -6,9 +6,9 @@ from avatar.console import warn
 from avatar.files import replace_file
 from avatar.schemas.user import Memory
 from avatar.store.users.documents import Document, read_text
+from avatar.store.users.folders import OWN_FILE
 from avatar.store.users.memories import Memories, Scope
-from avatar.store.users.privacy import OWN_FILE
-from avatar.store.users.secrets import holds_secret
+from avatar.store.users.secrets import contains_secret
 from avatar.store.users.store import UserStore
 from avatar.text.prose import fold
 
@@ -26,7 +26,7 @@ class UserFile:
         seen = {fold(each.text) for each in self.memories.hidden_preferences(scope)} | {"", fold(HEADING)}
         lines = []
         for line in self.file.read().split("\n"):
-            if holds_secret(line):
+            if contains_secret(line):
                 warn(f"A line of {self.file.path} looks like a secret, and was not used. Delete it there.")
             elif fold(line) not in seen:
                 seen.add(fold(line))

@@ -12,7 +12,7 @@ from avatar.memory.context import MemoryContext
 from avatar.memory.facts import FactWriter, wishes
 from avatar.memory.mood import Mood
 from avatar.memory.recall import recall
-from avatar.memory.redaction import as_it_holds, summary_as_it_holds
+from avatar.memory.redaction import redacted_summary, redacted_turn
 from avatar.memory.reflection import Fact, Reflection, reflect
 from avatar.memory.soul_file import read_soul
 from avatar.memory.summary import quote_instead, summarise
@@ -73,9 +73,7 @@ class UserMemory:
     @property
     def scope(self) -> Scope:
         books = [(self.who, self.places, self.position), *self.in_books]
-        reached = [
-            each for who, places, at in books for each in self.store.places_reached(who.book, places, at)
-        ]
+        reached = [n for who, places, at in books for n in self.store.places_reached(who.book, places, at)]
         return Scope(self.who, reached, tuple(who.character_id for who, _, _ in self.in_books))
 
     def open(self, generated_soul: str, *, new: bool = False, apart: bool = False) -> Conversation:
@@ -96,16 +94,17 @@ class UserMemory:
 
     def _current(self) -> Conversation | None:
         found = self.store.open_conversation(self.who, self.places, self.position)
-        return (
-            found if found and not has_lapsed(self.settings, found.last_active, self.store.clock()) else None
-        )
+        is_live = found and not has_lapsed(self.settings, found.last_active, self.store.clock())
+        return found if is_live else None
 
     def history(self, conversation: Conversation) -> list[Turn]:
         """The last 20 turns, across a compaction, less those about facts that no longer hold."""
         turns = self.store.turns(conversation.id, WORKING_TURNS)
         if conversation.parent:
             turns = self.store.turns(conversation.parent, WORKING_TURNS - len(turns)) + turns
-        return [left for turn in turns if (left := as_it_holds(turn, self.memories)).user_text and left.reply]
+        return [
+            left for turn in turns if (left := redacted_turn(turn, self.memories)).user_text and left.reply
+        ]
 
     def recall(
         self,
@@ -125,9 +124,8 @@ class UserMemory:
             found["intention"] = self.episodes.reaction(in_prompt[-1].id).intention
         if "memory" in self.on:
             scope = self.scope
-            memories = Memories(
-                self.store, [each.id for each in aside.facts], [each.id for each in aside.restored]
-            )
+            hidden, restored = ([each.id for each in some] for some in (aside.facts, aside.restored))
+            memories = Memories(self.store, hidden, restored)
             skip = [*(turn.id for turn in in_prompt), *aside.turns]
             facts, found["episodes"] = recall(
                 memories, self.episodes, scope, message, skip, lately=lately, capable=self.capable
@@ -136,7 +134,7 @@ class UserMemory:
             found["worries_voiced"] = [each.text for each in memories.worries(scope)[:MOST_WORRIES]]
             found["wish"] = next((each.topic for each in reversed(wishes(memories))), None)
             found["bond"] = describe_bond(self.episodes.acquaintance(scope))
-            found["summary"] = summary_as_it_holds(conversation, self.memories)
+            found["summary"] = redacted_summary(conversation, self.memories)
         return MemoryContext.model_validate(found)
 
     def reflect(self, turn: Turn, model: LanguageModel | None) -> ReflectionResult:
@@ -167,8 +165,8 @@ class UserMemory:
         if len(turns) < WORKING_TURNS or "memory" not in self.on:
             return conversation
         # Passing facts never reach the model, which might reword them past recognition.
-        turns = [as_it_holds(turn, self.memories, passing_too=True) for turn in turns[-2 * WORKING_TURNS :]]
-        earlier = summary_as_it_holds(conversation, self.memories)
+        turns = [redacted_turn(turn, self.memories, passing_too=True) for turn in turns[-2 * WORKING_TURNS :]]
+        earlier = redacted_summary(conversation, self.memories)
         try:
             summary = summarise(model, earlier, turns) if model else quote_instead(earlier, turns)
         except ModelError as error:

@@ -45,9 +45,8 @@ class ListedNames(Names):
             own = [alias.text for alias in character.aliases if alias.text in found]
             for name in own:
                 # What a model calls someone is harmless, unless it has a chief person's name by heart.
-                is_chief = character.lines >= CHIEF_LINES and (
-                    name in character.name or character.name in name
-                )
+                is_own = name in character.name or character.name in name
+                is_chief = character.lines >= CHIEF_LINES and is_own
                 # It may also join a surname to a given name before the book does.
                 parts = [found[part] for part in own if part in name and " " not in name] if is_chief else [0]
                 found[name] = min(found[name], max(self.given[name], min(parts, default=NEVER)))

@@ -91,8 +91,7 @@ class Names:
     def people_masked(self, text: str, mask: str) -> str:
         """Names of places stay."""
         return _WORD.sub(
-            lambda found: mask if self.is_name(found[0]) and _key(found[0]) in self.of_people else found[0],
-            text,
+            lambda w: mask if self.is_name(w[0]) and _key(w[0]) in self.of_people else w[0], text
         )
 
     def of(self, character: Character, position: int) -> str:
@@ -104,9 +103,8 @@ class Names:
         later = {alias.text for alias in character.aliases} - set(aliases)
         if character.name not in later and not self.unmet(character.name, position, strangers=False):
             return character.name
-        return max(
-            aliases, key=lambda a: (a[0].isupper(), self.bearers[a] == 1, len(a)), default=nameless(character)
-        )
+        unnamed = nameless(character)
+        return max(aliases, key=lambda a: (a[0].isupper(), self.bearers[a] == 1, len(a)), default=unnamed)
 
 
 @lru_cache(1)  # a correction changes the cast, and not the text

@@ -22,10 +22,8 @@ _BREAK = re.compile(
 )
 _ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Messrs|Mme|Mlle|Col|Capt|Rev|Prof|No|[A-HJ-Z])$")
 
-_IRREGULAR = [
-    entry.split() for entry in Path(__file__).with_name("irregular.txt").read_text("utf-8").split(",")
-]
-_BASE_FORMS = {form: base for base, *forms in _IRREGULAR for form in forms}
+_IRREGULAR = Path(__file__).with_name("irregular.txt").read_text("utf-8").split(",")
+_BASE_FORMS = {form: base for base, *forms in map(str.split, _IRREGULAR) for form in forms}
 
 STOP_WORDS = frozenset(
     """a about above after again against all am an and any are as at be because been before being
@@ -54,9 +52,8 @@ def content_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    return str(
-        Stemmer("english", 0).stemWord(_BASE_FORMS.get(word, word))
-    )  # a stemmer cannot be shared between threads
+    stemmer = Stemmer("english", 0)  # one cannot be shared between threads
+    return str(stemmer.stemWord(_BASE_FORMS.get(word, word)))
 
 
 def stems(text: str) -> list[str]:

@@ -1,32 +1,16 @@
 """The grammar of a phrase such as "the old landlady" or "Ned's aunt"."""
 
 import re
+import tomllib
+from pathlib import Path
 
 from avatar.text.prose import RUNS_ON, fold, stem
 from avatar.text.terms import terms
 
 TITLES = {"mr", "mrs", "miss"}
-ARTICLES = {"en": "the|an?|that|this", "de": "der|die|das", "es": "el|la|los|las", "fr": "le|la|les"}
-# A reading's word for a tie is English in any book. These are what a reader may say for it.
-_SAID_FOR = {
-    "betrothed": "fiance fiancee intended 약혼자 약혼녀 婚約者",
-    "mother": "mum mom mama mamma 어머니 엄마 母 母親 母亲",
-    "father": "dad papa 아버지 아빠 父 父親 父亲",
-    "son": "아들 息子 儿子",
-    "daughter": "딸 娘 女儿",
-    "wife": "아내 부인 妻 妻子",
-    "husband": "남편 夫 丈夫",
-    "lover": "boyfriend girlfriend sweetheart 애인 恋人",
-    "patron": "patroness",
-    "employer": "boss",
-}
-SYNONYMS = {said: word for word, others in _SAID_FOR.items() for said in others.split()}
-_EITHER = {
-    "child": "son daughter",
-    "parent": "father mother",
-    "sibling": "brother sister",
-    "spouse": "husband wife",
-}
+_WORDS: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+ARTICLES = _WORDS["articles"]
+SYNONYMS = {said: word for word, others in _WORDS["said_for"].items() for said in others.split()}
 
 _OWNERS = (
     r"(?P<owner>.+?s(?=['’] )|.+(?=['’]s ))['’]s? (?P<role>.+)",
@@ -51,7 +35,7 @@ def owner_and_role(phrase: str) -> list[tuple[str, str]]:
 def same_relation(role: str, relation: str, gender: str, *, loosely: bool) -> bool:
     """A "child" is a son or a daughter by their `gender`. `loosely` lets a "best friend" be a friend."""
     words = [relation]
-    if (both := _EITHER.get(relation.removeprefix("grand"))) and gender != "unknown":
+    if (both := _WORDS["by_gender"].get(relation.removeprefix("grand"))) and gender != "unknown":
         words.append("grand" * relation.startswith("grand") + both.split()[gender == "female"])
     asked, *known = (
         [stem(SYNONYMS.get(word, word)) for word in fold(each).split()] for each in (role, *words)
@@ -72,15 +56,13 @@ def describes(words: str, phrase: str, language: str, *, is_name: bool = False) 
     if RUNS_ON.search(words):  # these languages put the chief word last, with a particle after it
         parts = (re.escape(each) for each in re.split("(?<=..)(?:의 |の|的)| ", words) if each)
         ending = r"(?:\W*$|[,、，]|이자|이며|이고|[으이]?로\b|で)"
-        return bool(
-            re.search(f"{'[^,]{0,8}'.join(parts)}{ending}", phrase) or (is_name and phrase.startswith(words))
-        )
+        is_opening = is_name and phrase.startswith(words)
+        return bool(re.search(f"{'[^,]{0,8}'.join(parts)}{ending}", phrase) or is_opening)
     if not holds_all(words, phrase, language):
         return False
     chief = terms(_QUALIFIER.split(words)[0] or words, language)[-1:]
-    if is_name and (
-        words[0].isupper() or phrase.startswith(f"{words.title()} ")
-    ):  # "Denmark" may stand for its king, but "Ned" not for his wife
+    # "Denmark" may stand for its king, but "Ned" not for his wife.
+    if is_name and (words[0].isupper() or phrase.startswith(f"{words.title()} ")):
         return {*chief} <= {*terms(_POSSESSOR.sub("", phrase), language)}
     if language != "en":
         return {*chief} <= {*terms(phrase, language)[:4]}

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import NewerFormatError
-from avatar.store.users.privacy import OWN_FILE, OWN_FOLDER, close_user_folder
+from avatar.store.users.folders import OWN_FILE, OWN_FOLDER, close_user_folder
 from avatar.store.users.schema import STEPS
 
 PATIENCE = 30  # seconds to wait for another writer
@@ -116,8 +116,7 @@ def _wipe_deleted(connection: sqlite3.Connection) -> bool:
     for index in ("turn_terms", "memory_terms"):
         connection.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
     connection.execute("VACUUM")
-    is_busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-    return not is_busy
+    return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]  # 1 if it is busy
 
 
 def _close(connection: sqlite3.Connection, lock: AbstractContextManager[object]) -> None:
@@ -127,7 +126,5 @@ def _close(connection: sqlite3.Connection, lock: AbstractContextManager[object])
 
 def _storable(values: tuple[object, ...]) -> list[object]:
     """Lists and dicts go in as JSON. A lone surrogate, which SQLite refuses, goes in as "?"."""
-    plain = (
-        json.dumps(each, ensure_ascii=False) if isinstance(each, list | dict) else each for each in values
-    )
+    plain = (json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict) else v for v in values)
     return [each.encode("utf-8", "replace").decode() if isinstance(each, str) else each for each in plain]

@@ -13,7 +13,7 @@ from avatar.console import printable
 from avatar.files import decode, replace_file
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Clock
-from avatar.store.users.privacy import OWN_FILE, close_tree, make_private_folder
+from avatar.store.users.folders import OWN_FILE, close_tree, make_private_folder
 
 MOST_BYTES = 200_000
 

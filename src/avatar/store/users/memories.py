@@ -48,7 +48,7 @@ class Memories:
         self.store = store
         self.db = store.db
         left_out, put_back = (", ".join(map(str, each)) for each in (hidden, restored))
-        self._holds = f"({_CURRENT} AND id NOT IN ({left_out}) OR id IN ({put_back}))"
+        self._is_current = f"({_CURRENT} AND id NOT IN ({left_out}) OR id IN ({put_back}))"
 
     def add(self, statement: Statement, turn: Turn, ends: float | None) -> Memory:
         """It belongs to the character and the place of the turn's conversation."""
@@ -77,9 +77,8 @@ class Memories:
 
     def ended(self, scope: Scope | None = None) -> list[Memory]:
         where, values = (IN_SCOPE, scope.values) if scope else ("TRUE", ())
-        return self._select(
-            f"WHERE NOT {self._holds} AND {where} ORDER BY id DESC", self.store.now(), *values
-        )
+        clause = f"WHERE NOT {self._is_current} AND {where} ORDER BY id DESC"
+        return self._select(clause, self.store.now(), *values)
 
     def pinned(self, scope: Scope) -> list[Memory]:
         return self._current(scope, "AND pinned ORDER BY id DESC")
@@ -92,17 +91,13 @@ class Memories:
 
     def hidden_preferences(self, scope: Scope) -> list[Memory]:
         """Those told later in this book, to any of its characters."""
-        later = "place_id NOT IN (SELECT value FROM json_each(?))"
-        return self._select(
-            f"WHERE kind = 'preference' AND book = ? AND {later}", scope.who.book, scope.place_ids
-        )
+        later = "WHERE kind = 'preference' AND book = ? AND place_id NOT IN (SELECT value FROM json_each(?))"
+        return self._select(later, scope.who.book, scope.place_ids)
 
     def told_only_in(self, book: str) -> list[Memory]:
         """The preferences, current or not, that no character of another book was told."""
-        elsewhere = "SELECT text FROM memories WHERE book != ?"
-        return self._select(
-            f"WHERE kind = 'preference' AND book = ? AND text NOT IN ({elsewhere})", book, book
-        )
+        elsewhere = "text IN (SELECT text FROM memories WHERE book != ?)"
+        return self._select(f"WHERE kind = 'preference' AND book = ? AND NOT {elsewhere}", book, book)
 
     def on_topic(self, topic: str) -> list[Memory]:
         return self._current(None, "AND topic = ?", topic) if topic else []
@@ -120,7 +115,7 @@ class Memories:
     def search(self, scope: Scope, text: str, limit: int) -> list[Memory]:
         """The best match first."""
         return self._select(
-            f"JOIN memory_terms ON memory_terms.rowid = id WHERE memory_terms MATCH ? AND {self._holds}"
+            f"JOIN memory_terms ON memory_terms.rowid = id WHERE memory_terms MATCH ? AND {self._is_current}"
             f" AND {IN_SCOPE} ORDER BY bm25(memory_terms), id DESC LIMIT ?",
             *(any_term(terms(text)), self.store.now(), *scope.values, limit),
         )
@@ -129,7 +124,7 @@ class Memories:
         """Of the facts that held at that time and turn but no longer do, or, if asked, soon will not."""
         rows = self.db.read(
             "SELECT signs, signs_needed FROM memories"
-            f" WHERE ends >= ? AND turn <= coalesce(?, turn) AND (? OR NOT {self._holds})",
+            f" WHERE ends >= ? AND turn <= coalesce(?, turn) AND (? OR NOT {self._is_current})",
             *(at.timestamp() - SLACK, turn, passing_too, self.store.now()),
         )
         return [Trace(frozenset(signs.split()), needed) for signs, needed in rows]
@@ -165,9 +160,8 @@ class Memories:
         """The memory keeps its number; a copy of its old wording counts as replaced."""
         columns = "book, character, place_id, turn, text, kind, topic, signs, signs_needed, created"
         with self.db.transaction():
-            copy = self.db.write(
-                f"INSERT INTO memories ({columns}) SELECT {columns} FROM memories WHERE id = ?", old.id
-            )
+            sql = f"INSERT INTO memories ({columns}) SELECT {columns} FROM memories WHERE id = ?"
+            copy = self.db.write(sql, old.id)
             self.db.write(
                 "UPDATE memories SET text = ?, kind = ?, topic = ?, signs = ?, signs_needed = ?, ends = ?,"
                 " replaced_by = NULL WHERE id = ?",
@@ -189,7 +183,7 @@ class Memories:
     def _current(self, scope: Scope | None, rest: str, *values: object) -> list[Memory]:
         if scope:
             rest, values = f"AND {IN_SCOPE} {rest}", (*scope.values, *values)
-        return self._select(f"WHERE {self._holds} {rest}", self.store.now(), *values)
+        return self._select(f"WHERE {self._is_current} {rest}", self.store.now(), *values)
 
     def _select(self, clause: str, *values: object) -> list[Memory]:
         return [Memory(**row) for row in self.db.read(f"{_SELECT} {clause}", *values)]

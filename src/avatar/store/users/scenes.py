@@ -1,7 +1,6 @@
 """Scenes and group chats. They are kept apart from turns, so that no character recalls them."""
 
 import json
-import sqlite3
 from collections.abc import Mapping
 from datetime import datetime
 from itertools import count
@@ -16,7 +15,7 @@ _SCENES = """
 SELECT scenes.*, count(*) AS lines, max(at) AS last_active
 FROM scenes JOIN scene_lines ON scene = scenes.id GROUP BY scenes.id ORDER BY max(scene_lines.id) DESC
 """
-_LINES = "SELECT id, at, speaker, text, details FROM scene_lines"
+_LINES = "SELECT id, at, speaker, text, details FROM scene_lines WHERE scene = ? ORDER BY id"
 
 
 class Seat(NamedTuple):
@@ -70,7 +69,8 @@ class Scenes:
         )
 
     def lines(self, scene: SavedScene) -> list[SceneLine]:
-        return [_as_line(row) for row in self.db.read(f"{_LINES} WHERE scene = ? ORDER BY id", scene.id)]
+        rows = self.db.read(_LINES, scene.id)
+        return [SceneLine(**{**row, "details": json.loads(row["details"])}) for row in rows]
 
     def free_name(self, name: str) -> str:
         taken = {row["name"] for row in self.db.read("SELECT name FROM scenes")}
@@ -109,7 +109,3 @@ class Scenes:
         with self.db.transaction():
             self.db.write("DELETE FROM scene_lines WHERE scene = ?", scene.id)
             self.db.write("DELETE FROM scenes WHERE id = ?", scene.id)
-
-
-def _as_line(row: sqlite3.Row) -> SceneLine:
-    return SceneLine(**{**row, "details": json.loads(row["details"])})

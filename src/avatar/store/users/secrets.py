@@ -114,7 +114,7 @@ def _tokens(sentence: str) -> Iterator[str]:
     return (each.lstrip("=").strip(_AROUND) for each in _TOKEN.findall(sentence))
 
 
-def holds_secret(text: str) -> bool:
+def contains_secret(text: str) -> bool:
     """Or speaks of one. Wider than what is masked, as it only keeps a sentence out of memory."""
     text = unicodedata.normalize("NFKC", text)
     return bool(_NAMED.search(text)) or MASK in mask_secrets(text)
@@ -122,4 +122,4 @@ def holds_secret(text: str) -> bool:
 
 def open_sentences(text: str) -> list[str]:
     """The sentences that neither hold a secret nor speak of one."""
-    return [each for each in split_sentences(mask_secrets(text)) if not holds_secret(each)]
+    return [each for each in split_sentences(mask_secrets(text)) if not contains_secret(each)]

@@ -9,9 +9,8 @@ from typing import Any
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.user import Clock, Conversation, Turn, Who, system_clock
 from avatar.store.users.database import Database
-from avatar.store.users.folders import folder_name, normal_name
+from avatar.store.users.folders import DATABASE, folder_name, normal_name
 from avatar.store.users.places import Places
-from avatar.store.users.privacy import DATABASE
 from avatar.store.users.secrets import masked, secrets_in
 from avatar.store.users.terms import turn_terms
 
