@@ -58,11 +58,7 @@ class Clusters:
     def _order(self, name: Name) -> tuple[int, bool, bool]:
         given, surname = self.parts(name)
         rank = 0 if given and surname else 1 if given else 2 if surname else 3
-        return (
-            rank,
-            len(given) == 1,
-            not name.title and len(name.words) < 2,
-        )
+        return (rank, len(given) == 1, not name.title and len(name.words) < 2)
 
     def _place(self, form: Person) -> None:
         name = _name(form)

@@ -82,11 +82,8 @@ def _gender(noun: str) -> Gender:
 
 def _in_phrase(tokens: Tokens, at: int) -> bool:
     word = tokens.lower[at]
-    if (
-        word in lex.PERSON_NOUNS
-        or word in lex.VAGUE_NOUNS
-        or (word, tokens.lower[at - 1]) == ("being", "the")
-    ):
+    is_being = (word, tokens.lower[at - 1]) == ("being", "the")
+    if word in lex.PERSON_NOUNS or word in lex.VAGUE_NOUNS or is_being:
         return True
     closed = word in tokens.stop_words or word in lex.PREPOSITIONS
     return tokens.is_word(at) and not closed and word not in lex.SPEECH_VERBS and word != "s"

@@ -39,10 +39,7 @@ def make_profile(
     described = min((each.chapter for each in portraits if each.speech), default=None)
     life = _life(notes, character, portraits)
     parts: dict[str, Any] = {
-        "biography": [
-            *(q for each in claims for q in each.qualities("biography")),
-            *life,
-        ],
+        "biography": [*(q for each in claims for q in each.qualities("biography")), *life],
         "big_five": _traits(claims),
         "speech_patterns": [
             *(pattern for each in claims for pattern in each.speech()),
