@@ -103,7 +103,8 @@ def test_secrets_stored_by_an_earlier_version_leave_the_file(open_chat):
             sql = "INSERT INTO turns VALUES (NULL, 1, 0, ?, ?, json_object('query', ?))"
             turn = old.execute(sql, (said, reply, said)).lastrowid
             old.execute("INSERT INTO turn_terms (rowid, told, rest) VALUES (?, ?, ?)", (turn, said, reply))
-        old.executescript("DROP TABLE scene_lines; DROP TABLE scenes; PRAGMA user_version = 2")
+        old.executescript("DROP TABLE scene_lines; DROP TABLE scenes; DROP TABLE page_state")
+        old.execute("PRAGMA user_version = 2")
     assert b"hunter2" in on_disk(chat.store.folder)
     assert [(each.user_text, each.reply) for each in open_chat().store.turns(1)] == [
         ("I keep bees.", "Quite so."),
