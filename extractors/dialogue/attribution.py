@@ -58,7 +58,7 @@ def _weighed(story: ParsedBook, ranker: Ranker) -> tuple[Table, Posterior]:
     )
     if (found := story.weighed.pop(cast, None)) is None:
         table = describe_turns(story)
-        found = table, ranker.believe(table, SpeakerVocabulary(story, table))
+        found = table, ranker.predict(table, SpeakerVocabulary(story, table))
     story.weighed[cast] = table, belief = found
     for old in list(story.weighed)[:-MOST_KEPT]:
         del story.weighed[old]

@@ -31,7 +31,7 @@ class Ranker:
     def inputs(self, table: Table) -> Inputs:
         return gather_inputs(table, self.turn_features, self.candidate_features)
 
-    def believe(self, table: Table, habits: SpeakerVocabulary) -> Posterior:
+    def predict(self, table: Table, habits: SpeakerVocabulary) -> Posterior:
         """Each pass learns the speakers' habits from the one before. Only the last needs every network."""
         belief = Posterior(*from_tags(table))
         for number in range(EARLY_PASSES):

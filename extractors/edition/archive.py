@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from lxml import etree
 
-from avatar.extractors.edition.source import MAX_EPUB_DOCUMENTS, MAX_TEXT_BYTES
+from avatar.extractors.edition.source import MAX_EPUB_DOCUMENTS, MAX_TEXT_BYTES, too_large
 from avatar.schemas.errors import AvatarError
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, ValueError, RuntimeError, OSError)
@@ -22,9 +22,7 @@ class Archive:
 
     def check_count(self, documents: int) -> None:
         if documents > MAX_EPUB_DOCUMENTS:
-            raise AvatarError(
-                f"{self.filename} has more than {MAX_EPUB_DOCUMENTS:,} documents. Split it into single books."
-            )
+            raise too_large(f"{self.filename} has more than {MAX_EPUB_DOCUMENTS:,} documents")
 
     def xml(self, name: str) -> etree._Element:
         return etree.fromstring(self.unpack(name), etree.XMLParser(resolve_entities=False, no_network=True))
@@ -39,10 +37,7 @@ class Archive:
             raise ValueError(f"{name} is compressed in a way that its format does not allow")
         self.bytes_left -= member.file_size
         if self.bytes_left < 0:
-            raise AvatarError(
-                f"{self.filename} unpacks to more than {MAX_TEXT_BYTES // 10**6} MB of text. "
-                "Split it into single books."
-            )
+            raise too_large(f"{self.filename} unpacks to more than {MAX_TEXT_BYTES // 10**6} MB of text")
         with self.file.open(member) as file:
             return file.read(member.file_size)  # never more than it declares
 

@@ -8,7 +8,7 @@ from lxml import etree
 from avatar.extractors.edition.charset import decode
 from avatar.extractors.edition.html_notes import mark_notes
 from avatar.extractors.edition.markup import blank, check_nesting, joined_heading, render, text_of
-from avatar.extractors.edition.source import MAX_EPUB_DOCUMENTS, MAX_TEXT_BYTES, Source
+from avatar.extractors.edition.source import MAX_EPUB_DOCUMENTS, MAX_TEXT_BYTES, Source, too_large
 from avatar.schemas.errors import AvatarError
 
 PICTURE = re.compile(rb"<binary\b[^<>]*>[^<]*</binary>")
@@ -27,9 +27,7 @@ NOTE_BODIES = ("notes", "comments", "footnotes")
 def read_fb2(data: bytes, filename: str) -> Source:
     data = PICTURE.sub(b"", data)
     if len(data) > MAX_TEXT_BYTES:
-        raise AvatarError(
-            f"{filename} holds more than {MAX_TEXT_BYTES // 10**6} MB of text. Split it into single books."
-        )
+        raise too_large(f"{filename} holds more than {MAX_TEXT_BYTES // 10**6} MB of text")
     source = decode(data, filename)
     root = _parse(source.text, filename)
     about = root.find("description/title-info")
@@ -64,9 +62,7 @@ def _parse(text: str, filename: str) -> etree._Element:
     for element in root.iter():
         element.tag = str(element.tag).rpartition("}")[2]
     if sum(1 for _ in root.iter("section")) > MAX_EPUB_DOCUMENTS:
-        raise AvatarError(
-            f"{filename} has more than {MAX_EPUB_DOCUMENTS:,} sections. Split it into single books."
-        )
+        raise too_large(f"{filename} has more than {MAX_EPUB_DOCUMENTS:,} sections")
     return root
 
 

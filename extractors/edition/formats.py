@@ -6,7 +6,14 @@ from dataclasses import replace
 from avatar.extractors.edition.charset import decode, normalise
 from avatar.extractors.edition.headings import is_title
 from avatar.extractors.edition.pages import join_pages
-from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_TEXT_BYTES, SPACE_ABOVE, Omissions, Source
+from avatar.extractors.edition.source import (
+    MAX_FILE_BYTES,
+    MAX_TEXT_BYTES,
+    SPACE_ABOVE,
+    Omissions,
+    Source,
+    too_large,
+)
 from avatar.schemas.errors import AvatarError
 
 FORMATS = "text, HTML, EPUB, FB2, DOCX or PDF"
@@ -45,7 +52,7 @@ def _open(data: bytes, filename: str, dropped: Omissions) -> Source:
     is_fb2 = FB2_START.search(data[:4096].replace(b"\0", b""))
     limit = MAX_FILE_BYTES if is_zip or is_pdf or is_fb2 else MAX_TEXT_BYTES
     if len(data) > limit:
-        raise AvatarError(f"{filename} is larger than {limit // 10**6} MB. Split it into single books.")
+        raise too_large(f"{filename} is larger than {limit // 10**6} MB")
     if is_zip:
         return _open_zip(data, filename, dropped)
     if is_pdf:

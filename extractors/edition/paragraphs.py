@@ -6,8 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from avatar.extractors.edition.headings import is_title, part_from_chapter
-from avatar.extractors.edition.source import MAX_LINES
-from avatar.schemas.errors import AvatarError
+from avatar.extractors.edition.source import MAX_LINES, too_large
 
 CLOSERS = tuple(".!?:\"”’'»)]_—-…«“。！？」』")
 OPENERS = "\"“‘'`«„_([ "
@@ -34,7 +33,7 @@ class _Line(NamedTuple):
 def split_paragraphs(text: str, heading: re.Pattern[str] | None = None) -> list[Paragraph]:
     """A line that matches `heading` is parted from prose that follows with no blank line."""
     if text.count("\n") > MAX_LINES:
-        raise AvatarError(f"The text has more than {MAX_LINES:,} lines. Split it into single books.")
+        raise too_large(f"The text has more than {MAX_LINES:,} lines")
     lines = list(_lines(text))
     if _is_double_spaced(lines):
         lines = [line._replace(gap=line.gap // 2) for line in lines]

@@ -11,7 +11,7 @@ from pypdf.generic import IndirectObject, StreamObject
 
 from avatar.extractors.edition.pdf_glyphs import page_runs
 from avatar.extractors.edition.pdf_layout import page_texts
-from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_PAGES, MAX_TEXT_BYTES, Source
+from avatar.extractors.edition.source import MAX_FILE_BYTES, MAX_PAGES, MAX_TEXT_BYTES, Source, too_large
 from avatar.schemas.errors import AvatarError
 
 LEAST_LETTERS = 15  # on a page with text
@@ -46,9 +46,7 @@ def _budget(limit: int, filename: str) -> Callable[[int], None]:
     def spend(size: int) -> None:
         nonlocal spent
         if (spent := spent + size) > limit:
-            raise AvatarError(
-                f"{filename} unpacks to more than {limit // 10**6} MB. Split it into single books."
-            )
+            raise too_large(f"{filename} unpacks to more than {limit // 10**6} MB")
 
     return spend
 
@@ -73,7 +71,7 @@ def _check_streams(reader: PdfReader, spend: Callable[[int], None]) -> None:
 
 def _read(reader: PdfReader, data: bytes, filename: str) -> Source:
     if len(reader.pages) > MAX_PAGES:
-        raise AvatarError(f"{filename} has more than {MAX_PAGES:,} pages. Split it into single books.")
+        raise too_large(f"{filename} has more than {MAX_PAGES:,} pages")
     _check_streams(reader, _budget(MAX_FILE_BYTES, filename))
     pages = page_texts(list(page_runs(data, _budget(MAX_TEXT_BYTES, filename))))
     blank = sum(sum(map(str.isalpha, page)) < LEAST_LETTERS for page in pages)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from avatar.schemas.book import Omission
+from avatar.schemas.errors import AvatarError
 
 MAX_FILE_BYTES = 200_000_000  # pictures make an EPUB, FB2, DOCX or PDF large
 MAX_TEXT_BYTES = 30_000_000  # a text or HTML file, or the unpacked documents or pages of the others
@@ -26,6 +27,10 @@ class Source:
     title: str | None = None
     author: str | None = None
     warnings: tuple[str, ...] = ()
+
+
+def too_large(how: str) -> AvatarError:
+    return AvatarError(f"{how}. Split it into single books.")
 
 
 class Omissions(Counter[str]):
