@@ -28,7 +28,9 @@ def main(book, position):
     for view in (View(story, each) for each in range(1, int(position) + 1)):
         met = {each.character_id for each in view.cast}
         told = [f"name: {each.name} = {alias.text}" for each in view.cast for alias in each.aliases]
-        told += [f"{f.subject} {f.relation} {f.object}" for f in view.facts if f.kind != "event"]
+        for fact in (each for each in view.facts if each.kind != "event"):
+            one, other = (view.shown_names.get(each, each) for each in (fact.subject, fact.object))
+            told.append(f"{one} {fact.relation} {other}")
         told += [f"note: {note.text}" for _, note in view.notes_known_to(None)]
         told += [f"summary: {s.summary} {s.gist}" for s in story.summaries if s.chapter == view.position]
         for key in met.intersection(files.profiled()):
