@@ -133,3 +133,12 @@ def test_a_disguise_of_a_disguise_does_not_lead_to_the_true_name_sooner():
     cast = ReadBy(Scripted(ANSWERS[0], *later), draft).book.cast.values()
     links = {each.name: (each.same_as, each.same_from) for each in cast if each.same_as}
     assert links == {"Mr. Pell": ("Tongs", 2), "Tongs": ("Ada Hale", 3)}
+
+
+def test_a_name_that_was_a_places_first_is_no_spoiler():
+    draft = story('"We passed Monte Cristo," said Ada.', '"Good day," said Monte Cristo.')
+    one = chapter(cast=[person("ada", "Ada")], scenes=[scene("We passed", "ada")])
+    two = chapter(cast=[person("count", "Monte Cristo", "Monte Cristo")], scenes=[scene("Good day", "count")])
+    book = ReadBy(Scripted(one, two), draft).book
+    assert book.cast[book.ids["Monte Cristo"]].first_chapter == 2
+    assert [book.names.later_people("I saw Monte Cristo.", at) != [] for at in (0, 1)] == [True, False]

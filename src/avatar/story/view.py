@@ -328,7 +328,8 @@ class View:
 
         def cut(node: dict[str, Any]) -> dict[str, Any]:
             key = node.get("character_id", "")
-            if key in names and self.story.names.of(names[key], self.position) != names[key].name:
+            is_later = key in names and self.story.names.of(names[key], self.position) != names[key].name
+            if is_later or self.later_people(key.replace("-", " ").title()):
                 node["character_id"] = slug(node["name"])
             return node
 

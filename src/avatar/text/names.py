@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from avatar.schemas.book import Chapter
-from avatar.schemas.dialogue import Character
+from avatar.schemas.dialogue import Alias, Character
 from avatar.text.prose import fold
 
 REAL_PART = 30  # lines
@@ -25,7 +25,7 @@ _INSIDE_SENTENCE = re.compile(r"(?:[a-z,;]|\b(?:Mr|Mrs|Dr|St|M)\.)[*_]{0,2} [*_]
 class Names:
     def __init__(self, text: str, chapters: Sequence[Chapter], cast: Sequence[Character]) -> None:
         self.first, proper, self.common, uses = _words_of(text, tuple((c.start, c.end) for c in chapters))
-        self.proper = set(proper)
+        self.text, self.chapters, self.proper = text, chapters, set(proper)
         # The words in the names of those who take part. A poet who is quoted once does not.
         self.of_people = {
             _key(word)
@@ -36,13 +36,13 @@ class Names:
         }
         self.bearers = Counter(alias.text for character in cast for alias in character.aliases)
         # "Mrs." before a known surname gives away a wedding, though each word is known.
-        self.phrases: dict[str, int] = {}
+        self.phrases: dict[str, Alias] = {}
         for alias in (alias for character in cast for alias in character.aliases):
             if alias.text[:1].isupper():
                 key = fold(alias.text)
                 self.proper.update(word for word in key.split() if word not in self.common)
-                if " " in key:
-                    self.phrases[key] = min(alias.first_chapter, self.phrases.get(key, NEVER))
+                if " " in key and alias.first_chapter <= self.phrases.get(key, alias).first_chapter:
+                    self.phrases[key] = alias
 
     def by_word(self) -> "Names":
         """A copy that lets a known given name and surname be put together before the book does so."""
@@ -64,10 +64,16 @@ class Names:
             and self._is_name(key, inside, strangers)
         ]
         said, given = (f" {fold(each)} ".replace("'s ", " ") for each in (text, known))
-        for phrase, chapter in self.phrases.items():
-            if chapter > position and f" {phrase} " in said and f" {phrase} " not in given:
+        for phrase, alias in self.phrases.items():
+            is_new = alias.first_chapter > position and f" {phrase} " in said and f" {phrase} " not in given
+            if is_new and not self._is_printed(alias.text, position):
                 found.append(phrase.title())
         return list(dict.fromkeys(found))
+
+    def _is_printed(self, name: str, position: int) -> bool:
+        """A name may be a place's long before it is a person's."""
+        printed = re.compile(r"\s+".join(map(re.escape, name.split())) + r"\b")
+        return any(printed.search(self.text, each.start, each.end) for each in self.chapters[:position])
 
     def later_people(self, text: str, position: int, known: str = "") -> list[str]:
         """The names in `text` of people whom the book brings in after `position`, less those in `known`."""
