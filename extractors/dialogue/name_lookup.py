@@ -85,7 +85,9 @@ class Lookup:
         words = (namesake[1] if (namesake := _NAMESAKE.fullmatch(wanted)) else wanted).removeprefix("the ")
         pattern = r"\b" + r"\W+".join(re.findall(r"\w+", words)) + r"\b"
         is_in_text = re.search(pattern, self.story.text, re.IGNORECASE)
-        fault = NotAPersonError if is_in_text and action in ("split", "merge", "rename") else AvatarError
+        fault = (
+            NotAPersonError if is_in_text and action.startswith(("split", "merge", "rename")) else AvatarError
+        )
         return fault(
             f'In the corrections, {action} names "{wanted}", who is not in the cast. {fix}'.strip(),
             hint=" ".join(hints),

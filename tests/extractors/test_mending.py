@@ -142,3 +142,6 @@ def test_a_name_that_was_a_places_first_is_no_spoiler():
     book = ReadBy(Scripted(one, two), draft).book
     assert book.cast[book.ids["Monte Cristo"]].first_chapter == 2
     assert [book.names.later_people("I saw Monte Cristo.", at) != [] for at in (0, 1)] == [True, False]
+    split = Corrections(split=[{"aliases": ["Monte Cristo"], "name": "the island", "chapters": [1]}])
+    corrected = ReadBy(Scripted(one, two), draft, split).book  # one that the reading has made needless
+    assert {*corrected.ids} == {*book.ids} and "passed over" in corrected.dialogue.warnings[0]
