@@ -124,6 +124,13 @@ def test_a_name_counts_as_met_from_where_it_is_printed(sample):
     assert before.later_people("Ask Josiah.") == ["Josiah"] and not after.later_people("Ask Josiah.")
 
 
+def test_newcomers_talk_and_are_played_under_their_printed_names(sample, model_server):
+    wren = avatar.load("Wren", at="12%", off=QUIET)
+    assert wren.name == wren.profile.name == "Miss Tabitha Wren"
+    assert avatar.scene("Wren", role="Ned", at="12%").role_described == "You are Ned Farthing."
+    assert "nobody" in avatar.scene("Wren", role="Ned", at="4%").role_described
+
+
 def test_talk_at_a_mark_is_not_recalled_before_it(sample, model_server):
     avatar.load("Wren", at=WORDS, off=QUIET).reply("I think that he is a zebra.")
     for at, recalls in ("a sound of heavy breathing on the stairs", False), (WORDS, True), ("end", True):

@@ -238,6 +238,17 @@ def test_no_page_shows_what_is_to_come_or_a_terminals_words(tab, address, bookma
     assert "Wren" not in tab.everything()
 
 
+def test_someone_met_in_the_first_chapter_can_be_talked_to_before_its_end(tab, address, model, bookmark):
+    bookmark.save(*bookmark.mark("8%"))
+    tab.open(address)
+    exchange(tab, model, "Who is at the door?", "A boy.")
+    for name in ("Profile", "Arc"):
+        tab.go(name)
+        tab.sees("Wren", "h1")
+    tab.go("Group")
+    assert len(tab.options("Character 1")) == 1
+
+
 def test_reading_on_a_phone_keeps_the_place(tab, address, bookmark):
     def scrolled():
         return tab.page.locator(".stMain").evaluate("it => it.scrollTop")

@@ -58,8 +58,7 @@ class Persona:
 
     @property
     def name(self) -> str:
-        story = self._view.story
-        return story.names.of(story.character(self._whole.character_id), self.position)
+        return self._view.name_of(self._view.story.character(self._whole.character_id))
 
     @property
     def position(self) -> int:

@@ -60,12 +60,16 @@ def setting_tokens(model: LanguageModel) -> int:
 
 def played(view: View, me: Character, role: str) -> Character | None:
     """Whom a role names, as in the tables. Someone still to come is nobody, just as an invented name is."""
+    met = view.cast + [
+        view.story.character(key).model_copy(update={"name": name, "aliases": [], "former_ids": []})
+        for key, name in view.newcomers.items()
+    ]
     # An id may spell a later name. A near spelling would make "a doctor" the Doctor.
-    cast = [each.model_copy(update={"character_id": f"\0{n}"}) for n, each in enumerate(view.cast)]
+    cast = [each.model_copy(update={"character_id": f"\0{n}"}) for n, each in enumerate(met)]
     named = [each for each in cast if not each.name.islower() or fold(each.name) == fold(role)]
     if not matching(role, named):
         return None
-    person = view.story.character(view.cast[cast.index(find_character(role, named))].character_id)
+    person = view.story.character(met[cast.index(find_character(role, named))].character_id)
     # The reader may have seen through a disguise that still takes this character in.
     hidden = view.identities(person.name) - {person.name} - view.unmasked_to(me.name).keys()
     return next(iter(matching(role, [each for each in view.story.cast if each.name in hidden])), person)
@@ -74,7 +78,7 @@ def played(view: View, me: Character, role: str) -> Character | None:
 def role_name(view: View, me: Character, role: str) -> str:
     """What the character calls them."""
     person = played(view, me, role)
-    return view.names_known_to(me.name)[person.name] if person else role
+    return view.names_known_to(me.name).get(person.name, view.name_of(person)) if person else role
 
 
 def describe_scene(play: Play, view: View, profile: Profile, model: LanguageModel) -> str:
@@ -102,7 +106,9 @@ def describe_scene(play: Play, view: View, profile: Profile, model: LanguageMode
         setting=play.setting,
         role=role_name(view, me, play.role),
         is_of_the_story=person is not None,
-        has_met=any(me.name in each.present and theirs & {*each.present} for each in view.scenes),
+        has_met=any(
+            me.name in each.present and theirs & {*each.present} for each in view.scenes + view.begun_scenes
+        ),
         tie=next(
             (e for e in profile.relationships if person and e.character_id == person.character_id), None
         ),

@@ -71,7 +71,7 @@ def _translated(message: str, language: str, view: View, model: Backend | None) 
 
 
 def _find_matter(record: TurnRecord, view: View, me: Character) -> None:
-    name = view.story.names.of(me, view.position)
+    name = view.name_of(me)
     # The book says "Ada", where the user says "you".
     record.query = _YOU.sub(lambda you: name + "'s" * (you[1] == "r"), record.in_books_language)[
         :LONGEST_QUERY

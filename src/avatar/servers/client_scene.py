@@ -41,7 +41,7 @@ def read_scene(request: ChatRequest, view: View, me: Character, model: Backend) 
     texts = [mask_secrets(tidy_message(each.text)) for each in opening if not each.is_example]
     persona = next((found[1] for text in texts if (found := MAIN_PROMPT.search(text))), UNNAMED)
     persona = "" if persona == UNNAMED else persona[:LONGEST_ROLE]
-    name = view.story.names.of(me, view.position)
+    name = view.name_of(me)
     # A card may have been made for a later chapter.
     parts = (_unspoilt(MAIN_PROMPT.sub("", text), view, f"{name} {persona}") for text in texts)
     parts_left = [each for each in parts if each not in ("", NEW_CHAT, EXAMPLES)][:MOST_MESSAGES]

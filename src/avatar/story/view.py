@@ -225,6 +225,10 @@ class View:
                 found[each.character_id] = max(names, key=len)
         return found
 
+    def name_of(self, character: Character) -> str:
+        """The rest of a begun chapter may tell a newcomer's real name."""
+        return self.newcomers.get(character.character_id) or self.story.names.of(character, self.position)
+
     @cached_property
     def scenes(self) -> list[Scene]:
         """With names as in the tables."""
@@ -307,7 +311,7 @@ class View:
         snapshots = [_renamed(each, names) for each in whole.snapshots if each.chapter <= self.position]
         return whole.model_copy(
             update={
-                "name": self.story.names.of(me, self.position),
+                "name": self.name_of(me),
                 "aliases": [alias for alias in me.aliases if alias.first_chapter <= self.position],
                 "voice": whole.voice.model_copy(update={"samples": self._read(whole.voice.samples)}),
                 "biography": self._holding(whole.biography),
@@ -328,7 +332,7 @@ class View:
 
         def cut(node: dict[str, Any]) -> dict[str, Any]:
             key = node.get("character_id", "")
-            is_later = key in names and self.story.names.of(names[key], self.position) != names[key].name
+            is_later = key in names and self.name_of(names[key]) != names[key].name
             if is_later or self.later_people(key.replace("-", " ").title()):
                 node["character_id"] = slug(node["name"])
             return node

@@ -20,6 +20,9 @@ def arc_page(place: Place) -> None:
     if (profile := place.profile()) is None:
         return
     view = place.view
+    if profile.character_id in view.newcomers:
+        notice("Their arc begins once you have finished this chapter.")
+        return
     timelines, graph = st.columns(2, gap="large")
     with timelines:
         if profile.snapshots or place.files.is_up_to_date(f"arc:{profile.character_id}"):

@@ -21,7 +21,7 @@ def dialogue_page(place: Place) -> None:
     place.title("Dialogue")
     view = place.view
     if not view.position:
-        notice("Nothing has been said yet. The dialogue comes as you read.")
+        notice("A chapter's dialogue comes here once you have finished it.")
         link("Read", "Read the book")
         return
     lines, cast = st.columns([5, 2], gap="large")

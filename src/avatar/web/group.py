@@ -6,7 +6,7 @@ from avatar.runtime.room import SIZES
 from avatar.story.marks import Mark
 from avatar.story.view import View
 from avatar.web.parts import ask, link, notice, show
-from avatar.web.place import Place
+from avatar.web.place import Place, people_met
 from avatar.web.scene import HOW_TO_ADDRESS, Rooms, Seat, list_earlier
 from avatar.web.talk import needs_a_model
 
@@ -41,11 +41,9 @@ def _people(place: Place) -> tuple[dict[tuple[str, str], str], dict[str, Mark]]:
         if (profiled := files.profiled()) and files.is_up_to_date("dialogues"):
             book, is_open = site.book(files), files == place.files
             reached[files.id] = place.view.mark if is_open else book.bookmark.saved_mark or Mark(0)
-            met = (
-                each for each in View(book.story, *reached[files.id]).cast if each.character_id in profiled
-            )
+            met = people_met(View(book.story, *reached[files.id]))
             title = "" if is_open else f" · {book.story.title}"
-            people |= {(files.id, each.character_id): each.name + title for each in met}
+            people |= {(files.id, key): name + title for key, name in met.items() if key in profiled}
     return people, reached
 
 

@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from avatar.schemas.dialogue import Character
 from avatar.schemas.errors import AvatarError
 from avatar.schemas.profile import Profile
 from avatar.store.book import DIALOGUE, BookFiles
@@ -75,7 +74,7 @@ class Place:
     site: Site
     book: OpenBook
     view: View
-    character: Character | None  # as the view has them
+    character_id: str | None
 
     @property
     def files(self) -> BookFiles:
@@ -90,13 +89,12 @@ class Place:
 
     def profile(self) -> Profile | None:
         """The character's profile here. If there is none, the page says why."""
-        if self.character is None:
+        if (key := self.character_id) is None:
             self._nobody()
             return None
-        key = self.character.character_id
         if key not in self.files.profiled():
-            self.title(self.character.name)
-            notice(f"{self.character.name} has no profile yet.")
+            self.title(name := people_met(self.view)[key])
+            notice(f"{name} has no profile yet.")
             self.offer_ingestion("Make the profile")
             return None
         files, found = find_profiled(self.site.workspace, key, self.files.id)
@@ -109,18 +107,16 @@ class Place:
 
     def _nobody(self) -> None:
         self.title("Nobody yet")
-        if _met(self.view):
+        if people_met(self.view):
             notice("The character whom you chose is not in the story so far. Choose another, or read on.")
         elif not self.view.story.cast:
             notice(self.view.how_far_read)
         else:
-            notice("You can talk to people once you have finished a chapter in which they speak.")
+            notice("You can talk to people once you have met them in the book.")
         link("Read", "Read the book")
 
     def offer_ingestion(self, label: str) -> None:
-        offer_reading_on(
-            self.site, self.files, label, self.character.character_id if self.character else None
-        )
+        offer_reading_on(self.site, self.files, label, self.character_id)
 
 
 def offer_reading_on(site: Site, files: BookFiles, label: str, character_id: str | None = None) -> None:
@@ -204,30 +200,31 @@ def _ask_progress(book: OpenBook) -> None:
         show_outcome("start")
 
 
-def _met(view: View) -> dict[str, Character]:
-    """Those with a profile first."""
+def people_met(view: View) -> dict[str, str]:
+    """Their names by id, those with a profile first."""
     profiled = view.story.files.profiled()
-    cast = sorted(view.cast, key=lambda each: each.character_id not in profiled)
-    return {each.character_id: each for each in cast if each.lines or each.character_id in profiled}
+    names = {each.character_id: each.name for each in view.cast} | view.newcomers
+    speakers = {each.character_id: each.name for each in view.cast if each.lines}
+    return {key: name for key, name in names.items() if key in profiled} | speakers
 
 
-def _pick_character(site: Site, view: View) -> Character | None:
+def _pick_character(site: Site, view: View) -> str | None:
     """Nobody else is put in the place of one who was chosen."""
-    files, met = view.story.files, _met(view)
+    files, met = view.story.files, people_met(view)
     chosen, state, profiled = choices(files.id), PageState(site.store, files.id), files.profiled()
-    named = (key for key, each in met.items() if each.name == chosen.called)
+    named = (key for key, name in met.items() if name == chosen.called)
     wanted = chosen.character_id or next(named, None) or state.get("character") or next(iter(met), None)
-    names = {key: each.name if key in profiled else f"{each.name} (no profile)" for key, each in met.items()}
+    names = {key: name if key in profiled else f"{name} (no profile)" for key, name in met.items()}
     key = ask("Character", names, files.id, _who_is_now(view, wanted)) if met else None
     if key and key != _who_is_now(view, wanted):
         chosen.character_id = key
         st.rerun()  # the list is drawn anew for each choice, so that it cannot hold an old one
     if key and (chosen.character_id or key in profiled):
-        chosen.character_id, chosen.called = chosen.character_id or wanted, met[key].name
+        chosen.character_id, chosen.called = chosen.character_id or wanted, met[key]
     if st.session_state.get("stored") != (files.id, chosen.character_id):
         st.session_state["stored"] = files.id, chosen.character_id
         state.put("character", chosen.character_id or state.get("character") or "")
-    return met[key] if key else None
+    return key
 
 
 def _who_is_now(view: View, character_id: str | None) -> str | None:
