@@ -97,10 +97,10 @@ def test_a_library_from_its_first_book_to_its_last(tab, address, workspace, olla
 
 
 def refused_books_leave_nothing(tab, workspace):
-    tab.fill("Title, Gutenberg number", f"./--help {MARKUP}")
+    tab.fill("Or a title", f"./--help {MARKUP}")
     tab.press("Add the book")
     assert_stays_text(tab, ".notice.error")
-    tab.fill("Title, Gutenberg number", "")
+    tab.fill("Or a title", "")
     upload(tab, "essay.txt", b"Nobody says anything in this text, which is only a plain essay.\n\n" * 40)
     tab.in_view("Nobody speaks in this text", ".notice.error")
     tab.is_tidy()
@@ -110,12 +110,15 @@ def refused_books_leave_nothing(tab, workspace):
 
 def a_book_is_found_stopped_and_read_on(tab):
     tab.go("Library")
-    tab.fill("Title, Gutenberg number", "tide")
+    tab.choose("A classic that comes ready read", "A Christmas Carol")
+    tab.press("Add the book")
+    tab.in_view("Gutenberg book 46 was not found", ".notice.error")
+    tab.fill("Or a title", "tide")
     tab.press("Add the book")
     expect(tab.page.locator(".listing")).to_have_text(["The TideAnon"])
     tab.press("Add")
     tab.in_view("Gutenberg book 7 was not found", ".notice.error")
-    expect(tab.page.get_by_label("Title, Gutenberg number")).to_be_empty()
+    expect(tab.page.get_by_label("Or a title")).to_be_empty()
     upload(tab, "tide.txt", BOOK.encode())
     tab.in_view("Reading", ".stages")
     tab.press("Stop")
@@ -172,10 +175,9 @@ def a_series_is_made_and_removed(tab, workspace):
     with tab.page.expect_download() as download:
         tab.page.locator(".st-key-epub-sample button:visible").click()
     assert zipfile.ZipFile(download.value.path()).read("mimetype") == b"application/epub+zip"
+    tab.fill("Its name", "Harbour stories")
     for title in ("The Clock", "Tide"):
         tab.add_to("Its books, in reading order", title)
-    tab.page.get_by_label("Its name").click()  # the list above shrinks as it loses the focus
-    tab.fill("Its name", "Harbour stories")
     tab.press("Make the series")
     tab.in_view("Harbour stories is now among your books", ".notice")
     tab.fill("Find among your books", "harbour")

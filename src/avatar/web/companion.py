@@ -28,7 +28,7 @@ def companion_page(place: Place) -> None:
     with people:
         with errors_shown():  # its message has only the name that was typed
             if name := st.text_input(
-                "Who or what is…", placeholder="A name or a role, however spelt"
+                "Who or what is…", placeholder="A name or a role, however spelt", key="who-is"
             ).strip():
                 show("who", entry=who_is(place.view, name))
         _questions(place, wanted)

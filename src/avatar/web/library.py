@@ -12,10 +12,11 @@ from avatar.flows.sources import resolve
 from avatar.schemas.errors import AvatarError
 from avatar.store.book import BookFiles
 from avatar.store.catalogue import find_listings
+from avatar.store.shelf import read_shelf
 from avatar.text.prose import fold
 from avatar.web.actions import action, show_outcome
 from avatar.web.ingestion import keep_upload
-from avatar.web.parts import distinct, errors_shown, go_to, notice, show
+from avatar.web.parts import ask, distinct, errors_shown, go_to, notice, show
 from avatar.web.place import BOOK
 from avatar.web.site import Site
 
@@ -136,10 +137,12 @@ def _ask_source(site: Site) -> None:
         found.clear()
 
     def add() -> str | None:
-        if bool(typed) == bool(upload):
-            raise AvatarError("Give one book: type its title, number or address, or else choose a file.")
-        if upload or _is_a_source(site, typed):
-            read(keep_upload(site.workspace, upload.name, upload.getvalue()) if upload else typed)
+        if sum(map(bool, (classic, typed, upload))) != 1:
+            raise AvatarError(
+                "Give one book: choose a classic or a file, or type a title, number or address."
+            )
+        if classic or upload or _is_a_source(site, typed):
+            read(keep_upload(site.workspace, upload.name, upload.getvalue()) if upload else classic or typed)
             return None
         found[:] = find_listings(typed, site.workspace.raw)[:MOST_FOUND]
         return None if found else "Project Gutenberg has no English book with those words. Try fewer."
@@ -147,9 +150,9 @@ def _ask_source(site: Site) -> None:
     st.html("<h2>Add a book</h2>")
     button = partial(action, button=st.form_submit_button, disabled=site.is_ingesting)
     with st.form(f"source-{len(taken)}"):
-        typed = st.text_input(
-            "Title, Gutenberg number or web address", placeholder="A Christmas Carol"
-        ).strip()
+        shelf = {str(each.book): each.title for each in read_shelf().values()}
+        classic = ask("A classic that comes ready read", shelf, str(len(taken)))
+        typed = st.text_input("Or a title, Gutenberg number or web address").strip()
         upload = st.file_uploader("Or a text, HTML, EPUB, FB2, DOCX or PDF file")
         show("aside", text=f"Whoever speaks most is profiled first. Model: {site.model_name}")
         with st.container(horizontal=True):

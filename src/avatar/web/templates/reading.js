@@ -33,7 +33,7 @@ export default ({ parentElement, data, setTriggerValue }) => {
   on('pointerdown', (event) => (event.target.closest('.st-key-bar') ? report() : clearTimeout(timer)))
   on('scroll', () => {
     if (!box.isConnected) listening.abort()
-    const share = page().scrollTop / (page().scrollHeight - page().clientHeight)
+    const share = page().scrollTop / (page().scrollHeight - page().clientHeight) || 0
     document.querySelector('.st-key-bar').style.setProperty('--read', `${100 * share}%`)
     clearTimeout(timer)
     timer = setTimeout(report, PAUSE)
