@@ -82,7 +82,7 @@ def test_a_chat_outlasts_a_reload_the_slider_and_a_new_conversation(tab, address
     expect(tab.page.locator(".ring path.level")).to_have_count(8)
 
     tab.choose("Character", "Ned Farthing (no profile)")
-    expect(tab.page).to_have_url(re.compile(r"\?book=sample&character=Ned\+Farthing&book=sample&at=2$"))
+    expect(tab.page).to_have_url(re.compile(r"\?book=sample&character=Ned\+Farthing&at=2$"))
     tab.reload()
     tab.sees("Ned Farthing has no profile yet.")
     tab.choose("Character", "Tabitha Wren")
