@@ -49,6 +49,7 @@ class Lookup:
             found = [p for p, name in names.items() if key_of(name) == key_of(first)] or self._bearers(first)
         found = found or self._as_before(key)
         found = found or [p for p, name in names.items() if key in map(key_of, name.split())]
+        found = [each for each in found if not (each.same_as and each.same_as[0] in found)]  # one person
         if len(found) > 1 and len(found[0].mentions) < 3 * len(found[1].mentions):
             listed = ", ".join(f'"{names[person]}"' for person in found)
             raise AvatarError(

@@ -145,3 +145,12 @@ def test_a_name_that_was_a_places_first_is_no_spoiler():
     split = Corrections(split=[{"aliases": ["Monte Cristo"], "name": "the island", "chapters": [1]}])
     corrected = ReadBy(Scripted(one, two), draft, split).book  # one that the reading has made needless
     assert {*corrected.ids} == {*book.ids} and "passed over" in corrected.dialogue.warnings[0]
+
+
+def test_a_name_borne_by_a_disguise_and_its_owner_is_not_in_doubt():
+    draft = story(FIRST + '\n\n"Go," said Owen.', '"I am Pell," said Tongs.\n\n"Yes," said Owen.')
+    first = ANSWERS[0] | {"cast": [*CAST[:2], person("pell", "Mr. Pell", "Owen")]}
+    unmasking = {"id": "pell", "is_really": "tongs", "quote": "I am Pell"}
+    second = chapter(scenes=[scene("I am Pell", "tongs")], unmaskings=[unmasking])
+    rename = Corrections(rename=[{"name": "Owen", "to": "Garrod"}])
+    assert {"Garrod", "Mr. Pell"} <= {*ReadBy(Scripted(first, second), draft, rename).book.ids}
