@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from pydantic import BaseModel
@@ -167,7 +167,7 @@ class RemoteBackend(Backend):
         return round(self._undercount * self._estimate(call))
 
     def _estimate(self, call: Call) -> int:
-        schema = str(call.schema.model_json_schema()) if call.schema else ""
+        schema = _schema_text(call.schema) if call.schema else ""
         return self.count_tokens("".join(each.content for each in call.messages) + schema) + 10
 
     @contextmanager
@@ -199,6 +199,12 @@ class RemoteBackend(Backend):
                 call.prompt_tokens or self.count_tokens(prompt),
                 call.output_tokens or self.count_tokens(call.text),
             )
+
+
+@lru_cache(maxsize=32)
+def _schema_text(schema: type[BaseModel]) -> str:
+    """It is slow to make, and wanted at each piece of a streamed answer."""
+    return str(schema.model_json_schema())
 
 
 def _well_formed(text: str) -> str:
