@@ -254,7 +254,7 @@ def test_an_unknown_place_is_not_the_ending(sample):
     with pytest.raises(ApiError, match="needs your place"):
         completions.find(BARE)
     avatar_command("progress", "sample", 3, "--user", "ann")
-    assert completions.model_ids() == [f"{BARE}@3"] and completions.find(BARE)[2] == 3
+    assert completions.model_ids() == [f"{BARE}@3"] and completions.find(BARE)[2] == Mark(3)
 
 
 def test_eight_clients_get_their_own_replies(served):

@@ -12,7 +12,8 @@ from avatar.story.note_search import NoteSearch
 from avatar.story.view import View
 from avatar.text.prose import content_words, plain, stem, stems
 
-CANDIDATES = 6  # windows, and as many notes, on each side of the position
+CANDIDATES = 4  # windows, and as many notes, on each side of the position
+FOR_A_QUESTION = 6  # its answer shares fewer of its words
 LEAST_MATCH = 1.0  # the cross-encoder's log-odds for what comes later
 LEAST_LEAD = 2.0  # and its lead over everything earlier
 RARE = 5.0  # in under 1 of 150 windows
@@ -51,7 +52,7 @@ class Spoilers:
         What the character has `recalled` is free to say, where that may be an answer too.
         """
         view, search = self.view, self.search
-        before, after = self._match_on_each_side(question)
+        before, after = self._match_on_each_side(question, FOR_A_QUESTION)
         if not (is_of_future or (after.score >= LEAST_MATCH and after.score - before.score >= LEAST_LEAD)):
             return set()
         near = {number + step for number in after.windows for step in range(-AROUND, AROUND + 1)}
@@ -78,14 +79,14 @@ class Spoilers:
         after = [note for note in later if note.evidence.end > view.read_to]
         return [NoteSearch(view, before), NoteSearch(view, after)]
 
-    def _match_on_each_side(self, claim: str) -> list[Match]:
+    def _match_on_each_side(self, claim: str, count: int = CANDIDATES) -> list[Match]:
         """How well the best window or note up to the position matches a claim, and the best one after it."""
         ranked = np.argsort(-self.search.evidence(claim, self.view.story.end), kind="stable")
         is_later = self._is_later[ranked]
         matches = []
         for side in (False, True):
-            windows = ranked[is_later == side][:CANDIDATES].tolist()
-            notes = [note.text for note in self._notes[side].best(claim, CANDIDATES)]
+            windows = ranked[is_later == side][:count].tolist()
+            notes = [note.text for note in self._notes[side].best(claim, count)]
             scores = self.search.relevance(claim, [*(self._text([number]) for number in windows), *notes])
             best, in_text = (float(each.max(initial=-12)) for each in (scores, scores[: len(windows)]))
             matches.append(Match(best, in_text, windows, notes))
