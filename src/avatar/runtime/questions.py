@@ -108,7 +108,7 @@ def _answer(
     story, capable = view.story, is_capable(model)
     query = question if asked_in == story.language_name else translate_for(view, model, [question])[0]
     asked_of = chapters_in(view, question) or chapters_in(view, query)
-    chapters = [each for each in asked_of if 0 < each <= view.position + bool(view.begun)]
+    chapters = [each for each in asked_of if 0 < each <= view.last_begun]
     unread = [each for each in asked_of if each not in chapters]
     notice = (
         notices["unread" if 0 < unread[0] <= story.end else "no_chapter"].format(chapter=unread[0])

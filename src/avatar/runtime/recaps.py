@@ -30,7 +30,7 @@ class Paragraph(BaseModel):
     text: str
 
 
-class Retelling(BaseModel):
+class WrittenRecap(BaseModel):
     paragraphs: list[Paragraph]
 
 
@@ -66,7 +66,7 @@ def _retold(view: View, since: int, episodes: Sequence[Episode], model: Backend)
     prompt = render(__file__, "recap", episodes=material, words=words, **values)
     room = min(model.reply_tokens, 200 + TOKENS_A_WORD * words)
     written = CachedModel(model, view.story.files.answers).generate_json(
-        [Message("user", prompt)], Retelling, max_tokens=room
+        [Message("user", prompt)], WrittenRecap, max_tokens=room
     )
     text = " ".join(each.text for each in written.paragraphs)
     if view.later_people(text, prompt):

@@ -31,7 +31,7 @@ def chapters_in(view: View, question: str) -> list[int]:
     for each in () if found else _BEFORE.finditer(question):
         which, count = each["which"].lower(), max(1, read_numeral(each["count"] or "1")[0])
         if which in ("this", "current", "next"):
-            start = max(1, view.position + bool(view.begun) + (which == "next"))
+            start = max(1, view.last_begun + (which == "next"))
             found |= {*range(start, start + count)}
         elif which in ("previous", "latest", "last"):
             found |= {max(1, view.position - back) for back in range(count)}

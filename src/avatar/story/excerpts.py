@@ -25,7 +25,7 @@ def headings(view: View) -> dict[int, str]:
 
 def excerpt(view: View, span: Span) -> Excerpt:
     """A span of a chapter that has been read, among whole sentences of that same chapter."""
-    text, chapter = view.story.text, view.story.chapters[: view.position + bool(view.begun)][span.chapter - 1]
+    text, chapter = view.story.text, view.story.chapters[: view.last_begun][span.chapter - 1]
     last = min(chapter.end, view.read_to)
     reach = REACH // 2 if RUNS_ON.search(text, span.start, span.end) else REACH
     starts = [chapter.start, *sentence_ends(text, max(chapter.start, span.start - reach), span.start)]

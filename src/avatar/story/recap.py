@@ -110,10 +110,9 @@ def stopping_place(view: View, words: int) -> list[Episode]:
     words = max(FEWEST_QUOTED, min(words - count_words(label), MOST_QUOTED))
     earliest = [each.start() for each in SIZED_WORD.finditer(text, begun.start, begun.end)][-words:][0]
     start = next((at for at, _ in sentences(text, begun.start, begun.end) if at >= earliest), None)
-    quoted = text[earliest if start is None else start : begun.end].rstrip()
-    source = Evidence(
-        chapter=begun.chapter, start=start or earliest, end=(start or earliest) + len(quoted), text=quoted
-    )
+    first = earliest if start is None else start
+    quoted = text[first : begun.end].rstrip()
+    source = Evidence(chapter=begun.chapter, start=first, end=first + len(quoted), text=quoted)
     return [
         Episode(begun.chapter, f"{label} {'…' * (start is None)}{plain(quoted)}", [source], stands_alone=True)
     ]

@@ -105,6 +105,11 @@ class View:
         )
 
     @property
+    def last_begun(self) -> int:
+        """The last chapter of which any has been read."""
+        return self.position + (self.offset is not None)
+
+    @property
     def begun_text(self) -> str:
         return self.story.text[begun.start : begun.end] if (begun := self.begun) else ""
 
@@ -240,7 +245,7 @@ class View:
 
     @cached_property
     def begun_scenes(self) -> list[Scene]:
-        """Cut at the mark, and only for keeping passages from a character. An eavesdropper is a secret."""
+        """Cut at the mark, less any eavesdropper. Never shown: they decide what a character is given."""
         return [
             scene.model_copy(
                 update={
@@ -333,7 +338,7 @@ class View:
         def cut(node: dict[str, Any]) -> dict[str, Any]:
             key = node.get("character_id", "")
             is_later = key in names and self.name_of(names[key]) != names[key].name
-            if is_later or self.later_people(key.replace("-", " ").title()):
+            if is_later or (key and self.later_people(key.replace("-", " ").title())):
                 node["character_id"] = slug(node["name"])
             return node
 

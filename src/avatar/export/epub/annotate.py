@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from avatar.export.epub.alignment import Alignment, Run
-from avatar.export.epub.markup import fill
+from avatar.export.epub.markup import render_file
 from avatar.export.epub.notes import names_ahead, previously
 from avatar.export.epub.package import EPUB, OPF, XHTML, Package, href, linked, parse
 from avatar.store.epub_marks import ADDED, LINK, NOTES, remove_marks
@@ -103,7 +103,9 @@ def _add_notes(package: Package, language: str, chapter: int, notes: list[Note])
         link.set("id", own := f"avatar-{chapter}-{number}")
         link.set("href", f"{href(name, page)}#n{number}")
         rows.append((f"n{number}", f"{href(page, name)}#{own}", about[:200], text[:LONGEST_NOTE]))
-    package.add_page(key, parse(fill("notes.xhtml", language, title=label_in(language, "notes"), notes=rows)))
+    package.add_page(
+        key, parse(render_file("notes.xhtml", language, title=label_in(language, "notes"), notes=rows))
+    )
     etree.SubElement(
         package.spine, f"{OPF}itemref", idref=key, linear="no", properties="rendition:layout-reflowable"
     )

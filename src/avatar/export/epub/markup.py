@@ -26,7 +26,7 @@ _ENVIRONMENT = Environment(
 _ENVIRONMENT.filters["prose"] = _prose
 
 
-def fill(template: str, language: str, **values: object) -> str:
+def render_file(template: str, language: str, **values: object) -> str:
     direction = "rtl" if language in RIGHT_TO_LEFT else "ltr"
     text = _ENVIRONMENT.get_template(template).render(values, language=language, direction=direction)
     return _NOT_IN_XML.sub("", text)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lxml import etree
 
-from avatar.export.epub.markup import fill, now
+from avatar.export.epub.markup import now, render_file
 from avatar.export.epub.package import CONTAINER, OPF, Package, parse
 from avatar.store.book import digest
 from avatar.store.epub_marks import CHAPTER, CHAPTER_COUNT
@@ -26,8 +26,10 @@ def plain_package(story: Story) -> Package:
     }
     package = Package(
         {
-            CONTAINER: fill("container.xml", language, path=PATH).encode(),
-            PATH: fill("package.opf", language, count_name=CHAPTER_COUNT, count=story.end, **about).encode(),
+            CONTAINER: render_file("container.xml", language, path=PATH).encode(),
+            PATH: render_file(
+                "package.opf", language, count_name=CHAPTER_COUNT, count=story.end, **about
+            ).encode(),
         }
     )
 
@@ -37,7 +39,7 @@ def plain_package(story: Story) -> Package:
         if matter or body:
             parts = {"matter": matter, "headings": headings, "body": body}
             package.add_page(
-                key, parse(fill("text.xhtml", language, title=title, attribute=CHAPTER, **parts))
+                key, parse(render_file("text.xhtml", language, title=title, attribute=CHAPTER, **parts))
             )
             etree.SubElement(package.spine, f"{OPF}itemref", idref=key)
 
@@ -52,7 +54,7 @@ def plain_package(story: Story) -> Package:
     add("after", story.title, _paragraphs(story.text[place:]))
     entries = [(each.title, f"chapter-{each.chapter}.xhtml", ()) for each in story.chapters]
     package.add_page(
-        "nav", parse(fill("nav.xhtml", language, title=story.title, entries=entries)), properties="nav"
+        "nav", parse(render_file("nav.xhtml", language, title=story.title, entries=entries)), properties="nav"
     )
     return package
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from avatar.export.epub.markup import fill, now
+from avatar.export.epub.markup import now, render_file
 from avatar.export.epub.package import OPF, XHTML, Package, href, linked, parse
 
 NAV = "avatar-contents"
@@ -83,7 +83,9 @@ def upgrade(package: Package) -> Package:
         for entry in _entries(points, name, package.path)
     ] or [("…", href(package.reading_order()[0], package.path), [])]
     language, title = metadata.findtext("{*}language") or "en", metadata.findtext("{*}title")
-    package.add_page(NAV, parse(fill("nav.xhtml", language, title=title, entries=entries)), properties="nav")
+    package.add_page(
+        NAV, parse(render_file("nav.xhtml", language, title=title, entries=entries)), properties="nav"
+    )
     return package
 
 
